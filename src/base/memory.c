@@ -1,0 +1,66 @@
+#include "base/memory.h"
+
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+
+_Noreturn void memory_exhausted(void)
+{
+    fputs("prof: out of memory\n", stderr);
+    exit(2);
+}
+
+void *memory_new(size_t count, size_t item_size)
+{
+    void *items = calloc(MAX(count, 1), item_size);
+    if (!items)
+        memory_exhausted();
+    return items;
+}
+
+void *memory_grow(void *items, size_t *capacity, size_t needed, size_t item_size)
+{
+    if (items && needed <= *capacity)
+        return items;
+    if (needed > SIZE_MAX / 2 / item_size)
+        memory_exhausted();
+    *capacity = MAX(needed, MAX(*capacity * 2, 8));
+    items = realloc(items, *capacity * item_size);
+    if (!items)
+        memory_exhausted();
+    return items;
+}
+
+void *memory_extend(void *items, size_t *count, size_t *capacity, size_t needed, size_t item_size)
+{
+    items = memory_grow(items, capacity, needed, item_size);
+    memset((char *)items + *count * item_size, 0, (needed - *count) * item_size);
+    *count = needed;
+    return items;
+}
+
+void memory_sort(void *items, size_t count, size_t item_size,
+                 int (*compare)(const void *a, const void *b, void *context), void *context)
+{
+    if (count < 2)
+        return;
+    char *scratch = memory_new(count, item_size);
+    for (size_t width = 1; width < count; width *= 2) {
+        for (size_t start = 0; start + width < count; start += 2 * width) {
+            char *out = (char *)items + start * item_size;
+            char *right = out + width * item_size;
+            char *right_end = (char *)items + MIN(start + 2 * width, count) * item_size;
+            if (compare(right - item_size, right, context) <= 0)
+                continue;
+            char *left = memcpy(scratch, out, width * item_size);
+            char *left_end = left + width * item_size;
+            for (; left < left_end && right < right_end; out += item_size) {
+                char **first = compare(left, right, context) <= 0 ? &left : &right;
+                memcpy(out, *first, item_size);
+                *first += item_size;
+            }
+            memcpy(out, left, (size_t)(left_end - left));
+        }
+    }
+    free(scratch);
+}

@@ -1,0 +1,35 @@
+#include "cli/command.h"
+#include "cli/inputs.h"
+#include "report/info.h"
+
+static int describe(struct run *run)
+{
+    const char *form = run_choose_output(run, "table", "json");
+    if (!form || run_open_output(run, NULL) != 0)
+        return -1;
+    struct profile profile;
+    int status = inputs_load(run, KEEP_THREADS | KEEP_NOTES, &profile);
+    if (status == 0)
+        status = run_tell_warnings(run);
+    if (status == 0) {
+        struct buffer names = {0};
+        for (size_t i = 0; i < run->formats_read.count; i++)
+            buffer_printf(&names, "%s%s", i ? ", " : "", run->formats_read.at[i]->name);
+        struct report_style style = run_report_style(run, form);
+        info_write(&run->output.pending, &profile, buffer_text(&names), &style);
+        buffer_release(&names);
+    }
+    profile_release(&profile);
+    return status;
+}
+
+const struct command info_command = {
+    .name = "info",
+    .operands = "[FILE...]",
+    .summary = "Show a profile's format, metrics, threads and duration.",
+    .examples = "prof info recording.jfr\n"
+                "perf script | prof info --to json",
+    .outputs = "table|markdown|json",
+    .groups = PROFILE_GROUPS | GROUP_FORMAT,
+    .run = describe,
+};

@@ -1,0 +1,145 @@
+#include "cli/run.h"
+
+#include "base/escape.h"
+#include "cli/destination.h"
+#include "cli/inputs.h"
+
+#include <inttypes.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+void run_init(struct run *run)
+{
+    *run = (struct run){.output = {.descriptor = STDOUT_FILENO}};
+    signal(SIGXFSZ, SIG_IGN); /* so that the write fails, and is reported */
+}
+
+void run_tell(const char *prefix, struct text message)
+{
+    struct buffer line = {0};
+    buffer_printf(&line, "prof: %s", prefix);
+    escape_terminal(&line, message);
+    fprintf(stderr, "%s\n", buffer_string(&line));
+    buffer_release(&line);
+}
+
+int run_tell_warnings(struct run *run)
+{
+    progress_stop(&run->progress);
+    struct buffer message = {0};
+    for (size_t i = 0; i < run->warnings.list.count; i++) {
+        const struct warning *warning = &run->warnings.list.at[i];
+        buffer_set(&message, text_of(warning->message));
+        if (warning->count > 1)
+            buffer_printf(&message, " (%" PRIu64 " times in all)", warning->count);
+        if (warning->is_loss && run->options.strict && !run->error.failed)
+            error_set(&run->error, "%s; --strict refuses to lose data", buffer_string(&message));
+        else if (!run->options.quiet)
+            run_tell("warning: ", buffer_text(&message));
+    }
+    buffer_release(&message);
+    warnings_release(&run->warnings);
+    return run->error.failed ? -1 : 0;
+}
+
+int run_finish(struct run *run)
+{
+    run_tell_warnings(run);
+    int status = destination_close(&run->output, &run->error);
+    if (status != 0)
+        run_tell("", text_of(run->error.message));
+    options_release(&run->options);
+    buffer_release(&run->file_list);
+    ARRAY_RELEASE(run->formats_read);
+    return status;
+}
+
+static const char *name_for_ending(struct text path, const char *json)
+{
+    if (text_ends(path, ".json"))
+        return json;
+    if (text_ends(path, ".md"))
+        return "markdown";
+    for (const struct format *const *format = formats; *format; format++)
+        if ((*format)->ending && text_ends(path, (*format)->ending))
+            return (*format)->name;
+    return NULL;
+}
+
+const char *run_choose_output(struct run *run, const char *usual, const char *json)
+{
+    const char *name = run->options.to;
+    if (!name)
+        name = name_for_ending(text_of(run->options.output), json);
+    if (!name)
+        return usual;
+    if (options_is_choice(run->outputs, name))
+        return name;
+    error_set(&run->error, "this command cannot write %s; --to takes %s", name, run->outputs);
+    return NULL;
+}
+
+int run_open_output(struct run *run, const struct format *format)
+{
+    if (destination_open(&run->output, run->options.output, &run->error) != 0)
+        return -1;
+    if (format && format->is_binary && run->output.is_terminal)
+        return error_set(&run->error, "%s output is not for a terminal; add `-o out%s`, or a pipe",
+                         format->name, format->ending);
+    return 0;
+}
+
+struct report_style run_report_style(const struct run *run, const char *form)
+{
+    if (strcmp(form, "table") != 0)
+        return (struct report_style){.form = strcmp(form, "json") == 0 ? FORM_JSON : FORM_MARKDOWN};
+    struct report_style style = {.form = FORM_TABLE};
+    if (run->output.is_terminal) {
+        struct winsize window = {0};
+        ioctl(run->output.descriptor, TIOCGWINSZ, &window);
+        style.width = window.ws_col;
+        style.has_colour =
+            !text_of(getenv("NO_COLOR")).size && !text_is(text_of(getenv("TERM")), "dumb");
+    }
+    return style;
+}
+
+unsigned run_keep_for(const struct run *run, const struct format *format)
+{
+    return format->keep | (run->options.meta ? KEEP_SOURCE | KEEP_NOTES : 0);
+}
+
+int run_write(struct run *run, const struct format *format, struct profile *profile)
+{
+    if (run_tell_warnings(run) != 0)
+        return -1;
+    const struct words *files = &run->options.files;
+    bool has_name = files->list.count == 1 && strcmp(files->list.at[0], "-") != 0;
+    struct writer writer = {
+        .profile = profile,
+        .output = &run->output,
+        .warnings = &run->warnings,
+        .error = &run->error,
+        .name = has_name ? text_basename(text_of(files->list.at[0])).at : "",
+        .with_meta = run->options.meta,
+        .render = &run->options.render,
+    };
+    return format->write(&writer);
+}
+
+int run_conversion(struct run *run, const char *format_name)
+{
+    const struct format *format = format_name ? format_named(format_name) : NULL;
+    if (!format || run_open_output(run, format) != 0)
+        return error_set(&run->error, "nothing writes %s", format_name);
+    struct profile profile;
+    int status = inputs_load(run, run_keep_for(run, format), &profile);
+    if (format == format_named("folded")) /* only `prof diff` writes two counts */
+        profile.baseline = NO_ID;
+    if (status == 0)
+        status = run_write(run, format, &profile);
+    profile_release(&profile);
+    return status;
+}

@@ -1,0 +1,161 @@
+#include "base/escape.h"
+#include "base/number.h"
+#include "formats/folded/meta.h"
+#include "parse/json_stream.h"
+
+/* key=value words as the object that they stand for. A value is a number if JSON would say so. */
+static const struct json *parse_words(struct meta_reader *meta, struct text words)
+{
+    for (struct text value; (value = text_take_word(&words)).size;) {
+        struct buffer *out = note_key(&meta->note, text_take_until(&value, '='));
+        if (json_is(json_parse(&meta->document, value), JSON_NUMBER))
+            buffer_add(out, value);
+        else
+            escape_json(out, value);
+    }
+    return json_parse(&meta->document, note_finish(&meta->note));
+}
+
+/* The same stack, with each frame's file, line, module and kind. */
+static uint32_t with_details(struct meta_reader *meta, struct reader *reader, uint32_t node,
+                             const struct json *details)
+{
+    struct profile *profile = reader->profile;
+    if (!json_is(details, JSON_ARRAY) || !(profile->keep & KEEP_SOURCE))
+        return node;
+    if (details->count != profile->nodes.at[node].depth) {
+        reader_lose(reader, "skipped prof.frames, which does not have one item for each frame");
+        return node;
+    }
+    meta->frames.count = 0;
+    for (; node != ROOT_NODE; node = profile->nodes.at[node].parent)
+        ARRAY_PUSH(meta->frames, profile->nodes.at[node].frame);
+    JSON_FOR_EACH (detail, details) {
+        struct frame_texts frame = {
+            .name = profile_frame_name(profile, meta->frames.at[--meta->frames.count]),
+            .file = json_text(json_get(detail, "file")),
+            .module = json_text(json_get(detail, "module")),
+            .line = json_integer(json_get(detail, "line"), 0),
+            .kind = frame_kind_named(json_text(json_get(detail, "kind"))),
+        };
+        node = profile_child(profile, node, profile_frame(profile, &frame));
+    }
+    return node;
+}
+
+static bool is_count(const struct json *value, int64_t *count)
+{
+    return json_is(value, JSON_NUMBER) && number_parse_integer(value->text, count);
+}
+
+static void add_count(struct profile *profile, uint32_t cell, const char *name,
+                      const struct json *value)
+{
+    int64_t count;
+    if (!is_count(value, &count))
+        return;
+    uint32_t metric = profile_metric(profile, text_of(name), UNIT_COUNT);
+    if (metric != profile->metric)
+        profile_add(profile, cell, metric, count, NO_TIME);
+}
+
+/* The members that are the user's own. */
+static struct text own_members(struct note *note, const struct json *object)
+{
+    int64_t count;
+    JSON_FOR_EACH (member, object)
+        if (!text_starts(member->key, "prof.") &&
+            !(text_is(member->key, "calls") && is_count(member, &count)))
+            json_format(note_key(note, member->key), member);
+    return note_finish(note);
+}
+
+/* One line's weight, as it is shared out among its entries. */
+struct share {
+    struct reader *reader;
+    uint32_t node;
+    int64_t rest;
+};
+
+static void add_origin(struct share *share, uint32_t note, const struct json *origin)
+{
+    struct profile *profile = share->reader->profile;
+    struct cell cell = {
+        .node = share->node,
+        .note = note,
+        .origin = profile_string(profile, json_text(json_get(origin, "input"))),
+        .position = (uint64_t)MAX(json_integer(json_get(origin, "at"), 0), 0),
+        .count = (uint64_t)MAX(json_integer(json_get(origin, "count"), 1), 1),
+    };
+    int64_t weight = share->rest;
+    bool overflows = false;
+    const struct json *given = json_get(origin, "weight");
+    if (json_is(given, JSON_NUMBER)) {
+        /* Halves may add up to a whole, so an origin can need more decimals than its line. */
+        int decimals = profile->metrics.at[profile->metric].decimals;
+        if (folded_parse_weight(share->reader, profile->metric, given->text, &weight) != 0)
+            return;
+        int64_t finer =
+            number_power_of_ten(profile->metrics.at[profile->metric].decimals - decimals);
+        overflows = __builtin_mul_overflow(share->rest, finer, &share->rest);
+    }
+    if (overflows || __builtin_sub_overflow(share->rest, weight, &share->rest))
+        reader_fail(share->reader, "the weights of this line's origins overflow 64 bits");
+    profile_add(profile, profile_intern_cell(profile, cell), profile->metric, weight, NO_TIME);
+}
+
+static void add_entries(struct meta_reader *meta, struct share *share, const struct json *object)
+{
+    struct reader *reader = share->reader;
+    struct profile *profile = reader->profile;
+    JSON_FOR_EACH (entry, json_get(object, "prof.entries")) {
+        const struct json *data = json_get(entry, "data");
+        if (!json_is(data, JSON_OBJECT) || !data->count)
+            continue;
+        JSON_FOR_EACH (member, data)
+            json_format(note_key(&meta->note, member->key), member);
+        uint32_t note = profile_string(profile, note_finish(&meta->note));
+        JSON_FOR_EACH (origin, json_get(entry, "origins"))
+            add_origin(share, note, origin);
+    }
+    int64_t left_out = json_integer(json_get(object, "prof.left_out"), 0);
+    if (left_out > 0) {
+        struct cell cell = {.node = share->node, .count = (uint64_t)left_out};
+        cell.note = profile_string(profile, TEXT(LEFT_OUT_NOTE));
+        profile_intern_cell(profile, cell);
+    }
+    struct text own = own_members(&meta->note, object);
+    const struct json *origin = json_get(object, "prof.origin");
+    if (own.size && origin) {
+        add_origin(share, profile_string(profile, own), origin);
+    } else if (own.size) {
+        uint32_t cell = reader_cell(reader, share->node, NO_THREAD, own, reader->input->line);
+        profile_add(profile, cell, profile->metric, share->rest, NO_TIME);
+        share->rest = 0;
+    }
+}
+
+uint32_t meta_read(struct meta_reader *meta, struct reader *reader, uint32_t node,
+                   const struct folded_line *line)
+{
+    struct profile *profile = reader->profile;
+    const struct json *object = line->object ? line->object : parse_words(meta, line->words);
+    struct share share = {reader, with_details(meta, reader, node, json_get(object, "prof.frames")),
+                          0};
+    if (folded_parse_weight(reader, profile->metric, line->weight, &share.rest) != 0)
+        return share.node;
+    if (reader_wants_notes(reader))
+        add_entries(meta, &share, object);
+    uint32_t cell = profile_cell(profile, share.node, NO_THREAD);
+    profile_add(profile, cell, profile->metric, share.rest, NO_TIME);
+    add_count(profile, cell, "calls", json_get(object, "calls"));
+    add_count(profile, cell, "samples", json_get(object, "prof.samples"));
+    return share.node;
+}
+
+void meta_reader_release(struct meta_reader *meta)
+{
+    note_release(&meta->note);
+    json_document_release(&meta->document);
+    ARRAY_RELEASE(meta->frames);
+}

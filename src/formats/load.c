@@ -1,0 +1,218 @@
+#include "formats/load.h"
+
+#include "base/utf8.h"
+#include "formats/detect.h"
+#include "input/file.h"
+#include "input/unpack.h"
+#include "transform/merge.h"
+
+#include <stdio.h>
+#include <sys/stat.h>
+
+/* A shell's prompt or a title may stand above the data. */
+#define MOST_TITLE_LINES 5
+#define LONGEST_TITLE_LINE 1024
+
+struct input_context loader_context(const struct loader *loader, const struct profile *profile)
+{
+    return (struct input_context){loader->error, &profile->fault, loader->options->max_input_bytes,
+                                  loader->read_bytes};
+}
+
+static struct reader reader_for(const struct loader *loader, const char *name,
+                                struct profile *profile)
+{
+    return (struct reader){.name = name,
+                           .profile = profile,
+                           .options = loader->options,
+                           .warnings = loader->warnings,
+                           .error = loader->error};
+}
+
+static int refuse_metric(struct reader *reader, const char *name)
+{
+    const struct profile *profile = reader->profile;
+    struct buffer list = {0};
+    for (size_t i = 0; i < profile->metrics.count; i++)
+        buffer_printf(&list, "%s%s", i ? ", " : "",
+                      profile_text(profile, profile->metrics.at[i].name).at);
+    reader_fail(reader, "there is no metric '%s'; choose from: %s", name, buffer_string(&list));
+    buffer_release(&list);
+    return -1;
+}
+
+/* Checks what a reader has left, and chooses the metric. */
+static int conclude(const struct loader *loader, struct reader *reader, int status)
+{
+    struct profile *profile = reader->profile;
+    reader->input = NULL;
+    if (status != 0 || reader->error->failed || profile->fault.failed)
+        return reader_fail(reader, "it cannot be read as %s", loader->format->name);
+    if (!profile->metrics.count || !profile->cells.count)
+        return reader_fail(reader, "there are no samples in this %s input", loader->format->name);
+    if (profile->metric == NO_ID)
+        profile->metric = profile_find_metric(profile, TEXT("time"));
+    if (profile->metric == NO_ID)
+        profile->metric = 0;
+
+    const char *name = loader->options->metric;
+    uint32_t chosen = name ? profile_match_metric(profile, text_of(name)) : NO_ID;
+    if (chosen != NO_ID) {
+        profile->metric = chosen;
+        profile->baseline = NO_ID;
+    } else if (name && !(loader->has_other_inputs &&
+                         profile->metrics.at[profile->metric].unit == UNIT_NONE)) {
+        return refuse_metric(reader, name);
+    }
+    return 0;
+}
+
+static const struct format *find_format(struct reader *reader, const char **why)
+{
+    struct input *input = reader->input;
+    if (reader->options->format)
+        return format_named(reader->options->format);
+    const struct format *format = format_detect(input, why);
+    const char *later_why = *why;
+    for (int lines = 0; !format && !later_why && lines < MOST_TITLE_LINES; lines++) {
+        struct text head = text_head(input_peek(input, LONGEST_TITLE_LINE), LONGEST_TITLE_LINE);
+        size_t end = text_find_byte(head, '\n');
+        if (end == NOT_FOUND || text_find_byte(text_head(head, end), '\0') != NOT_FOUND)
+            break;
+        input_consume(input, end + 1);
+        format = format_detect(input, &later_why);
+        /* With enough lines gone, the rest of any text is mostly good. */
+        if (format == format_named("folded") || format == format_named("folded-diff"))
+            format = NULL;
+        if (format)
+            reader_lose(reader, "skipped %d line%s above the %s data", lines + 1, lines ? "s" : "",
+                        format->name);
+        if (format && format->bid)
+            input->line = (uint64_t)lines + 1;
+    }
+    return format;
+}
+
+static int load_archive(struct loader *loader, struct archive *archive, struct profile *profile);
+
+/* Returns 1, with no error, for an input of no known format if `may_skip`. */
+// NOLINTNEXTLINE(misc-no-recursion): a zip in a zip, down to MAX_PACKING_LAYERS
+static int load_stream(struct loader *loader, struct input *input, struct profile *profile,
+                       bool may_skip)
+{
+    if (input_unpack(input) != 0)
+        return -1;
+    if (archive_is_zip(input_peek(input, 4))) {
+        struct archive archive;
+        int status = archive_open_zip(&archive, input);
+        if (status == 0)
+            status = load_archive(loader, &archive, profile);
+        archive_release(&archive);
+        return status;
+    }
+    struct reader reader = reader_for(loader, input->name, profile);
+    reader.input = input;
+    char first_line[84];
+    struct text head = text_trim_start(input_peek(input, sizeof first_line));
+    head = text_take_line(&head);
+    snprintf(first_line, sizeof first_line, "%.*s", TEXT_ARGS(head));
+    bool is_text = utf8_is_valid(head) && text_find_byte(head, '\0') == NOT_FOUND;
+
+    const char *why = NULL;
+    const struct format *format = find_format(&reader, &why);
+    if (loader->error->failed)
+        return -1;
+    if (format && format->read) {
+        loader->format = format;
+        return conclude(loader, &reader, format->read(&reader));
+    }
+    if (may_skip)
+        return 1;
+    if (format)
+        return input_fail(input, "%s is read from a folder or a zip", format->name);
+    if (why)
+        return input_fail(input, "not a profile: %s", why);
+    return input_fail(input, "not a profile in any format that `prof formats` lists%s%s%s",
+                      is_text ? "; it starts with \"" : "", is_text ? first_line : "",
+                      is_text ? "\"" : "");
+}
+
+int load_input(struct loader *loader, struct input *input, struct profile *profile)
+{
+    return load_stream(loader, input, profile, false);
+}
+
+static const char *find_member_ending(const struct archive *archive)
+{
+    for (const struct format *const *format = formats; *format; format++)
+        if ((*format)->member_ending &&
+            archive_find(archive, (*format)->member_ending) != NOT_FOUND)
+            return (*format)->member_ending;
+    return NULL;
+}
+
+/* Sums the members that are profiles. */
+// NOLINTNEXTLINE(misc-no-recursion): see load_stream
+static int load_members(struct loader *loader, struct archive *archive, struct profile *sum)
+{
+    static const char skipped[] = "%s: skipped, as it is not a profile";
+    const char *ending = find_member_ending(archive);
+    for (size_t i = 0; i < archive->members.count && !loader->error->failed; i++) {
+        if (ending && !text_ends(archive->members.at[i].name, ending))
+            continue;
+        struct input input;
+        struct profile profile;
+        profile_init(&profile, sum->keep);
+        archive->context = loader_context(loader, &profile);
+        int status = archive_open_member(archive, i, &input);
+        if (status == 0)
+            status = load_stream(loader, &input, &profile, !ending && archive->members.count > 1);
+        if (status == 0)
+            merge_profile(sum, &profile, input.name, loader->warnings, loader->error);
+        struct warning *warning =
+            status == 1 ? warnings_count(loader->warnings, skipped, true) : NULL;
+        if (warning)
+            snprintf(warning->message, sizeof warning->message, skipped, input.name);
+        input_release(&input);
+        profile_release(&profile);
+    }
+    if (sum->metric == NO_ID)
+        return error_set(loader->error, "%s: there is no profile in this zip", archive->name);
+    return loader->error->failed ? -1 : 0;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): see load_stream
+static int load_archive(struct loader *loader, struct archive *archive, struct profile *profile)
+{
+    for (const struct format *const *format = formats; *format; format++) {
+        if ((*format)->claims_archive && (*format)->claims_archive(archive)) {
+            struct reader reader = reader_for(loader, archive->name, profile);
+            loader->format = *format;
+            return conclude(loader, &reader, (*format)->read_archive(&reader, archive));
+        }
+    }
+    if (!archive->zip)
+        return error_set(loader->error, "%s: this is a folder; name the profiles in it",
+                         archive->name);
+    return load_members(loader, archive, profile);
+}
+
+int load_path(struct loader *loader, const char *path, struct profile *profile)
+{
+    struct stat about;
+    int status;
+    if (strcmp(path, "-") != 0 && stat(path, &about) == 0 && S_ISDIR(about.st_mode)) {
+        struct archive archive;
+        status = archive_open_folder(&archive, path, loader_context(loader, profile));
+        if (status == 0)
+            status = load_archive(loader, &archive, profile);
+        archive_release(&archive);
+    } else {
+        struct input input;
+        status = input_open_file(&input, path, loader_context(loader, profile));
+        if (status == 0)
+            status = load_input(loader, &input, profile);
+        input_release(&input);
+    }
+    return status;
+}

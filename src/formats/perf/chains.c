@@ -1,0 +1,197 @@
+#include "formats/perf/chains.h"
+
+#include "base/scan.h"
+#include "formats/perf/lines.h"
+
+/* Addresses make most texts distinct, so these caches forget rather than grow with the input. */
+#define CHAIN_CACHE_SIZE ((size_t)1 << 18)
+#define LINE_CACHE_SIZE ((size_t)1 << 17)
+#define TRAIL_COUNT 64
+
+/* With the slot's own place, over 100 bits of a digest. */
+struct cached {
+    uint64_t low;
+    uint32_t high;
+    uint32_t value_plus_one;
+};
+
+/* The node that the last `size` bytes of a chain lead to. */
+struct mark {
+    size_t size;
+    uint32_t node;
+};
+
+/* A thread's last new chain. The text lies at the end of its room, as chains share their ends. */
+struct trail {
+    uint32_t root;
+    char *room;
+    size_t room_size;
+    ARRAY(struct mark) marks; /* outermost first */
+};
+
+struct perf_chains {
+    struct cached *chain_cache, *line_cache;
+    struct trail trails[TRAIL_COUNT];
+    struct pool symbols;
+    ARRAY(size_t) symbol_ends; /* by symbol: where its frames end, and the next one's start */
+    struct frame_list frames;
+    struct buffer key;
+};
+
+struct perf_chains *perf_chains_new(void)
+{
+    struct perf_chains *chains = memory_new(1, sizeof *chains);
+    chains->chain_cache = memory_new(CHAIN_CACHE_SIZE, sizeof(struct cached));
+    chains->line_cache = memory_new(LINE_CACHE_SIZE, sizeof(struct cached));
+    ARRAY_PUSH(chains->symbol_ends, 0);
+    return chains;
+}
+
+void perf_chains_free(struct perf_chains *chains)
+{
+    for (size_t i = 0; i < TRAIL_COUNT; i++) {
+        free(chains->trails[i].room);
+        ARRAY_RELEASE(chains->trails[i].marks);
+    }
+    free(chains->chain_cache);
+    free(chains->line_cache);
+    pool_release(&chains->symbols);
+    ARRAY_RELEASE(chains->symbol_ends);
+    ARRAY_RELEASE(chains->frames.ids);
+    buffer_release(&chains->key);
+    free(chains);
+}
+
+/* The digest's slot, whose value is 0 if it is new. Of two neighbours, the older is forgotten. */
+static struct cached *look_up(struct cached *cache, size_t size, struct digest digest)
+{
+    struct cached *pair = &cache[(digest.high >> 32) & (size - 2)];
+    for (int i = 0; i < 2; i++)
+        if (pair[i].low == digest.low && pair[i].high == (uint32_t)digest.high)
+            return &pair[i];
+    pair[1] = pair[0];
+    pair[0] = (struct cached){digest.low, (uint32_t)digest.high, 0};
+    return pair;
+}
+
+/* `lines` is an entry, and perhaps its source line. NO_ID if it is not. */
+static uint32_t parse_symbol(struct perf_chains *chains, struct reader *reader, struct text lines)
+{
+    struct perf_header header;
+    struct perf_entry entry;
+    struct text line = text_take_line(&lines);
+    struct text source = text_take_line(&lines);
+    if ((text_first(line) != '\t' && perf_parse_header(line, &header)) ||
+        (source.size && perf_parse_header(source, &header)) || !perf_parse_entry(line, &entry))
+        return NO_ID;
+    entry.source = text_trim(source);
+    entry.is_inlined |= text_drop_suffix(&entry.source, " (inlined)");
+
+    struct buffer *key = &chains->key;
+    bool shows_address = reader->options->perf.addresses && perf_entry_is_unknown(&entry);
+    key->size = 0;
+    buffer_add_varint(key, shows_address ? entry.address : 0);
+    buffer_add_byte(key, (char)entry.is_inlined);
+    buffer_add(key, entry.symbol);
+    buffer_add_byte(key, '\n');
+    buffer_add(key, entry.module);
+    buffer_add_byte(key, '\n');
+    buffer_add(key, entry.source);
+    uint32_t symbol = pool_intern(&chains->symbols, buffer_text(key));
+    if (symbol == chains->symbol_ends.count) {
+        perf_name_entry(reader, &entry, &chains->frames);
+        ARRAY_PUSH(chains->symbol_ends, chains->frames.ids.count);
+    }
+    return symbol;
+}
+
+/* perf prints "(inlined)" in the place of the module, which is the caller's. */
+static uint32_t with_callers_module(struct profile *profile, uint32_t caller, uint32_t frame)
+{
+    struct frame inlined = profile->frames.at[frame];
+    if (inlined.kind != FRAME_INLINED || inlined.module || caller == ROOT_NODE)
+        return frame;
+    inlined.module = profile->frames.at[profile->nodes.at[caller].frame].module;
+    return profile_intern_frame(profile, inlined);
+}
+
+static uint32_t descend(struct perf_chains *chains, struct reader *reader, uint32_t node,
+                        struct text lines)
+{
+    struct cached *slot = look_up(chains->line_cache, LINE_CACHE_SIZE, hash_digest(lines));
+    if (!slot->value_plus_one)
+        slot->value_plus_one = parse_symbol(chains, reader, lines) + 1;
+    if (!slot->value_plus_one)
+        return NO_ID;
+    struct profile *profile = reader->profile;
+    const size_t *end = &chains->symbol_ends.at[slot->value_plus_one - 1];
+    for (size_t i = end[-1]; i < *end; i++) {
+        uint32_t frame = chains->frames.ids.at[i];
+        if (profile->keep & KEEP_SOURCE)
+            frame = with_callers_module(profile, node, frame);
+        node = profile_child(profile, node, frame);
+    }
+    return node;
+}
+
+static size_t last_line_start(struct text lines)
+{
+    const char *before = lines.size > 1 ? memrchr(lines.at, '\n', lines.size - 1) : NULL;
+    return before ? (size_t)(before + 1 - lines.at) : 0;
+}
+
+/* Drops the marks that `text` does not share, and makes it the trail's text. */
+static void follow(struct trail *trail, uint32_t root, struct text text)
+{
+    size_t known = trail->root == root && trail->marks.count ? ARRAY_LAST(trail->marks).size : 0;
+    if (text.size > trail->room_size) {
+        free(trail->room);
+        trail->room_size = 2 * text.size;
+        trail->room = memory_new(trail->room_size, 1);
+        known = 0;
+    }
+    char *end = trail->room + trail->room_size;
+    size_t shared = scan_shared_end(text_between(end - known, end), text);
+    memcpy(end - text.size, text.at, text.size - shared);
+    /* A mark holds if its lines are shared, and the first of them starts a line here too. */
+    size_t whole = shared;
+    if (whole && whole < text.size && text.at[text.size - whole - 1] != '\n')
+        whole--;
+    while (trail->marks.count && ARRAY_LAST(trail->marks).size > whole)
+        trail->marks.count--;
+    trail->root = root;
+}
+
+static uint32_t build(struct perf_chains *chains, struct reader *reader, uint32_t root, int64_t tid,
+                      struct text text)
+{
+    struct trail *trail = &chains->trails[(uint64_t)tid % TRAIL_COUNT];
+    follow(trail, root, text);
+    struct mark mark = trail->marks.count ? ARRAY_LAST(trail->marks) : (struct mark){0, root};
+    while (mark.size < text.size) {
+        struct text rest = text_head(text, text.size - mark.size);
+        size_t start = last_line_start(rest);
+        if (start && rest.at[start] == ' ' && perf_is_source_line(text_after(rest, start)))
+            start = last_line_start(text_head(rest, start));
+        mark.node = descend(chains, reader, mark.node, text_after(rest, start));
+        mark.size = text.size - start;
+        if (mark.node == NO_ID)
+            break;
+        ARRAY_PUSH(trail->marks, mark);
+    }
+    return mark.node;
+}
+
+uint32_t perf_chains_node(struct perf_chains *chains, struct reader *reader, uint32_t root,
+                          int64_t tid, struct text text)
+{
+    if (!text.size)
+        return root;
+    struct digest digest = hash_digest(text);
+    digest.high ^= hash_number(root);
+    digest.low += root;
+    struct cached *slot = look_up(chains->chain_cache, CHAIN_CACHE_SIZE, digest);
+    if (!slot->value_plus_one)
+        slot->value_plus_one = build(chains, reader, root, tid, text) + 1;
+    return slot->value_plus_one - 1;
+}

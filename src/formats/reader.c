@@ -1,0 +1,86 @@
+#include "formats/reader.h"
+
+#include "formats/parts.h"
+#include "parse/symbol.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+PRINTF_LIKE(4, 0)
+static void word(const struct reader *reader, char *message, size_t room, const char *format,
+                 va_list arguments)
+{
+    const struct input *input = reader->input;
+    char place[40] = "";
+    if (input && input->line)
+        snprintf(place, sizeof place, ":%" PRIu64, input->line);
+    else if (input && input->offset)
+        snprintf(place, sizeof place, ": offset %" PRIu64, input->offset);
+    int size = snprintf(message, room, "%.400s%s: ", reader->name, place);
+    vsnprintf(message + size, room - (size_t)size, format, arguments);
+}
+
+int reader_fail(struct reader *reader, const char *format, ...)
+{
+    /* An input that ended early because of a limit only looks cut short. */
+    if (reader->profile->fault.failed)
+        return error_set(reader->error, "%s: %s", reader->name, reader->profile->fault.message);
+    char message[sizeof reader->error->message];
+    va_list arguments;
+    va_start(arguments, format);
+    word(reader, message, sizeof message, format, arguments);
+    va_end(arguments);
+    return error_set(reader->error, "%s", message);
+}
+
+PRINTF_LIKE(3, 0)
+static void tell(struct reader *reader, bool is_loss, const char *format, va_list arguments)
+{
+    if (!reader_is_in_order(reader))
+        return;
+    struct warning *warning = warnings_count(reader->warnings, format, is_loss);
+    if (warning)
+        word(reader, warning->message, sizeof warning->message, format, arguments);
+}
+
+void reader_warn(struct reader *reader, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    tell(reader, false, format, arguments);
+    va_end(arguments);
+}
+
+void reader_lose(struct reader *reader, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    tell(reader, true, format, arguments);
+    va_end(arguments);
+}
+
+uint32_t reader_cell(struct reader *reader, uint32_t node, uint32_t thread, struct text note,
+                     uint64_t position)
+{
+    struct profile *profile = reader->profile;
+    if (!note.size || !reader_wants_notes(reader) || !reader_is_in_order(reader))
+        return profile_cell(profile, node, thread);
+    if (!reader->origin)
+        reader->origin = profile_string(profile, text_of(reader->name));
+    struct cell cell = {node, thread, profile_string(profile, note), reader->origin, position, 1};
+    return profile_intern_cell(profile, cell);
+}
+
+bool reader_demangle(struct reader *reader, struct buffer *out, struct text symbol)
+{
+    if (reader->options->no_demangle) {
+        buffer_add(out, symbol);
+        return false;
+    }
+    enum demangling result = symbol_demangle(out, symbol);
+    if (result == SYMBOL_NEEDS_LIBIBERTY)
+        reader_warn(reader, "names stay mangled: this prof was built without libiberty "
+                            "(package libiberty-dev)");
+    return result == SYMBOL_DEMANGLED;
+}

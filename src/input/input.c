@@ -1,0 +1,112 @@
+#include "input/input.h"
+
+#include "base/limits.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+/* Small enough that a reader finds the bytes still in the processor's cache. */
+#define READ_BYTES ((size_t)256 << 10)
+
+void input_init(struct input *input, const char *name, struct input_context context,
+                struct source *source)
+{
+    *input = (struct input){.name = name, .context = context, .source = source, .descriptor = -1};
+}
+
+void input_release(struct input *input)
+{
+    if (input->source)
+        input->source->close(input->source);
+    input->source = NULL;
+    buffer_release(&input->window);
+}
+
+int input_fail(struct input *input, const char *format, ...)
+{
+    char fault[512];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(fault, sizeof fault, format, arguments);
+    va_end(arguments);
+    return error_set(input->context.error, "%s: %s", input->name, fault);
+}
+
+static void fill(struct input *input, size_t wanted)
+{
+    struct buffer *window = &input->window;
+    const struct input_context *context = &input->context;
+    if (input->start) {
+        window->size -= input->start;
+        memmove(window->at, window->at + input->start, window->size);
+        input->start = 0;
+    }
+    while (window->size < wanted && !input->at_end) {
+        if (window->size > context->max_held_bytes)
+            input_fail(input,
+                       "more than %" PRIu64 " bytes would have to be held in memory; "
+                       "--max-input raises this limit",
+                       context->max_held_bytes);
+        size_t size = 0;
+        if (!context->error->failed && !(context->stop && context->stop->failed))
+            size = input->source->read(input->source, input, buffer_room(window, READ_BYTES),
+                                       READ_BYTES);
+        window->size += size;
+        input->at_end = size == 0;
+    }
+}
+
+struct text input_peek(struct input *input, size_t wanted)
+{
+    if (input->window.size - input->start < wanted && !input->at_end)
+        fill(input, wanted);
+    return text_after(buffer_text(&input->window), input->start);
+}
+
+bool input_take(struct input *input, size_t size, struct text *bytes)
+{
+    *bytes = text_head(input_peek(input, size), size);
+    if (bytes->size < size)
+        return false;
+    input_consume(input, size);
+    return true;
+}
+
+bool input_skip(struct input *input, uint64_t size)
+{
+    while (size) {
+        size_t held = input_peek(input, 1).size;
+        if (!held)
+            return false;
+        input_consume(input, (size_t)MIN(held, size));
+        size -= MIN(held, size);
+    }
+    return true;
+}
+
+bool input_line(struct input *input, struct text *line)
+{
+    struct text held;
+    size_t size = 0;
+    do {
+        held = input_peek(input, size + 1);
+        size_t end = text_find_byte(text_after(held, size), '\n');
+        if (end != NOT_FOUND || size == held.size) {
+            size += end != NOT_FOUND ? end : 0;
+            break;
+        }
+        size = held.size;
+    } while (size <= MAX_LINE_BYTES);
+    if (size > MAX_LINE_BYTES) {
+        input_fail(input, "line %" PRIu64 " is longer than the limit of 64 MiB", input->line + 1);
+        return false;
+    }
+    if (!held.size)
+        return false;
+    input_consume(input, MIN(size + 1, held.size));
+    input->line++;
+    *line = text_head(held, size);
+    text_drop_suffix(line, "\r");
+    return true;
+}

@@ -1,0 +1,177 @@
+#include "model/tree.h"
+
+struct frame_order {
+    const struct profile *profile;
+    const struct text *names;
+};
+
+static struct text name_of(const struct frame_order *order, uint32_t frame)
+{
+    return order->names ? order->names[frame] : profile_frame_name(order->profile, frame);
+}
+
+/* What is known comes before what is not, so that a block shows the frame that says the most. */
+static int compare_strings(const struct profile *profile, uint32_t a, uint32_t b)
+{
+    if (!a || !b || a == b)
+        return !a - !b;
+    return text_compare(profile_text(profile, a), profile_text(profile, b));
+}
+
+static int compare_frames(const void *left, const void *right, void *context)
+{
+    const struct frame_order *by = context;
+    uint32_t first = *(const uint32_t *)left;
+    uint32_t second = *(const uint32_t *)right;
+    const struct frame *a = &by->profile->frames.at[first];
+    const struct frame *b = &by->profile->frames.at[second];
+    int order = text_compare(name_of(by, first), name_of(by, second));
+    if (!order)
+        order = compare_strings(by->profile, a->module, b->module);
+    if (!order)
+        order = compare_strings(by->profile, a->file, b->file);
+    if (!order)
+        order = COMPARE(a->line - 1, b->line - 1);
+    if (!order)
+        order = COMPARE((unsigned)a->kind - 1, (unsigned)b->kind - 1);
+    return order ? order : compare_strings(by->profile, a->name, b->name);
+}
+
+void ranking_init(struct ranking *ranking, const struct profile *profile, const struct text *names)
+{
+    size_t count = profile->frames.count;
+    *ranking = (struct ranking){
+        .rank = memory_new(count, sizeof(uint32_t)),
+        .frame = memory_new(count, sizeof(uint32_t)),
+        .detail = memory_new(count, sizeof(uint32_t)),
+    };
+    struct frame_order order = {profile, names};
+    uint32_t *sorted = ranking->frame;
+    for (uint32_t i = 0; i < count; i++)
+        sorted[i] = i;
+    memory_sort(sorted, count, sizeof *sorted, compare_frames, &order);
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t frame = sorted[i];
+        if (!i || !text_equal(name_of(&order, frame), name_of(&order, sorted[ranking->count - 1])))
+            sorted[ranking->count++] = frame;
+        ranking->rank[frame] = (uint32_t)ranking->count - 1;
+        ranking->detail[frame] = i;
+    }
+}
+
+void ranking_release(struct ranking *ranking)
+{
+    free(ranking->rank);
+    free(ranking->frame);
+    free(ranking->detail);
+}
+
+struct links {
+    uint32_t child, sibling; /* 0 for none, as the root is neither */
+};
+
+static struct links *link_used_nodes(const struct profile *profile)
+{
+    struct links *links = memory_new(profile->nodes.count, sizeof *links);
+    for (uint32_t i = (uint32_t)profile->nodes.count - 1; i > 0; i--) {
+        const struct node *node = &profile->nodes.at[i];
+        if (links[i].child || node->first_cell != NO_ID) {
+            links[i].sibling = links[node->parent].child;
+            links[node->parent].child = i;
+        }
+    }
+    return links;
+}
+
+/* A node that waits for its block. */
+struct waiting {
+    uint32_t detail, node, parent_block;
+};
+
+static int last_first(const void *a, const void *b, void *context)
+{
+    (void)context;
+    return COMPARE(((const struct waiting *)b)->detail, ((const struct waiting *)a)->detail);
+}
+
+static void sort_waiting(struct waiting *items, size_t count)
+{
+    if (count > 24) {
+        memory_sort(items, count, sizeof *items, last_first, NULL);
+        return;
+    }
+    for (size_t i = 1; i < count; i++) {
+        struct waiting item = items[i];
+        size_t place = i;
+        for (; place > 0 && items[place - 1].detail < item.detail; place--)
+            items[place] = items[place - 1];
+        items[place] = item;
+    }
+}
+
+void tree_init(struct tree *tree, const struct profile *profile, const struct ranking *ranking,
+               const uint32_t *rank)
+{
+    const struct node *nodes = profile->nodes.at;
+    size_t map_size = profile->nodes.count * sizeof(uint32_t);
+    *tree = (struct tree){.block_of_node = memset(memory_new(map_size, 1), 0xff, map_size)};
+    ARRAY_RESERVE(tree->blocks, profile->nodes.count);
+    struct links *links = link_used_nodes(profile);
+
+    /* The next block's nodes are on top. Their children take their place. */
+    ARRAY(struct waiting) stack = {0};
+    ARRAY_PUSH(stack, (struct waiting){0, ROOT_NODE, 0});
+    while (stack.count) {
+        struct waiting top = ARRAY_LAST(stack);
+        uint32_t block = (uint32_t)tree->blocks.count;
+        uint32_t frame = nodes[top.node].frame;
+        ARRAY_PUSH(tree->blocks,
+                   (struct block){top.parent_block, frame, nodes[top.node].depth, block + 1});
+        size_t end = stack.count;
+        size_t start = end - 1;
+        while (start > 0 && stack.at[start - 1].parent_block == top.parent_block &&
+               rank[nodes[stack.at[start - 1].node].frame] == rank[frame])
+            start--;
+        for (size_t i = start; i < end; i++) {
+            uint32_t node = stack.at[i].node;
+            tree->block_of_node[node] = block;
+            for (uint32_t child = links[node].child; child; child = links[child].sibling)
+                ARRAY_PUSH(stack,
+                           (struct waiting){ranking->detail[nodes[child].frame], child, block});
+        }
+        size_t children = stack.count - end;
+        for (size_t i = 0; i < children; i++)
+            stack.at[start + i] = stack.at[end + i];
+        stack.count = start + children;
+        sort_waiting(stack.at + start, children);
+    }
+    for (size_t i = tree->blocks.count - 1; i > 0; i--) {
+        struct block *parent = &tree->blocks.at[tree->blocks.at[i].parent];
+        parent->end = MAX(parent->end, tree->blocks.at[i].end);
+    }
+    ARRAY_RELEASE(stack);
+    free(links);
+}
+
+void tree_release(struct tree *tree)
+{
+    ARRAY_RELEASE(tree->blocks);
+    free(tree->block_of_node);
+}
+
+int64_t *tree_self_weights(const struct tree *tree, const struct profile *profile, uint32_t metric)
+{
+    int64_t *weights = memory_new(tree->blocks.count, sizeof *weights);
+    if (metric == NO_ID)
+        return weights;
+    const struct metric *column = &profile->metrics.at[metric];
+    for (size_t cell = 0; cell < column->weights.count; cell++)
+        weights[tree->block_of_node[profile->cells.at[cell].node]] += column->weights.at[cell];
+    return weights;
+}
+
+void tree_accumulate(const struct tree *tree, int64_t *weights)
+{
+    for (size_t i = tree->blocks.count - 1; i > 0; i--)
+        weights[tree->blocks.at[i].parent] += weights[i];
+}

@@ -1,0 +1,46 @@
+/*
+ * The call tree as people see it: nodes whose frames rank alike are one block, blocks are in
+ * preorder, and siblings are in order of rank. Block 0 is the root. Nodes that have no cell at or
+ * below them are left out.
+ */
+#ifndef PROF_TREE_H
+#define PROF_TREE_H
+
+#include "model/profile.h"
+
+/* Frames in some order. Equal ones share a rank, and ranks count up from 0. */
+struct ranking {
+    uint32_t *rank;   /* by frame */
+    uint32_t *frame;  /* by rank: the frame that stands for it */
+    uint32_t *detail; /* by frame: its place in the order of name, module, file, line and kind */
+    size_t count;
+};
+
+/* By name, bytewise. `names` is by frame, or NULL for the frames' own names. */
+void ranking_init(struct ranking *ranking, const struct profile *profile, const struct text *names);
+void ranking_release(struct ranking *ranking);
+
+struct block {
+    uint32_t parent;
+    uint32_t frame; /* of those merged here, the first in the ranking's detailed order */
+    uint32_t depth;
+    uint32_t end; /* the first block that is not below this one: its next sibling, if it has one */
+};
+
+struct tree {
+    ARRAY(struct block) blocks;
+    uint32_t *block_of_node; /* NO_ID for a node that is left out */
+};
+
+/* Merges by `rank`, which is the ranking's `rank` or, to merge nothing, its `detail`. */
+void tree_init(struct tree *tree, const struct profile *profile, const struct ranking *ranking,
+               const uint32_t *rank);
+void tree_release(struct tree *tree);
+
+/* A metric by block, over all threads. The caller frees the array. */
+int64_t *tree_self_weights(const struct tree *tree, const struct profile *profile, uint32_t metric);
+
+/* Turns self weights into totals. */
+void tree_accumulate(const struct tree *tree, int64_t *weights);
+
+#endif

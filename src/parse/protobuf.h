@@ -1,0 +1,53 @@
+/* The Protocol Buffers wire format: https://protobuf.dev/programming-guides/encoding/ */
+#ifndef PROF_PROTOBUF_H
+#define PROF_PROTOBUF_H
+
+#include "base/buffer.h"
+#include "input/input.h"
+#include "parse/cursor.h"
+
+enum wire_type {
+    WIRE_VARINT = 0,
+    WIRE_FIXED64 = 1,
+    WIRE_BYTES = 2,
+    WIRE_FIXED32 = 5,
+};
+
+struct field {
+    uint32_t number;
+    enum wire_type type;
+    uint64_t value;    /* 0 for WIRE_BYTES */
+    struct text bytes; /* the payload as it lies in the message, whatever the type */
+};
+
+/* False at the end of the message, or with `failed` set where it is malformed. */
+bool protobuf_next(struct cursor *message, struct field *field);
+
+/*
+ * A repeated number's values, packed or not, for cursor_varint or cursor_u64:
+ *
+ *     for (struct cursor ids = protobuf_values(&field); ids.rest.size;)
+ *         use(cursor_varint(&ids));
+ */
+static inline struct cursor protobuf_values(const struct field *field)
+{
+    return cursor_over(field->bytes);
+}
+
+enum protobuf_step {
+    PROTOBUF_FIELD,
+    PROTOBUF_END,
+    PROTOBUF_CUT_SHORT,
+    PROTOBUF_MALFORMED,
+};
+
+/* Consumes the next top-level field of a stream, and holds no more than that field. */
+enum protobuf_step protobuf_read(struct input *input, struct field *field);
+
+/* Leaves out a zero, as proto3 does. */
+void protobuf_add_varint(struct buffer *out, uint32_t number, uint64_t value);
+
+/* A string, a nested message or packed numbers. */
+void protobuf_add_bytes(struct buffer *out, uint32_t number, struct text bytes);
+
+#endif

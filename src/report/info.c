@@ -1,0 +1,224 @@
+#include "report/info.h"
+
+#include "base/escape.h"
+#include "base/number.h"
+#include "model/note.h"
+#include "model/tree.h"
+
+#define LISTED_THREADS 20
+
+struct thread_total {
+    uint32_t thread;
+    bool has_cells;
+    int64_t total;
+};
+
+struct summary {
+    const struct profile *profile;
+    struct text formats;
+    int64_t stacks, functions, depth;
+    int64_t duration_ns;                /* negative if it is not known */
+    ARRAY(struct thread_total) threads; /* heaviest first */
+};
+
+static int heaviest_first(const void *a, const void *b, void *context)
+{
+    (void)context;
+    return COMPARE(((const struct thread_total *)b)->total,
+                   ((const struct thread_total *)a)->total);
+}
+
+static void count_stacks(struct summary *summary)
+{
+    const struct profile *profile = summary->profile;
+    struct ranking ranking;
+    struct tree tree;
+    ranking_init(&ranking, profile, NULL);
+    tree_init(&tree, profile, &ranking, ranking.rank);
+    int64_t *weights = tree_self_weights(&tree, profile, profile->metric);
+    bool *is_used = memory_new(tree.blocks.count, sizeof *is_used);
+    bool *is_counted = memory_new(ranking.count, sizeof *is_counted);
+    for (size_t i = tree.blocks.count - 1; i > 0; i--) {
+        const struct block *block = &tree.blocks.at[i];
+        if (!weights[i] && !is_used[i])
+            continue;
+        is_used[block->parent] = true;
+        summary->stacks += weights[i] != 0;
+        summary->depth = MAX(summary->depth, block->depth);
+        summary->functions += !is_counted[ranking.rank[block->frame]];
+        is_counted[ranking.rank[block->frame]] = true;
+    }
+    free(is_counted);
+    free(is_used);
+    free(weights);
+    tree_release(&tree);
+    ranking_release(&ranking);
+}
+
+static void total_threads(struct summary *summary)
+{
+    const struct profile *profile = summary->profile;
+    struct thread_total *totals = memory_new(profile->threads.count, sizeof *totals);
+    for (size_t i = 0; i < profile->cells.count; i++) {
+        struct thread_total *total = &totals[profile->cells.at[i].thread];
+        total->thread = profile->cells.at[i].thread;
+        total->has_cells = true;
+        total->total += metric_weight(&profile->metrics.at[profile->metric], i);
+    }
+    for (size_t i = profile->threads.count > 1 ? 0 : 1; i < profile->threads.count; i++)
+        if (totals[i].has_cells)
+            ARRAY_PUSH(summary->threads, totals[i]);
+    ARRAY_SORT(summary->threads, heaviest_first, NULL);
+    free(totals);
+}
+
+static void add_json_metrics(struct buffer *out, const struct profile *profile, struct note *item)
+{
+    buffer_add_byte(out, '[');
+    for (size_t i = 0; i < profile->metrics.count; i++) {
+        const struct metric *metric = &profile->metrics.at[i];
+        escape_json(note_key(item, TEXT("name")), profile_text(profile, metric->name));
+        note_add_text(item, "unit", text_of(unit_name(metric->unit)));
+        number_format(note_key(item, TEXT("total")), metric_total(metric), metric->decimals);
+        buffer_add_string(out, i ? "," : "");
+        buffer_add(out, note_finish(item));
+    }
+    buffer_add_byte(out, ']');
+}
+
+static void add_json_threads(struct buffer *out, const struct summary *summary, struct note *item)
+{
+    const struct profile *profile = summary->profile;
+    buffer_add_byte(out, '[');
+    for (size_t i = 0; i < summary->threads.count; i++) {
+        const struct thread *thread = &profile->threads.at[summary->threads.at[i].thread];
+        escape_json(note_key(item, TEXT("name")), profile_text(profile, thread->name));
+        note_add_text(item, "process", profile_text(profile, thread->process));
+        if (thread->pid != UNKNOWN_PID)
+            note_add_integer(item, "pid", thread->pid);
+        if (thread->tid != UNKNOWN_PID)
+            note_add_integer(item, "tid", thread->tid);
+        number_format(note_key(item, TEXT("total")), summary->threads.at[i].total,
+                      profile->metrics.at[profile->metric].decimals);
+        buffer_add_string(out, i ? "," : "");
+        buffer_add(out, note_finish(item));
+    }
+    buffer_add_byte(out, ']');
+}
+
+static void write_json(struct buffer *out, const struct summary *summary)
+{
+    const struct profile *profile = summary->profile;
+    struct note report = {0};
+    struct note item = {0};
+    note_add_text(&report, "format", summary->formats);
+    escape_json(note_key(&report, TEXT("metric")),
+                profile_text(profile, profile->metrics.at[profile->metric].name));
+    add_json_metrics(note_key(&report, TEXT("metrics")), profile, &item);
+    if (summary->duration_ns >= 0)
+        note_add_integer(&report, "duration_ns", summary->duration_ns);
+    else
+        buffer_add_string(note_key(&report, TEXT("duration_ns")), "null");
+    note_add_integer(&report, "stacks", summary->stacks);
+    note_add_integer(&report, "functions", summary->functions);
+    note_add_integer(&report, "depth", summary->depth);
+    add_json_threads(note_key(&report, TEXT("threads")), summary, &item);
+    for (size_t i = 0; i < profile->facts.count; i++)
+        escape_json(note_key(&item, profile_text(profile, profile->facts.at[i].key)),
+                    profile_text(profile, profile->facts.at[i].value));
+    buffer_add(note_key(&report, TEXT("info")),
+               profile->facts.count ? note_finish(&item) : TEXT("{}"));
+    buffer_add(out, note_finish(&report));
+    buffer_add_byte(out, '\n');
+    note_release(&report);
+    note_release(&item);
+}
+
+static struct buffer *add_row(struct table *table, struct text label)
+{
+    buffer_add(table_add_cell(table, TONE_STRONG), label);
+    return table_add_cell(table, TONE_PLAIN);
+}
+
+static void write_overview(struct buffer *out, const struct summary *summary,
+                           const struct report_style *style)
+{
+    const struct profile *profile = summary->profile;
+    struct table table = {0};
+    table_add_column(&table, "", COLUMN_TEXT);
+    table_add_column(&table, "", COLUMN_TEXT);
+    buffer_add(add_row(&table, TEXT("Format")), summary->formats);
+    if (summary->duration_ns >= 0)
+        unit_format(add_row(&table, TEXT("Duration")), UNIT_NANOSECONDS, summary->duration_ns, 0);
+    if (summary->threads.count)
+        number_format_grouped(add_row(&table, TEXT("Threads")), (int64_t)summary->threads.count, 0);
+    number_format_grouped(add_row(&table, TEXT("Stacks")), summary->stacks, 0);
+    number_format_grouped(add_row(&table, TEXT("Functions")), summary->functions, 0);
+    number_format_grouped(add_row(&table, TEXT("Depth")), summary->depth, 0);
+    for (size_t i = 0; i < profile->facts.count; i++)
+        buffer_add(add_row(&table, profile_text(profile, profile->facts.at[i].key)),
+                   profile_text(profile, profile->facts.at[i].value));
+    table_write(&table, out, style);
+}
+
+static void write_metrics(struct buffer *out, const struct profile *profile,
+                          const struct report_style *style)
+{
+    struct table table = {0};
+    table_add_column(&table, "Total", COLUMN_NUMBER);
+    table_add_column(&table, "Unit", COLUMN_TEXT);
+    table_add_column(&table, "Metric", COLUMN_TEXT);
+    for (size_t i = 0; i < profile->metrics.count; i++) {
+        const struct metric *metric = &profile->metrics.at[i];
+        unit_format(table_add_cell(&table, TONE_PLAIN), metric->unit, metric_total(metric),
+                    metric->decimals);
+        buffer_add_string(table_add_cell(&table, TONE_FAINT), unit_name(metric->unit));
+        buffer_add(table_add_cell(&table, TONE_PLAIN), profile_text(profile, metric->name));
+        buffer_add_string(&table.texts, i == profile->metric ? " (default)" : "");
+    }
+    buffer_add_byte(out, '\n');
+    table_write(&table, out, style);
+}
+
+static void write_threads(struct buffer *out, const struct summary *summary,
+                          const struct report_style *style)
+{
+    const struct metric *metric = &summary->profile->metrics.at[summary->profile->metric];
+    struct table table = {0};
+    table_add_column(&table, "Total", COLUMN_NUMBER);
+    table_add_column(&table, "Share", COLUMN_NUMBER);
+    table_add_column(&table, "Thread", COLUMN_TEXT);
+    for (size_t i = 0; i < MIN(summary->threads.count, LISTED_THREADS); i++) {
+        const struct thread_total *thread = &summary->threads.at[i];
+        unit_format(table_add_cell(&table, TONE_PLAIN), metric->unit, thread->total,
+                    metric->decimals);
+        report_share(table_add_cell(&table, TONE_FAINT), (double)thread->total,
+                     (double)metric_total(metric));
+        profile_describe_thread(summary->profile, thread->thread,
+                                table_add_cell(&table, TONE_PLAIN));
+    }
+    buffer_add_byte(out, '\n');
+    table_write(&table, out, style);
+    if (summary->threads.count > LISTED_THREADS)
+        buffer_printf(out, "\n%zu more threads; --to json lists them all.\n",
+                      summary->threads.count - LISTED_THREADS);
+}
+
+void info_write(struct buffer *out, const struct profile *profile, struct text formats,
+                const struct report_style *style)
+{
+    struct summary summary = {.profile = profile, .formats = formats, .duration_ns = -1};
+    if (profile->start_ns != NO_TIME)
+        summary.duration_ns = number_subtract_clamped(profile->end_ns, profile->start_ns);
+    count_stacks(&summary);
+    total_threads(&summary);
+    if (style->form == FORM_JSON) {
+        write_json(out, &summary);
+    } else {
+        write_overview(out, &summary, style);
+        write_metrics(out, profile, style);
+        if (summary.threads.count)
+            write_threads(out, &summary, style);
+    }
+    ARRAY_RELEASE(summary.threads);
+}

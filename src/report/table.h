@@ -1,0 +1,64 @@
+/* Rows of text, lined up for a terminal or written as Markdown. All zeros is an empty table. */
+#ifndef PROF_TABLE_H
+#define PROF_TABLE_H
+
+#include "base/buffer.h"
+
+enum report_form {
+    FORM_TABLE,
+    FORM_MARKDOWN,
+    FORM_JSON,
+};
+
+struct report_style {
+    enum report_form form;
+    size_t width; /* of the terminal, or 0 for no limit */
+    bool has_colour;
+};
+
+enum tone {
+    TONE_PLAIN,
+    TONE_FAINT,
+    TONE_STRONG,
+    TONE_WORSE,
+    TONE_BETTER,
+};
+
+enum column_type {
+    COLUMN_NUMBER, /* lined up on the right */
+
+    COLUMN_TEXT, /* in the last column, cut to the width of the terminal */
+};
+
+struct column {
+    const char *heading; /* with "" in the first column, a terminal shows no headings */
+    enum column_type type;
+};
+
+struct table_cell {
+    size_t start;
+    enum tone tone;
+};
+
+struct table {
+    ARRAY(struct column) columns;
+    ARRAY(struct table_cell) cells; /* row by row */
+    struct buffer texts;
+};
+
+void table_add_column(struct table *table, const char *heading, enum column_type type);
+
+/* Starts the next cell, and returns the buffer to which the caller appends its text. */
+struct buffer *table_add_cell(struct table *table, enum tone tone);
+
+/* Writes the table, and releases it. */
+void table_write(struct table *table, struct buffer *out, const struct report_style *style);
+
+/* A line above or below a table. It may hold users' text. */
+void report_line(struct buffer *out, const struct report_style *style, enum tone tone,
+                 struct text text);
+
+/* Appends "12.5%", or "-" if there is no whole. */
+void report_share(struct buffer *out, double part, double whole);
+
+#endif
