@@ -55,7 +55,10 @@ static bool finish_rust(struct buffer *out, struct text name)
     };
     if (!drop_rust_hash(&name) && !text_contains(name, "$LT$") && !text_contains(name, "$u7b$"))
         return false;
-    for (char before = ':'; name.size;) {
+    /* Only the first padding _ goes: "f::_{{closure}}" is how stored results spell it. */
+    if (text_starts(name, "_$"))
+        name = text_after(name, 1);
+    while (name.size) {
         struct text code = text_head(text_after(name, 1), LONGEST_ESCAPE);
         size_t end = text_find_byte(code, '$');
         size_t used = 1;
@@ -64,10 +67,9 @@ static bool finish_rust(struct buffer *out, struct text name)
         } else if (text_starts(name, "..")) {
             buffer_add_string(out, "::");
             used = 2;
-        } else if (before != ':' || !text_starts(name, "_$")) {
+        } else {
             buffer_add_byte(out, name.at[0]);
         }
-        before = name.at[0];
         name = text_after(name, used);
     }
     return true;
