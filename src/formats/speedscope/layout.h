@@ -1,0 +1,26 @@
+/* A profile arranged as a speedscope file numbers it. */
+#ifndef PROF_SPEEDSCOPE_LAYOUT_H
+#define PROF_SPEEDSCOPE_LAYOUT_H
+
+#include "model/timeline.h"
+#include "model/tree.h"
+
+struct layout {
+    const struct profile *profile;
+    struct timeline timeline;
+    struct tree tree;         /* frames that differ only by line are one */
+    ARRAY(uint32_t) frames;   /* the file's: of each such group, the one with the lowest line */
+    uint32_t *frame_of_block; /* an index into `frames` */
+    ARRAY(uint32_t) notes;    /* for each pair of a note and an origin, a cell that has it */
+    uint32_t *note_of_cell;   /* counts from 1 in `notes`; 0 for none */
+};
+
+void layout_init(struct layout *layout, const struct profile *profile);
+void layout_release(struct layout *layout);
+
+static inline uint32_t layout_block(const struct layout *layout, uint32_t cell)
+{
+    return layout->tree.block_of_node[layout->profile->cells.at[cell].node];
+}
+
+#endif

@@ -1,0 +1,59 @@
+/*
+ * Reads one item of "profiles" into a draft: a profile whose frames, threads and notes are only the
+ * file's numbers for them, since what they stand for may come later.
+ */
+#ifndef PROF_SPEEDSCOPE_TRACK_H
+#define PROF_SPEEDSCOPE_TRACK_H
+
+#include "base/map.h"
+#include "formats/reader.h"
+#include "parse/json.h"
+
+/* In the draft, the one frame of a sample that has none. */
+#define EMPTY_SAMPLE_FRAME (NO_ID - 1)
+
+struct track_event {
+    char type; /* 'O', 'C', or something else if it is wrong */
+    uint32_t frame;
+};
+
+struct track {
+    struct reader *reader;
+    struct profile *draft;
+    uint32_t thread;
+    uint32_t metric; /* NO_ID until the unit is known */
+    struct scaled_unit unit;
+    struct buffer start_value, end_value;
+
+    size_t depth;         /* of JSON containers, in the list being read */
+    struct buffer held;   /* numbers that wait for the unit, with a space after each */
+    ARRAY(int64_t) runs;  /* "prof.notes": pairs of a note and a length */
+    size_t run;           /* where the pair at hand starts */
+    uint32_t node;        /* the open frames, or the sample so far */
+    ARRAY(uint32_t) path; /* the nodes of the last sample, from the root */
+    ARRAY(uint32_t) samples;
+
+    struct track_event event;
+    struct buffer at;
+    ARRAY(struct track_event) events; /* those that wait, with their times in `held` */
+    bool has_begun;
+    int64_t now;
+    struct map early_closes; /* by frame: how often it was closed under others at this instant */
+    size_t early_close_count;
+};
+
+void track_init(struct track *track, struct reader *reader, struct profile *draft, uint32_t thread);
+void track_release(struct track *track);
+
+int track_take_unit(struct track *track, const struct json *value);
+
+/* Each takes the tokens of one list. */
+int track_event_token(struct track *track, const struct json *token);
+int track_sample_token(struct track *track, const struct json *token);
+int track_weight_token(struct track *track, const struct json *token);
+int track_run_token(struct track *track, const struct json *token);
+
+/* Adds whatever was waiting. Afterwards `metric` is known. */
+int track_finish(struct track *track);
+
+#endif
