@@ -1,0 +1,31 @@
+/* Turns the labels of a pprof sample into a thread and a note, once for each distinct set. */
+#ifndef PROF_PPROF_LABELS_H
+#define PROF_PPROF_LABELS_H
+
+#include "formats/pprof/tables.h"
+
+struct label_set {
+    uint32_t thread;
+    struct text note;
+};
+
+struct label {
+    struct text key, string, unit;
+    int64_t number;
+};
+
+/* Set `tables`, and leave the rest zero. */
+struct labels {
+    struct tables *tables;
+    struct pool encodings;
+    ARRAY(struct label_set) sets; /* by the id of their encoding, less one */
+    ARRAY(struct label) list;
+    struct note note;
+    struct buffer scratch;
+};
+
+/* `fields` is the part of a sample from its first label to its last. */
+struct label_set labels_find(struct labels *labels, struct text fields);
+void labels_release(struct labels *labels);
+
+#endif

@@ -1,0 +1,156 @@
+#include "formats/pprof/locations.h"
+
+#include "parse/protobuf.h"
+#include "parse/symbol.h"
+
+#include <inttypes.h>
+
+struct module {
+    uint32_t path;
+    bool is_kernel;
+};
+
+struct namer {
+    struct tables *tables;
+    struct profile *profile;
+    struct locations *locations;
+    struct module *modules;  /* by the row of the mapping */
+    struct frame *functions; /* by row: the name and the file */
+    struct map names;        /* by the index of a string */
+    struct map paths;        /* likewise */
+    struct buffer name;
+};
+
+/* Many rows may name one long string, so each is spelled once. */
+static uint32_t intern_string(struct namer *namer, uint64_t index, bool is_symbol)
+{
+    uint32_t *string = map_at(is_symbol ? &namer->names : &namer->paths, index);
+    if (*string == NO_ID) {
+        struct text text = tables_string(namer->tables, index);
+        namer->name.size = 0;
+        if (is_symbol && reader_demangle(namer->tables->reader, &namer->name, text))
+            text = buffer_text(&namer->name);
+        *string = profile_string(namer->profile, text);
+    }
+    return *string;
+}
+
+static void name_modules(struct namer *namer)
+{
+    struct tables *tables = namer->tables;
+    namer->modules = memory_new(tables->mappings.rows.count, sizeof *namer->modules);
+    for (size_t i = 0; i < tables->mappings.rows.count; i++) {
+        struct record mapping = tables_record(tables, tables->mappings.rows.at[i]);
+        uint32_t path = intern_string(namer, mapping.at[MAPPING_FILE], false);
+        bool is_kernel = text_starts(profile_text(namer->profile, path), "[kernel.");
+        namer->modules[i] = (struct module){path, is_kernel};
+    }
+}
+
+static void name_functions(struct namer *namer)
+{
+    struct tables *tables = namer->tables;
+    namer->functions = memory_new(tables->functions.rows.count, sizeof *namer->functions);
+    for (size_t i = 0; i < tables->functions.rows.count; i++) {
+        struct record function = tables_record(tables, tables->functions.rows.at[i]);
+        uint64_t name =
+            function.at[function.at[FUNCTION_NAME] ? FUNCTION_NAME : FUNCTION_SYSTEM_NAME];
+        namer->functions[i].name = intern_string(namer, name, !tables->is_ours);
+        namer->functions[i].file = intern_string(namer, function.at[FUNCTION_FILE], false);
+    }
+}
+
+static void add_frame(struct namer *namer, struct frame frame)
+{
+    uint32_t id = profile_intern_frame(namer->profile, frame);
+    ARRAY_PUSH(namer->locations->frames, id);
+}
+
+/* For code that has no name, in a module that may have none either. */
+static uint32_t name_address(struct namer *namer, uint32_t module, uint64_t address)
+{
+    namer->name.size = 0;
+    if (module || !address)
+        symbol_name_unknown(&namer->name, profile_text(namer->profile, module));
+    else
+        buffer_printf(&namer->name, "0x%" PRIx64, address);
+    return profile_string(namer->profile, buffer_text(&namer->name));
+}
+
+static int add_line(struct namer *namer, struct frame frame, struct text bytes, uint64_t address)
+{
+    struct tables *tables = namer->tables;
+    struct record line = tables_record(tables, bytes);
+    uint32_t row = table_find(&tables->functions, line.at[LINE_FUNCTION]);
+    if (row != NO_ID) {
+        frame.name = namer->functions[row].name;
+        frame.file = namer->functions[row].file;
+    } else if (line.at[LINE_FUNCTION]) {
+        return tables_refuse(tables, "a location names a function that is not listed");
+    }
+    frame.line = line.at[LINE_NUMBER] <= UINT32_MAX ? (uint32_t)line.at[LINE_NUMBER] : 0;
+    if (!frame.name && !tables->is_ours && frame.file) {
+        namer->name.size = 0;
+        symbol_name_function(&namer->name, TEXT(""), profile_text(namer->profile, frame.file), 0);
+        frame.name = profile_string(namer->profile, buffer_text(&namer->name));
+    } else if (!frame.name && !tables->is_ours) {
+        frame.name = name_address(namer, frame.module, address);
+    }
+    add_frame(namer, frame);
+    return 0;
+}
+
+static int add_location(struct namer *namer, struct text bytes)
+{
+    struct tables *tables = namer->tables;
+    struct record location = tables_record(tables, bytes);
+    uint64_t address = location.at[LOCATION_ADDRESS];
+    uint32_t mapping = table_find(&tables->mappings, location.at[LOCATION_MAPPING]);
+    struct module module = mapping == NO_ID ? (struct module){0} : namer->modules[mapping];
+    struct frame frame = {.module = module.path, .kind = FRAME_INLINED};
+
+    size_t lines = 0;
+    struct text line = {0};
+    struct cursor fields = cursor_over(bytes);
+    for (struct field field; protobuf_next(&fields, &field);) {
+        if (field.number != LOCATION_LINE)
+            continue;
+        if (lines == PPROF_MAX_LINES)
+            return reader_fail(tables->reader,
+                               "a location has more inlined lines than the limit of 1,024");
+        if (lines++ && add_line(namer, frame, line, address) != 0)
+            return -1;
+        line = field.bytes;
+    }
+    frame.kind = module.is_kernel ? FRAME_KERNEL : FRAME_UNKNOWN;
+    if (lines)
+        return add_line(namer, frame, line, address);
+    frame.name = name_address(namer, module.path, address);
+    add_frame(namer, frame);
+    return 0;
+}
+
+int locations_init(struct locations *locations, struct tables *tables)
+{
+    const struct table *table = &tables->locations;
+    *locations = (struct locations){.first = memory_new(table->rows.count + 1, sizeof(size_t))};
+    struct namer namer = {
+        .tables = tables, .profile = tables->reader->profile, .locations = locations};
+    name_modules(&namer);
+    name_functions(&namer);
+    for (size_t i = 0; i < table->rows.count && add_location(&namer, table->rows.at[i]) == 0; i++)
+        locations->first[i + 1] = locations->frames.count;
+
+    free(namer.modules);
+    free(namer.functions);
+    map_release(&namer.names);
+    map_release(&namer.paths);
+    buffer_release(&namer.name);
+    return tables->reader->error->failed ? -1 : 0;
+}
+
+void locations_release(struct locations *locations)
+{
+    ARRAY_RELEASE(locations->frames);
+    free(locations->first);
+}
