@@ -1,0 +1,29 @@
+#include "formats/native.h"
+
+#include "parse/symbol.h"
+
+/* memcpy@@GLIBC_2.14 and memcpy@GLIBC_2.2.5 are memcpy, but memcpy@plt is other code. */
+static struct text without_version(struct text symbol)
+{
+    size_t at = text_find_byte(symbol, '@');
+    struct text version = text_after(symbol, at);
+    text_drop_prefix(&version, "@");
+    text_drop_prefix(&version, "@");
+    bool is_version = at > 0 && text_first(version) >= 'A' && text_first(version) <= 'Z' &&
+                      is_digit(text_last(version)) && text_find_byte(version, '_') != NOT_FOUND;
+    return is_version ? text_head(symbol, at) : symbol;
+}
+
+uint32_t native_frame(struct reader *reader, struct frame_texts frame)
+{
+    struct buffer name = {0};
+    struct text symbol = without_version(text_head(frame.name, text_find(frame.name, " (.llvm.")));
+    if (!symbol.size)
+        symbol_name_unknown(&name, frame.module);
+    else if (!reader_demangle(reader, &name, symbol))
+        buffer_set(&name, symbol_without_arguments(symbol));
+    frame.name = buffer_text(&name);
+    uint32_t id = profile_frame(reader->profile, &frame);
+    buffer_release(&name);
+    return id;
+}
