@@ -1,0 +1,141 @@
+/*
+ * An aggregation that DTrace prints, keyed by stack(), ustack() or jstack(): see the Dynamic
+ * Tracing Guide, and dt_consume.c in libdtrace.
+ *
+ *       bash
+ *                   genunix`fop_read+0x8b
+ *                   unix`sys_syscall+0x17a
+ *
+ *                   libc.so.1`__read+0xa
+ *                   0x4021f0
+ *                    17
+ *
+ * A blank line parts two stacks of one key, so only a count ends a block. Other keys are indented
+ * by less than frames are, and those after the last stack share the count's line. Helpers for
+ * interpreters print frames of any shape, and remarks in square brackets below them.
+ */
+#include "formats/stacks/counted.h"
+
+#define LEAST_FRAME_INDENT 8
+
+static bool is_kernel(struct text module)
+{
+    static const char *const names[] = {"unix",    "genunix", "kernel", "mach_kernel",
+                                        "vmlinux", "netbsd",  NULL};
+    return text_is_any(module, names) || text_starts(module, "kernel.") || text_ends(module, ".ko");
+}
+
+/* Where the backtick of "module`function" is, or NOT_FOUND. */
+static size_t find_backtick(struct text content)
+{
+    size_t backtick = text_find_byte(content, '`');
+    return backtick > 0 && backtick < content.size - 1 ? backtick : NOT_FOUND;
+}
+
+static uint32_t parse_frame(struct stack *stack, struct text line)
+{
+    struct frame_texts frame = {.name = line};
+    size_t backtick = find_backtick(line);
+    if (backtick != NOT_FOUND) {
+        frame.module = text_head(line, backtick);
+        frame.name = text_after(line, backtick + 1);
+        frame.kind = is_kernel(frame.module) ? FRAME_KERNEL : FRAME_NATIVE;
+    }
+    return counted_frame(stack, frame);
+}
+
+/* "  0  64091   :tick-60s", which tells that a probe fired. */
+static bool is_probe_line(struct text line)
+{
+    struct text cpu = text_take_word(&line);
+    struct text id = text_take_word(&line);
+    return text_all(cpu, is_digit) && text_all(id, is_digit) &&
+           text_contains(text_take_word(&line), ":");
+}
+
+static bool is_histogram_title(struct text content)
+{
+    return text_ends(content, "- count") && text_starts(content, "value ");
+}
+
+static void read_keys(struct counted *counted, struct text keys)
+{
+    struct text before = keys;
+    struct text last = text_take_last_word(&before);
+    bool has_count = stack_depth(&counted->stack) && text_all(last, is_digit);
+    /* Keys are padded to columns, and may hold single spaces. */
+    for (keys = text_trim(has_count ? before : keys); keys.size;) {
+        struct text key = text_head(keys, text_find(keys, "  "));
+        counted_add_key(counted, key);
+        keys = text_trim_start(text_after(keys, key.size));
+    }
+    if (has_count)
+        counted_weigh(counted, last);
+}
+
+static bool read_line(struct counted *counted, struct text line)
+{
+    struct text content = text_trim(line);
+    size_t indent = line.at[0] == '\t' ? LEAST_FRAME_INDENT : (size_t)(content.at - line.at);
+    if (find_backtick(content) != NOT_FOUND || counted_is_address(content))
+        return false;
+    if (text_starts(content, "dtrace: ")) {
+        if (text_contains(content, " drop") || text_starts(content, "dtrace: error"))
+            reader_lose(counted->reader, "DTrace lost data: \"%.*s\"", TEXT_ARGS(content));
+    } else if (is_histogram_title(content)) {
+        counted_start_histogram(counted);
+    } else if (counted->histogram != NO_ID && text_contains(content, " |")) {
+        counted_add_bucket(counted, text_take_last_word(&content));
+    } else if (text_all(content, is_digit)) {
+        return false;
+    } else if (is_probe_line(content)) {
+        return true;
+    } else if (indent >= LEAST_FRAME_INDENT) {
+        return text_starts(content, "[ ") && text_ends(content, " ]");
+    } else if (indent) {
+        read_keys(counted, content);
+    }
+    return true;
+}
+
+static int read_dtrace(struct reader *reader)
+{
+    static const struct counted_dialect dialect = {parse_frame, read_line};
+    return counted_read(reader, &dialect);
+}
+
+/* Prose has backticks too, but in pairs, and after spaces. */
+static bool is_frame(struct text line)
+{
+    struct text content = text_trim(line);
+    size_t backtick = find_backtick(content);
+    if (backtick == NOT_FOUND)
+        return content.at - line.at >= LEAST_FRAME_INDENT && counted_is_address(content);
+    return is_blank(line.at[0]) && text_find_byte(content, ' ') > backtick &&
+           text_find_byte(text_after(content, backtick + 1), '`') == NOT_FOUND;
+}
+
+static enum bid bid_dtrace(const struct probe *probe)
+{
+    if (counted_has_block(probe, is_frame))
+        return BID_LIKELY;
+    bool follows_frame = false;
+    for (struct text rest = probe->lines; rest.size;) {
+        struct text line = text_trim_end(text_take_line(&rest));
+        struct text keys = line;
+        if (!line.size)
+            continue;
+        if (follows_frame && text_starts(line, "  ") &&
+            (text_all(text_take_last_word(&keys), is_digit) || is_histogram_title(text_trim(line))))
+            return text_contains(text_trim(line), "  ") ? BID_LIKELY : BID_NONE;
+        follows_frame = is_frame(line);
+    }
+    return BID_NONE;
+}
+
+const struct format dtrace_format = {
+    .name = "dtrace",
+    .summary = "stacks that DTrace has aggregated",
+    .bid = bid_dtrace,
+    .read = read_dtrace,
+};
