@@ -1,0 +1,243 @@
+/*
+ * The report that gprof prints: see "Interpreting gprof's Output" in GNU gprof's manual.
+ *
+ *     index % time    self  children    called     name
+ *                     0.08    0.19       1/1           main [1]
+ *     [4]     39.6    0.00    0.19       3         graft <cycle 1> [4]
+ *                     0.19    0.00       3/5           dig [2]
+ *                                        2             prune <cycle 1> [7]
+ *     -----------------------------------------------
+ *
+ * In each entry the line with an index in front is the function, those above are its callers, and
+ * those below its callees. The times on edges are only shares by calls, rounded, so the calls are
+ * used in their place. A cycle has an entry of its own, which repeats its members. The flat profile
+ * is read only if there is no call graph.
+ */
+#include "base/number.h"
+#include "formats/callgraph/graph.h"
+#include "formats/format.h"
+#include "formats/native.h"
+
+#define PRINTED_DECIMALS 2
+#define PRINTED_STEP_NS 10000000
+
+enum section {
+    SECTION_OTHER,
+    SECTION_FLAT,
+    SECTION_GRAPH,
+};
+
+struct gprof {
+    struct reader *reader;
+    struct call_graph graph;
+    struct map functions; /* by index */
+    enum section section;
+    uint32_t function; /* whose callees are being read, or NO_ID */
+    bool has_graph;
+    int64_t period_ns;
+};
+
+static bool is_figure_character(char c)
+{
+    return is_digit(c) || c == '.' || c == '/' || c == '+';
+}
+
+struct row {
+    struct text figures[6];
+    size_t figure_count;
+    struct text name;
+};
+
+static struct row parse_row(struct text line)
+{
+    struct row row = {0};
+    for (struct text rest = line; row.figure_count < COUNT_OF(row.figures); line = rest) {
+        struct text word = text_take_word(&rest);
+        if (!text_all(word, is_figure_character))
+            break;
+        row.figures[row.figure_count++] = word;
+    }
+    row.name = text_trim(line);
+    return row;
+}
+
+/* "[4]", or "(4)" for a function that has no entry. */
+static bool parse_index(struct text word, uint64_t *index)
+{
+    return ((text_drop_prefix(&word, "[") && text_drop_suffix(&word, "]")) ||
+            (text_drop_prefix(&word, "(") && text_drop_suffix(&word, ")"))) &&
+           number_parse_unsigned(word, index);
+}
+
+/* With -l a name reads "dig (orchard.c:9 @ 11c9)". */
+static uint32_t add_function(struct gprof *gprof, struct text name)
+{
+    struct frame_texts frame = {.kind = FRAME_NATIVE};
+    frame.name = name = text_trim(text_head(name, text_find(name, " <cycle ")));
+    size_t open = text_contains(name, " @ ") ? text_find_last(name, " (") : NOT_FOUND;
+    if (open != NOT_FOUND) {
+        struct text source = text_after(name, open + 2);
+        frame.name.size = open;
+        frame.file = text_take_until(&source, ':');
+        number_parse_integer(text_take_word(&source), &frame.line);
+    }
+    struct call_function function = {native_frame(gprof->reader, frame), NO_THREAD};
+    ARRAY_PUSH(gprof->graph.functions, function);
+    return (uint32_t)gprof->graph.functions.count - 1;
+}
+
+/* NO_ID if the name does not end in an index. */
+static uint32_t find_function(struct gprof *gprof, struct text name)
+{
+    uint64_t index;
+    if (!parse_index(text_take_last_word(&name), &index))
+        return NO_ID;
+    uint32_t *function = map_at(&gprof->functions, index);
+    if (*function == NO_ID)
+        *function = add_function(gprof, name);
+    return *function;
+}
+
+static int add_self(struct gprof *gprof, uint32_t function, struct text seconds)
+{
+    int64_t steps;
+    if (!number_parse_decimal(seconds, PRINTED_DECIMALS, &steps) ||
+        !call_cost_add_self(&gprof->graph.costs.at[0], function, steps))
+        return reader_fail(gprof->reader, "\"%.*s\" is no time in seconds that fits 64 bits",
+                           TEXT_ARGS(seconds));
+    return 0;
+}
+
+static int read_graph_line(struct gprof *gprof, struct text line)
+{
+    struct text rest = line;
+    uint64_t index;
+    if (text_starts(line, "---")) {
+        gprof->function = NO_ID;
+    } else if (parse_index(text_take_word(&rest), &index)) {
+        struct row row = parse_row(rest);
+        bool is_cycle = text_starts(row.name, "<cycle ");
+        gprof->function = is_cycle ? NO_ID : find_function(gprof, row.name);
+        if (!is_cycle && (gprof->function == NO_ID || row.figure_count < 3))
+            reader_lose(gprof->reader, "skipped an entry that lacks its times or its name");
+        else if (!is_cycle)
+            return add_self(gprof, gprof->function, row.figures[1]);
+    } else if (gprof->function != NO_ID && line.size) {
+        struct row row = parse_row(line);
+        struct text calls = row.figures[row.figure_count ? row.figure_count - 1 : 0];
+        uint32_t callee = find_function(gprof, row.name);
+        int64_t count;
+        if (callee != NO_ID &&
+            number_parse_integer(text_head(calls, text_span(calls, is_digit)), &count))
+            call_graph_add_calls(&gprof->graph, gprof->function, callee, count);
+        else
+            reader_lose(gprof->reader, "skipped a line that is no call: \"%.*s\"", TEXT_ARGS(line));
+    }
+    return 0;
+}
+
+static int read_flat_line(struct gprof *gprof, struct text line)
+{
+    struct row row = parse_row(line);
+    if (row.figure_count < 3 || !row.name.size || gprof->has_graph)
+        return 0;
+    return add_self(gprof, add_function(gprof, row.name), row.figures[2]);
+}
+
+/* Whether a line has these words and no others, however they are spaced. */
+static bool has_words(struct text line, const char *words)
+{
+    for (struct text rest = text_of(words); rest.size;)
+        if (!text_equal(text_take_word(&line), text_take_word(&rest)))
+            return false;
+    return !text_trim(line).size;
+}
+
+/* The last line of a table's heading. BSD's call graph has the second. */
+static enum section section_after(struct text line)
+{
+    if (has_words(line, "index % time self children called name") ||
+        has_words(line, "called/total children"))
+        return SECTION_GRAPH;
+    return has_words(text_head(line, text_find(line, " calls ")), "time seconds seconds")
+               ? SECTION_FLAT
+               : SECTION_OTHER;
+}
+
+static int read_line(struct gprof *gprof, struct text line)
+{
+    enum section next = section_after(line);
+    if (next == SECTION_GRAPH && !gprof->has_graph) {
+        gprof->has_graph = true;
+        gprof->graph.functions.count = gprof->graph.costs.at[0].self.count = 0;
+    }
+    if (next != SECTION_OTHER) {
+        gprof->section = next;
+        gprof->function = NO_ID;
+        map_release(&gprof->functions);
+    } else if (text_drop_prefix(&line, "Each sample counts as ")) {
+        number_parse_decimal(text_take_word(&line), MAX_DECIMALS, &gprof->period_ns);
+    } else if (text_starts(line, "Index by function name") || text_starts(line, "This table ")) {
+        gprof->section = SECTION_OTHER;
+    } else if (gprof->section == SECTION_GRAPH) {
+        return read_graph_line(gprof, line);
+    } else if (gprof->section == SECTION_FLAT) {
+        return read_flat_line(gprof, line);
+    }
+    return 0;
+}
+
+/* The report has whole samples only if its hundredths of a second are some. */
+static void add_samples(struct gprof *gprof)
+{
+    if (gprof->period_ns <= 0 || PRINTED_STEP_NS % gprof->period_ns)
+        return;
+    const struct call_cost *time = &gprof->graph.costs.at[0];
+    struct call_cost samples = {
+        .metric = profile_metric(gprof->reader->profile, TEXT("samples"), UNIT_COUNT),
+        .factor = PRINTED_STEP_NS / gprof->period_ns};
+    for (uint32_t function = 0; function < time->self.count; function++)
+        call_cost_add_self(&samples, function, time->self.at[function]);
+    ARRAY_PUSH(gprof->graph.costs, samples);
+}
+
+static int read_gprof(struct reader *reader)
+{
+    struct profile *profile = reader->profile;
+    struct gprof gprof = {.reader = reader, .function = NO_ID, .period_ns = PRINTED_STEP_NS};
+    uint32_t time = profile_metric(profile, TEXT("time"), UNIT_NANOSECONDS);
+    ARRAY_PUSH(gprof.graph.costs, (struct call_cost){.metric = time, .factor = PRINTED_STEP_NS});
+    int status = 0;
+    for (struct text line; status == 0 && input_line(reader->input, &line);)
+        status = read_line(&gprof, text_trim(line));
+    if (status == 0) {
+        if (!gprof.has_graph)
+            reader_warn(reader, "there is only a flat profile; gprof without -p adds the callers");
+        if (gprof.function != NO_ID)
+            reader_lose(reader, "the call graph stops inside an entry: it is cut short");
+        add_samples(&gprof);
+        call_graph_add_paths(&gprof.graph, profile);
+        if (gprof.graph.edges.count && !profile->metrics.at[time].magnitude &&
+            !reader->options->metric)
+            reader_warn(reader,
+                        "the run was too short for a sample; --metric calls shows its calls");
+    }
+    call_graph_release(&gprof.graph);
+    map_release(&gprof.functions);
+    return status;
+}
+
+static enum bid bid_gprof(const struct probe *probe)
+{
+    for (struct text rest = probe->lines; rest.size;)
+        if (section_after(text_take_line(&rest)) != SECTION_OTHER)
+            return BID_STRONG;
+    return BID_NONE;
+}
+
+const struct format gprof_format = {
+    .name = "gprof",
+    .summary = "gprof's report",
+    .bid = bid_gprof,
+    .read = read_gprof,
+};

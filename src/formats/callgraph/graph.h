@@ -1,0 +1,51 @@
+/*
+ * A call graph: what each function cost by itself, and what each call from one to another cost.
+ * It does not say which paths were taken, so call_graph_add_paths estimates them.
+ */
+#ifndef PROF_CALLGRAPH_GRAPH_H
+#define PROF_CALLGRAPH_GRAPH_H
+
+#include "base/map.h"
+#include "model/profile.h"
+
+struct call_function {
+    uint32_t frame, thread;
+};
+
+struct call_edge {
+    uint32_t caller, callee;
+    int64_t calls;
+};
+
+struct call_cost {
+    uint32_t metric;
+    int64_t factor;           /* from a cost to the metric's unit */
+    ARRAY(int64_t) self;      /* by function; zeros at the end are left off */
+    ARRAY(int64_t) inclusive; /* by edge, likewise; without any, callers share by their calls */
+};
+
+/* All zeros is an empty graph. The reader adds functions and costs itself. */
+struct call_graph {
+    ARRAY(struct call_function) functions;
+    ARRAY(struct call_edge) edges;
+    ARRAY(struct call_cost) costs;
+    struct map edge_ids;
+};
+
+/* Adds to an edge's calls, and returns the edge. */
+uint32_t call_graph_add_calls(struct call_graph *graph, uint32_t caller, uint32_t callee,
+                              int64_t calls);
+
+/* False if the sum overflows. */
+bool call_cost_add_self(struct call_cost *cost, uint32_t function, int64_t amount);
+void call_cost_add_inclusive(struct call_cost *cost, uint32_t edge, int64_t amount);
+
+/*
+ * Adds paths for each cost, and for the metric "calls". Every function's self cost, and so the
+ * total, is exact. Time, memory and the number of paths grow only with the graph's size.
+ */
+void call_graph_add_paths(struct call_graph *graph, struct profile *profile);
+
+void call_graph_release(struct call_graph *graph);
+
+#endif
