@@ -18,7 +18,7 @@
 #define MOST_STEPS ((size_t)8 << 20) /* laps times the graph's size */
 #define GRAINS_PER_EDGE 64
 #define MOST_GRAINS 50000
-#define LEAST_CYCLING_SHARE 1e-6 /* of the total: less is not worth another lap */
+#define LEAST_CYCLING_SHARE 1e-5 /* of the total: less is not worth another lap */
 
 /* How the flow through a function in one lap parts among its edges from callers. */
 struct passage {
@@ -46,6 +46,7 @@ struct estimate {
     ARRAY(struct passage *) laps;
     size_t most_laps;
     double least_cycling, grain;
+    uint32_t turn;
     struct arrivals *arrivals; /* by function */
 };
 
@@ -173,14 +174,18 @@ static const struct arrival *arrival_at(const struct arrivals *arrivals, double 
     return &arrivals->list.at[low];
 }
 
-/* Each run of arrivals that together send a grain sends it from the one in its middle. */
+/*
+ * Each run of arrivals that together send a grain sends it from one of them. Stepping by the golden
+ * ratio gives each its turn as often as its share deserves, and alike on every run.
+ */
 static void depart(struct estimate *estimate, const struct arrivals *from, uint32_t callee,
                    double flow)
 {
     for (double sent = 0; sent < 1;) {
         double reached = arrival_at(from, sent + estimate->grain / flow)->flow;
-        arrive(estimate, arrival_at(from, (sent + reached) / 2)->node, callee,
-               flow * (reached - sent));
+        estimate->turn += 0x9e3779b9U;
+        double chosen = sent + (reached - sent) * (estimate->turn + 0.5) / 0x1p32;
+        arrive(estimate, arrival_at(from, chosen)->node, callee, flow * (reached - sent));
         sent = reached;
     }
 }
@@ -242,7 +247,8 @@ static void add_paths_of(const struct call_graph *graph, const struct call_order
         .profile = profile,
         .cost = cost,
         .weights = weigh_edges(graph, cost),
-        .most_laps = MIN(MOST_STEPS / size + 1, MOST_LAPS),
+        /* Calls alone say too little of how deep a recursion goes. */
+        .most_laps = graph->costs.at[0].inclusive.count ? MIN(MOST_STEPS / size + 1, MOST_LAPS) : 1,
         .arrivals = memory_new(graph->functions.count, sizeof(struct arrivals)),
     };
     estimate.grain = rise(&estimate) / (double)MIN(size * GRAINS_PER_EDGE, MOST_GRAINS);
@@ -269,6 +275,21 @@ static void find_order(struct call_order *order, const struct call_graph *graph)
     free(weights);
 }
 
+/* Each function's self cost is the calls to it. */
+static void add_calls(struct call_graph *graph, struct profile *profile)
+{
+    struct call_cost calls = {.factor = 1};
+    for (size_t i = 0; i < graph->edges.count; i++) {
+        struct call_edge edge = graph->edges.at[i];
+        if (edge.calls && !call_cost_add_self(&calls, edge.callee, edge.calls))
+            error_set(&profile->fault, "a function's calls overflow 64 bits");
+    }
+    if (!calls.self.count)
+        return;
+    calls.metric = profile_metric(profile, TEXT("calls"), UNIT_COUNT);
+    ARRAY_PUSH(graph->costs, calls);
+}
+
 void call_graph_add_paths(struct call_graph *graph, struct profile *profile)
 {
     if (!graph->costs.count)
@@ -276,15 +297,9 @@ void call_graph_add_paths(struct call_graph *graph, struct profile *profile)
     struct call_order order;
     find_order(&order, graph);
     profile->is_order_lost = true;
-    if (graph->edges.count) {
+    if (graph->edges.count)
         profile_add_fact(profile, TEXT("paths"), TEXT("estimated from the call graph's edges"));
-        struct call_cost calls = {.metric = profile_metric(profile, TEXT("calls"), UNIT_COUNT),
-                                  .factor = 1};
-        for (size_t i = 0; i < graph->edges.count; i++)
-            if (!call_cost_add_self(&calls, graph->edges.at[i].callee, graph->edges.at[i].calls))
-                error_set(&profile->fault, "a function's calls overflow 64 bits");
-        ARRAY_PUSH(graph->costs, calls);
-    }
+    add_calls(graph, profile);
     for (size_t i = 0; i < graph->costs.count && !profile->fault.failed; i++)
         add_paths_of(graph, &order, &graph->costs.at[i], profile);
     call_order_release(&order);
