@@ -228,9 +228,11 @@ static void add_sample(struct recording *recording, enum action action,
         profile_add(profile, cell, WALL, count, time_ns);
     if (!is_cpu && (recording->has_cpu_samples || action == NATIVE_SAMPLE))
         return;
-    int64_t period_ns = period_of(recording, action, event);
+    int64_t span_ns;
+    if (__builtin_mul_overflow(count, period_of(recording, action, event), &span_ns))
+        reader_fail(recording->reader, "a sample's time overflows 64 bits");
     profile_add(profile, cell, SAMPLES, count, time_ns);
-    profile_add(profile, cell, TIME, number_multiply_clamped(count, MAX(period_ns, 0)), time_ns);
+    profile_add(profile, cell, TIME, MAX(span_ns, 0), time_ns);
 }
 
 static struct text describe(struct recording *recording, const struct event_type *type,

@@ -1,0 +1,408 @@
+/*
+ * The Firefox Profiler's two formats: "Gecko", which Firefox writes, and "processed", which
+ * profiler.firefox.com saves and samply writes. Both are specified in the repository
+ * firefox-devtools/profiler: src/types/gecko-profile.ts, src/types/profile.ts, and
+ * docs-developer/CHANGELOG-formats.md.
+ *
+ *     {"meta": {"interval": 1}, "libs": [], "processes": [], "threads": [{
+ *         "samples":    {"schema": {"stack": 0, "time": 1}, "data": [[0, 12.5]]},      Gecko
+ *         "stackTable": {"prefix": [null], "frame": [0], "length": 1},                 processed
+ *
+ * Traps: tables moved from the thread to "shared" one by one over the versions, so each is looked
+ * for in both places and the version is not consulted. A Gecko subprocess is a whole profile with
+ * a clock of its own, and before version 5 it is a string of JSON among the threads. The old
+ * Performance panel wrapped the profile in {"profile": ...}.
+ *
+ * This file walks the JSON. A thread is held only until all that it needs has been seen.
+ */
+#include "base/number.h"
+#include "formats/firefox/process.h"
+#include "formats/format.h"
+#include "parse/json_stream.h"
+
+/* Firefox's subprocesses have none of their own. */
+#define DEEPEST_PROCESS 64
+
+/* What the innermost open array or object is. */
+enum scope {
+    IN_PROCESS,
+    IN_PROCESSES,
+    IN_THREADS,
+    IN_THREAD,
+    IN_SHARED,
+    IN_STRINGS,
+    IN_TABLE,
+    IN_META,
+    IN_LIBRARIES,
+    IN_PAUSES,
+};
+
+struct walk {
+    struct reader *reader;
+    ARRAY(enum scope) scopes;
+    size_t skipped_depth; /* open containers that are passed over, such as markers */
+    ARRAY(struct firefox_process) processes;
+    struct firefox_thread *thread; /* the open one, or NULL */
+    struct table *table;
+    struct table_builder builder;
+    struct json_document document;
+    ARRAY(struct buffer) embedded; /* subprocesses that came as strings */
+};
+
+static void release_tables(struct firefox_tables *tables)
+{
+    for (size_t i = 0; i < FIREFOX_TABLE_COUNT; i++)
+        table_release(&tables->tables[i]);
+    ARRAY_RELEASE(tables->strings);
+    ARRAY_RELEASE(tables->libraries.list);
+    ARRAY_RELEASE(tables->libraries.by_address);
+    ARRAY_RELEASE(tables->stacks);
+    arena_release(&tables->texts);
+}
+
+static void free_thread(struct firefox_thread *thread)
+{
+    if (!thread)
+        return;
+    release_tables(&thread->own);
+    json_document_release(&thread->pauses);
+    free(thread);
+}
+
+static void release_process(struct firefox_process *process)
+{
+    for (size_t i = 0; i < process->waiting.count; i++)
+        free_thread(process->waiting.at[i]);
+    ARRAY_RELEASE(process->waiting);
+    ARRAY_RELEASE(process->categories);
+    ARRAY_RELEASE(process->subcategories);
+    release_tables(&process->shared);
+}
+
+static struct firefox_tables *open_tables(struct walk *walk)
+{
+    return walk->thread ? &walk->thread->own : &ARRAY_LAST(walk->processes).shared;
+}
+
+static void read_categories(struct firefox_process *process, const struct json *categories)
+{
+    struct arena *texts = &process->shared.texts;
+    JSON_FOR_EACH (category, categories) {
+        struct text name = arena_copy(texts, json_text(json_get(category, "name")));
+        size_t first = process->subcategories.count;
+        JSON_FOR_EACH (subcategory, json_get(category, "subcategories"))
+            ARRAY_PUSH(process->subcategories, arena_copy(texts, subcategory->text));
+        ARRAY_PUSH(process->categories,
+                   (struct firefox_category){name, first, process->subcategories.count - first});
+    }
+}
+
+static void read_meta(struct walk *walk, const struct json *meta)
+{
+    static const char *const facts[][2] = {
+        {"product", "product"}, {"misc", "revision"}, {"oscpu", "os"}, {"CPUName", "cpu"}};
+    struct firefox_process *process = &ARRAY_LAST(walk->processes);
+    process->has_meta = true;
+    if (!json_decimal(json_get(meta, "startTime"), TABLE_DECIMALS, &process->start_ns))
+        process->start_ns = 0;
+    if (!json_decimal(json_get(meta, "interval"), TABLE_DECIMALS, &process->interval_ns) ||
+        process->interval_ns < 0)
+        process->interval_ns = 0;
+    const struct json *units = json_get(meta, "sampleUnits");
+    struct text cpu_unit = json_text(json_get(units, "threadCPUDelta"));
+    process->cpu_unit_ns = text_is(cpu_unit, "ns") ? 1 : text_is(cpu_unit, "\u00b5s") ? 1000 : 0;
+    process->has_clock = !text_is(json_text(json_get(units, "time")), "bytes");
+    read_categories(process, json_get(meta, "categories"));
+    for (size_t i = 0; i < COUNT_OF(facts); i++)
+        profile_add_fact(walk->reader->profile, text_of(facts[i][1]),
+                         json_text(json_get(meta, facts[i][0])));
+
+    const struct json *symbolicated = json_get(meta, "symbolicated");
+    if (json_is(symbolicated, JSON_BOOLEAN) && !json_is_true(symbolicated))
+        reader_warn(walk->reader, "native frames may be bare addresses; for names, open the profile "
+                                  "with `samply load` or in Firefox, and save it from there");
+}
+
+static int by_start(const void *a, const void *b, void *context)
+{
+    (void)context;
+    return COMPARE(((const struct firefox_library *)a)->start,
+                   ((const struct firefox_library *)b)->start);
+}
+
+static void read_libraries(struct walk *walk, const struct json *list)
+{
+    struct firefox_tables *tables = open_tables(walk);
+    struct firefox_libraries *libraries = &tables->libraries;
+    ARRAY_LAST(walk->processes).has_libraries = true;
+    libraries->list.count = libraries->by_address.count = 0;
+    JSON_FOR_EACH (item, list) {
+        struct firefox_library library = {0};
+        library.name = arena_copy(&tables->texts, text_basename(json_text(json_get(item, "name"))));
+        if (number_parse_unsigned(json_text(json_get(item, "start")), &library.start) &&
+            number_parse_unsigned(json_text(json_get(item, "end")), &library.end))
+            ARRAY_PUSH(libraries->by_address, library);
+        ARRAY_PUSH(libraries->list, library);
+    }
+    ARRAY_SORT(libraries->by_address, by_start, NULL);
+}
+
+static bool opens(const struct json *token)
+{
+    return token->type == JSON_ARRAY || token->type == JSON_OBJECT;
+}
+
+static int pass_over(struct walk *walk, const struct json *token)
+{
+    walk->skipped_depth = opens(token);
+    return 0;
+}
+
+/* For the scopes whose value is held whole. */
+static int gather(struct walk *walk, enum scope scope, const struct json *token)
+{
+    struct json_document *document = scope == IN_PAUSES ? &walk->thread->pauses : &walk->document;
+    if (!json_document_add(document, token))
+        return 0;
+    walk->scopes.count--;
+    if (scope == IN_LIBRARIES)
+        read_libraries(walk, document->values.at);
+    else if (scope == IN_META)
+        read_meta(walk, document->values.at);
+    return 0;
+}
+
+static int enter(struct walk *walk, enum scope scope, const struct json *token)
+{
+    ARRAY_PUSH(walk->scopes, scope);
+    if (scope != IN_META && scope != IN_LIBRARIES && scope != IN_PAUSES)
+        return 0;
+    json_document_clear(scope == IN_PAUSES ? &walk->thread->pauses : &walk->document);
+    return gather(walk, scope, token);
+}
+
+static int enter_process(struct walk *walk, const struct json *token)
+{
+    if (token->type != JSON_OBJECT)
+        return pass_over(walk, token);
+    if (walk->processes.count == DEEPEST_PROCESS)
+        return reader_fail(walk->reader, "processes nest deeper than %d", DEEPEST_PROCESS);
+    ARRAY_PUSH(walk->processes, (struct firefox_process){.has_clock = true});
+    return enter(walk, IN_PROCESS, token);
+}
+
+static int start_process_member(struct walk *walk, const struct json *token)
+{
+    struct text key = token->key;
+    if (token->type == JSON_OBJECT && text_is(key, "meta"))
+        return enter(walk, IN_META, token);
+    if (token->type == JSON_OBJECT && text_is(key, "shared"))
+        return enter(walk, IN_SHARED, token);
+    if (text_is(key, "profile"))
+        return enter_process(walk, token);
+    if (token->type == JSON_ARRAY && text_is(key, "threads"))
+        return enter(walk, IN_THREADS, token);
+    if (token->type == JSON_ARRAY && text_is(key, "processes"))
+        return enter(walk, IN_PROCESSES, token);
+    if (token->type == JSON_ARRAY && text_is(key, "libs"))
+        return enter(walk, IN_LIBRARIES, token);
+    if (token->type == JSON_STRING && text_is(key, "libs")) /* before Gecko version 4 */
+        read_libraries(walk, json_parse(&walk->document, token->text));
+    return pass_over(walk, token);
+}
+
+static int start_table_member(struct walk *walk, const struct json *token)
+{
+    static const char *const names[FIREFOX_TABLE_COUNT] = {
+        [STACK_TABLE] = "stackTable",
+        [FRAME_TABLE] = "frameTable",
+        [FUNC_TABLE] = "funcTable",
+        [RESOURCE_TABLE] = "resourceTable",
+        [SOURCE_TABLE] = "sources",
+        [SAMPLE_TABLE] = "samples",
+        [JS_ALLOCATION_TABLE] = "jsAllocations",
+        [NATIVE_ALLOCATION_TABLE] = "nativeAllocations",
+    };
+    struct text key = token->key;
+    if (token->type == JSON_ARRAY && (text_is(key, "stringArray") || text_is(key, "stringTable")))
+        return enter(walk, IN_STRINGS, token);
+    for (size_t i = 0; token->type == JSON_OBJECT && i < FIREFOX_TABLE_COUNT; i++) {
+        if (text_is(key, names[i])) {
+            walk->table = &open_tables(walk)->tables[i];
+            table_add(walk->table, &walk->builder, token);
+            return enter(walk, IN_TABLE, token);
+        }
+    }
+    return pass_over(walk, token);
+}
+
+/* A number, or a string: "4101", "4101.1" for an id that was used again, "Unknown Process 1". */
+static int64_t id_of(const struct json *token)
+{
+    int64_t id;
+    return number_parse_integer(text_head(token->text, text_span(token->text, is_digit)), &id)
+               ? id
+               : UNKNOWN_PID;
+}
+
+static int start_thread_member(struct walk *walk, const struct json *token)
+{
+    struct firefox_thread *thread = walk->thread;
+    struct text key = token->key;
+    if (text_is(key, "name"))
+        thread->name = arena_copy(&thread->own.texts, token->text);
+    else if (text_is(key, "processName"))
+        thread->process_name = arena_copy(&thread->own.texts, token->text);
+    else if (text_is(key, "processType"))
+        thread->process_type = arena_copy(&thread->own.texts, token->text);
+    else if (text_is(key, "pid"))
+        thread->pid = id_of(token);
+    else if (text_is(key, "tid"))
+        thread->tid = id_of(token);
+    else if (token->type == JSON_ARRAY && text_is(key, "libs"))
+        return enter(walk, IN_LIBRARIES, token);
+    else if (token->type == JSON_ARRAY && text_is(key, "pausedRanges"))
+        return enter(walk, IN_PAUSES, token);
+    else if (token->type == JSON_ARRAY && text_is(key, "samples"))
+        return reader_fail(walk->reader, "the samples are not a table: Gecko formats before "
+                                         "version 3 (Firefox 40) are not supported");
+    return start_table_member(walk, token);
+}
+
+static int start_thread(struct walk *walk, const struct json *token)
+{
+    if (token->type == JSON_STRING) {
+        ARRAY_PUSH(walk->embedded, (struct buffer){0});
+        buffer_add(&ARRAY_LAST(walk->embedded), token->text);
+    }
+    if (token->type != JSON_OBJECT)
+        return pass_over(walk, token);
+    walk->thread = memory_new(1, sizeof *walk->thread);
+    walk->thread->pid = walk->thread->tid = UNKNOWN_PID;
+    return enter(walk, IN_THREAD, token);
+}
+
+static int end_thread(struct walk *walk)
+{
+    struct firefox_process *process = &ARRAY_LAST(walk->processes);
+    struct firefox_thread *thread = walk->thread;
+    walk->thread = NULL;
+    const struct table *own = thread->own.tables;
+    bool is_empty = true;
+    for (size_t i = SAMPLE_TABLE; i < FIREFOX_TABLE_COUNT; i++)
+        is_empty &= !own[i].columns[COLUMN_STACK].count;
+    bool is_ready = process->has_meta && process->has_libraries && !process->waiting.count &&
+                    (thread->own.strings.count || process->has_shared);
+    if (!is_empty && !is_ready) {
+        ARRAY_PUSH(process->waiting, thread);
+        return 0;
+    }
+    int status = is_empty ? 0 : firefox_add_thread(walk->reader, process, thread);
+    free_thread(thread);
+    return status;
+}
+
+static int end_process(struct walk *walk)
+{
+    struct firefox_process *process = &ARRAY_LAST(walk->processes);
+    for (size_t i = 0; i < process->waiting.count; i++)
+        if (firefox_add_thread(walk->reader, process, process->waiting.at[i]) != 0)
+            return -1;
+    release_process(process);
+    walk->processes.count--;
+    return 0;
+}
+
+static int leave(struct walk *walk)
+{
+    enum scope scope = walk->scopes.at[--walk->scopes.count];
+    if (scope == IN_SHARED)
+        ARRAY_LAST(walk->processes).has_shared = true;
+    return scope == IN_THREAD ? end_thread(walk) : scope == IN_PROCESS ? end_process(walk) : 0;
+}
+
+static int on_token(void *state, const struct json *token)
+{
+    struct walk *walk = state;
+    if (walk->skipped_depth) {
+        walk->skipped_depth += opens(token);
+        walk->skipped_depth -= token->type == JSON_END;
+        return 0;
+    }
+    enum scope scope = walk->scopes.count ? ARRAY_LAST(walk->scopes) : IN_PROCESSES;
+    if (scope == IN_TABLE)
+        return table_add(walk->table, &walk->builder, token) ? leave(walk) : 0;
+    if (scope == IN_META || scope == IN_LIBRARIES || scope == IN_PAUSES)
+        return gather(walk, scope, token);
+    if (token->type == JSON_END)
+        return leave(walk);
+    switch (scope) {
+    case IN_PROCESSES:
+        return enter_process(walk, token);
+    case IN_PROCESS:
+        return start_process_member(walk, token);
+    case IN_THREADS:
+        return start_thread(walk, token);
+    case IN_THREAD:
+        return start_thread_member(walk, token);
+    case IN_SHARED:
+        return start_table_member(walk, token);
+    default: {
+        struct firefox_tables *tables = open_tables(walk);
+        ARRAY_PUSH(tables->strings, arena_copy(&tables->texts, token->text));
+        return pass_over(walk, token);
+    }
+    }
+}
+
+/* Walks a subprocess that came as a string. */
+static int replay(struct walk *walk, struct text json)
+{
+    struct json_document document = {0};
+    ARRAY(const struct json *) ends = {0};
+    const struct json *value = json_parse(&document, json);
+    int status = value ? 0 : reader_fail(walk->reader, "a subprocess's profile is not valid JSON");
+    for (const struct json *at = value; status == 0 && at != json_end(value); at++) {
+        status = on_token(walk, at);
+        if (opens(at))
+            ARRAY_PUSH(ends, json_end(at));
+        for (; status == 0 && ends.count && ARRAY_LAST(ends) == at + 1; ends.count--)
+            status = on_token(walk, &(struct json){.type = JSON_END});
+    }
+    ARRAY_RELEASE(ends);
+    json_document_release(&document);
+    return status;
+}
+
+static int read_firefox(struct reader *reader)
+{
+    static const struct json_route everything = {"", .token = on_token};
+    struct walk walk = {.reader = reader};
+    int status = json_read(reader->input, &everything, 1, &walk, 0);
+    for (size_t i = 0; i < walk.embedded.count; i++) {
+        if (status == 0)
+            status = replay(&walk, buffer_text(&walk.embedded.at[i]));
+        buffer_release(&walk.embedded.at[i]);
+    }
+    for (size_t i = 0; i < walk.processes.count; i++)
+        release_process(&walk.processes.at[i]);
+    free_thread(walk.thread);
+    table_builder_release(&walk.builder);
+    json_document_release(&walk.document);
+    ARRAY_RELEASE(walk.processes);
+    ARRAY_RELEASE(walk.scopes);
+    ARRAY_RELEASE(walk.embedded);
+    return status;
+}
+
+const struct format firefox_format = {
+    .name = "firefox",
+    .summary = "Firefox Profiler and samply, Gecko or processed",
+    .json_marks = (const char *const[]){"meta/preprocessedProfileVersion", "meta/stackwalk",
+                                        "libs/[]/breakpadId", "shared/stringArray",
+                                        "shared/frameTable", "threads/[]/frameTable",
+                                        "threads/[]/stackTable", "threads/[]/samples/schema",
+                                        "processes/[]/meta/stackwalk", "profile/meta/stackwalk",
+                                        "profile/threads/[]/frameTable", NULL},
+    .read = read_firefox,
+};

@@ -1,0 +1,80 @@
+/* What firefox.c gathers of a profile, for stacks.c and samples.c to work through. */
+#ifndef PROF_FIREFOX_PROCESS_H
+#define PROF_FIREFOX_PROCESS_H
+
+#include "formats/firefox/table.h"
+#include "formats/reader.h"
+
+enum firefox_table {
+    STACK_TABLE,
+    FRAME_TABLE,
+    FUNC_TABLE,
+    RESOURCE_TABLE,
+    SOURCE_TABLE,
+    SAMPLE_TABLE,
+    JS_ALLOCATION_TABLE,
+    NATIVE_ALLOCATION_TABLE,
+    FIREFOX_TABLE_COUNT,
+};
+
+struct firefox_library {
+    struct text name;
+    uint64_t start, end; /* only where frames hold addresses as the process saw them */
+};
+
+struct firefox_libraries {
+    ARRAY(struct firefox_library) list;
+    ARRAY(struct firefox_library) by_address;
+};
+
+/* A row of the stack table or of the frame table, once it is in the profile. */
+struct firefox_place {
+    uint32_t id;                    /* a node, or a frame */
+    uint32_t category, subcategory; /* or NO_ID */
+};
+
+/* The tables of one thread, or those that all threads share. */
+struct firefox_tables {
+    struct table tables[FIREFOX_TABLE_COUNT];
+    ARRAY(struct text) strings;
+    struct arena texts;
+    struct firefox_libraries libraries;
+    ARRAY(struct firefox_place) stacks; /* filled by firefox_resolve_stacks */
+};
+
+struct firefox_thread {
+    struct firefox_tables own;
+    struct text name, process_name, process_type; /* in own.texts */
+    int64_t pid, tid;
+    struct json_document pauses;
+};
+
+struct firefox_category {
+    struct text name;
+    size_t first_subcategory, subcategory_count;
+};
+
+struct firefox_process {
+    bool has_meta, has_libraries, has_shared;
+    int64_t start_ns, interval_ns;
+    int64_t cpu_unit_ns; /* of threadCPUDelta, or 0 if that is not a time */
+    bool has_clock;
+    ARRAY(struct firefox_category) categories; /* their texts are in shared.texts */
+    ARRAY(struct text) subcategories;
+    struct firefox_tables shared;
+    ARRAY(struct firefox_thread *) waiting; /* threads that came before something that they need */
+};
+
+/* Empty where the profile does not say. */
+struct text firefox_category_name(const struct firefox_process *process, struct firefox_place place);
+struct text firefox_subcategory_name(const struct firefox_process *process,
+                                     struct firefox_place place);
+
+/* Fills `tables->stacks`, unless that is done. */
+int firefox_resolve_stacks(struct reader *reader, const struct firefox_process *process,
+                           struct firefox_tables *tables);
+
+int firefox_add_thread(struct reader *reader, struct firefox_process *process,
+                       struct firefox_thread *thread);
+
+#endif

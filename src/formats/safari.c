@@ -1,0 +1,148 @@
+/*
+ * A timeline exported from Safari's Web Inspector. WebKit writes it in
+ * Source/WebInspectorUI/UserInterface/Models/TimelineRecording.js.
+ *
+ *     {"version": 1, "recording": {
+ *         "sampleStackTraces": [{"timestamp": 4.51, "stackFrames": [
+ *             {"name": "draw", "url": "https://example.com/a.js", "line": 20}, ...]}, ...],
+ *         "sampleDurations": [0.0015, ...]}}
+ *
+ * Traps: times are seconds, and a sample's is when it ends. Frames are innermost first. Versions
+ * that profile workers have "samples": [{"target", "stackTraces", "durations"}] instead.
+ */
+#include "base/number.h"
+#include "formats/format.h"
+#include "parse/json_stream.h"
+#include "parse/symbol.h"
+
+#define SECOND_DECIMALS 9
+
+struct sample {
+    int64_t end_ns;
+    uint32_t node;
+};
+
+/* The samples of one page or worker wait here for their durations. */
+struct timeline {
+    struct reader *reader;
+    ARRAY(struct sample) samples;
+    ARRAY(int64_t) durations_ns;
+    uint32_t thread;
+    int64_t targets;
+    ARRAY(uint32_t) frames;
+    struct buffer name;
+};
+
+static uint32_t read_frame(struct timeline *timeline, const struct json *frame)
+{
+    struct frame_texts texts = {.file = json_text(json_get(frame, "url")),
+                                .line = json_integer(json_get(frame, "line"), 0)};
+    timeline->name.size = 0;
+    symbol_name_function(&timeline->name, json_text(json_get(frame, "name")), texts.file,
+                         texts.line);
+    texts.name = buffer_text(&timeline->name);
+    return profile_frame(timeline->reader->profile, &texts);
+}
+
+static int take_stack_trace(void *state, const struct json *trace)
+{
+    struct timeline *timeline = state;
+    struct sample sample;
+    timeline->frames.count = 0;
+    JSON_FOR_EACH (item, json_get(trace, "stackFrames")) {
+        uint32_t frame = read_frame(timeline, item);
+        ARRAY_PUSH(timeline->frames, frame);
+    }
+    sample.node = profile_reversed_stack(timeline->reader->profile, ROOT_NODE, timeline->frames.at,
+                                         timeline->frames.count);
+    if (!json_decimal(json_get(trace, "timestamp"), SECOND_DECIMALS, &sample.end_ns))
+        sample.end_ns = NO_TIME;
+    ARRAY_PUSH(timeline->samples, sample);
+    return 0;
+}
+
+static int take_duration(void *state, const struct json *duration)
+{
+    struct timeline *timeline = state;
+    int64_t ns;
+    if (!json_decimal(duration, SECOND_DECIMALS, &ns) || ns < 0)
+        return reader_fail(timeline->reader, "a sample's duration is not a number of seconds");
+    ARRAY_PUSH(timeline->durations_ns, ns);
+    return 0;
+}
+
+static int take_target(void *state, const struct json *target)
+{
+    struct timeline *timeline = state;
+    struct text name = json_text(json_get(target, "name"));
+    if (!name.size)
+        name = json_text(json_get(target, "type"));
+    timeline->thread =
+        profile_thread(timeline->reader->profile, UNKNOWN_PID, ++timeline->targets, name, TEXT(""));
+    return 0;
+}
+
+static int add_samples(void *state)
+{
+    struct timeline *timeline = state;
+    struct profile *profile = timeline->reader->profile;
+    uint32_t samples = profile_metric(profile, TEXT("samples"), UNIT_COUNT);
+    uint32_t time = NO_ID;
+    if (timeline->durations_ns.count)
+        time = profile_metric(profile, TEXT("time"), UNIT_NANOSECONDS);
+    if (timeline->durations_ns.count != timeline->samples.count)
+        reader_lose(timeline->reader, "there are %zu samples but %zu durations",
+                    timeline->samples.count, timeline->durations_ns.count);
+    for (size_t i = 0; i < timeline->samples.count; i++) {
+        struct sample sample = timeline->samples.at[i];
+        int64_t ns = i < timeline->durations_ns.count ? timeline->durations_ns.at[i] : 0;
+        int64_t start_ns =
+            sample.end_ns == NO_TIME ? NO_TIME : number_subtract_clamped(sample.end_ns, ns);
+        uint32_t cell = profile_cell(profile, sample.node, timeline->thread);
+        profile_add(profile, cell, samples, 1, start_ns);
+        if (ns)
+            profile_add(profile, cell, time, ns, start_ns);
+    }
+    timeline->samples.count = timeline->durations_ns.count = 0;
+    timeline->thread = NO_THREAD;
+    return 0;
+}
+
+static int take_name(void *state, const struct json *name)
+{
+    profile_add_fact(((struct timeline *)state)->reader->profile, TEXT("name"), name->text);
+    return 0;
+}
+
+static int read_safari(struct reader *reader)
+{
+    static const struct json_route routes[] = {
+        {"recording", .close = add_samples},
+        {"recording/displayName", .take = take_name},
+        {"recording/sampleStackTraces/[]", .take = take_stack_trace},
+        {"recording/sampleDurations/[]", .take = take_duration},
+        {"recording/samples/[]", .close = add_samples},
+        {"recording/samples/[]/target", .take = take_target},
+        {"recording/samples/[]/stackTraces/[]", .take = take_stack_trace},
+        {"recording/samples/[]/durations/[]", .take = take_duration},
+    };
+    struct timeline timeline = {.reader = reader};
+    int status = json_read(reader->input, routes, COUNT_OF(routes), &timeline, 0);
+    if (status == 0 && !reader->profile->cells.count)
+        status = reader_fail(reader, "the timeline has no samples; record it with the "
+                                     "\"JavaScript & Events\" timeline on");
+    ARRAY_RELEASE(timeline.samples);
+    ARRAY_RELEASE(timeline.durations_ns);
+    ARRAY_RELEASE(timeline.frames);
+    buffer_release(&timeline.name);
+    return status;
+}
+
+const struct format safari_format = {
+    .name = "safari",
+    .summary = "Safari Web Inspector timeline",
+    .json_marks = (const char *const[]){"recording/instrumentTypes", "recording/discontinuities",
+                                        "recording/sampleStackTraces", "recording/sampleDurations",
+                                        "recording/samples/[]/stackTraces", NULL},
+    .read = read_safari,
+};

@@ -1,0 +1,144 @@
+#include "formats/v8log/ticks.h"
+
+#include "base/number.h"
+#include "parse/position.h"
+#include "parse/symbol.h"
+
+/* The other states' numbers have changed between versions of V8. */
+#define COLLECTING_GARBAGE 1
+
+/* What a lone tick stands for: V8's default. */
+#define USUAL_INTERVAL_NS 1000000
+
+uint32_t v8_add_code(struct v8_ticks *ticks, enum v8_code_type type, struct text name,
+                     bool is_interpreted)
+{
+    ARRAY_PUSH(ticks->codes, (struct v8_code){.name = arena_copy(&ticks->texts, name),
+                                              .type = type,
+                                              .is_interpreted = is_interpreted,
+                                              .frame = NO_ID});
+    return (uint32_t)ticks->codes.count - 1;
+}
+
+void v8_deoptimize(struct v8_ticks *ticks, uint32_t code, struct text reason)
+{
+    if (reason.size && !ticks->codes.at[code].deoptimization.size)
+        ticks->codes.at[code].deoptimization = arena_copy(&ticks->texts, reason);
+}
+
+/* Both a name and a path may hold spaces: "get area /srv/my shop/a.js". */
+static size_t find_path(struct text text)
+{
+    for (size_t i = 0; i < text.size; i++) {
+        if (text.at[i] != ' ')
+            continue;
+        struct text rest = text_after(text, i + 1);
+        size_t scheme = text_span(rest, is_letter);
+        if (!i || text_first(rest) == '/' || text_starts(rest, "\\\\") ||
+            (scheme && text_first(text_after(rest, scheme)) == ':'))
+            return i;
+    }
+    return text_find_last(text, " ");
+}
+
+static void spell_script(struct buffer *out, struct text name, struct frame_texts *frame)
+{
+    size_t space = position_take(&name, &frame->line) ? find_path(name) : NOT_FOUND;
+    if (space != NOT_FOUND) {
+        frame->file = text_after(name, space + 1);
+        name = text_head(name, space);
+        text_drop_suffix(&name, " native"); /* "sort native array.js" */
+    }
+    symbol_name_function(out, name, frame->file, frame->line);
+}
+
+static void spell_native(struct reader *reader, struct buffer *out, struct text name)
+{
+    /* The preprocessor leaves in nm's type letter on macOS, and the symbol's version on Linux. */
+    if (!text_drop_prefix(&name, "t "))
+        text_drop_prefix(&name, "T ");
+    name = text_head(name, text_find_byte(name, '@'));
+    reader_demangle(reader, out, symbol_without_arguments(name));
+}
+
+static uint32_t make_frame(struct v8_ticks *ticks, const struct v8_code *code)
+{
+    struct buffer *out = &ticks->name;
+    struct frame_texts frame = {.kind = FRAME_NATIVE};
+    out->size = 0;
+    if (code->type == V8_SCRIPT) {
+        spell_script(out, code->name, &frame);
+        frame.kind = code->is_interpreted ? FRAME_INTERPRETED : FRAME_JIT;
+    } else if (code->type == V8_REGEXP) {
+        buffer_add_string(out, "RegExp: ");
+        buffer_add(out, code->name);
+        frame.kind = FRAME_JIT;
+    } else if (code->type == V8_LIBRARY || !code->name.size) {
+        frame.module = code->name;
+        if (text_first(code->name) == '[') /* [vdso] */
+            buffer_add(out, code->name);
+        else
+            symbol_name_unknown(out, code->name);
+    } else if (code->type == V8_NATIVE) {
+        spell_native(ticks->reader, out, code->name);
+    } else {
+        buffer_add(out, code->name);
+    }
+    frame.name = buffer_text(out);
+    return profile_frame(ticks->reader->profile, &frame);
+}
+
+static void end_tick(struct v8_ticks *ticks, int64_t span_ns)
+{
+    profile_add(ticks->reader->profile, ticks->last_cell, ticks->time, span_ns, ticks->last_ns);
+    ticks->last_span_ns = span_ns;
+}
+
+void v8_add_tick(struct v8_ticks *ticks, int64_t time_ns, int64_t vm_state)
+{
+    struct profile *profile = ticks->reader->profile;
+    if (!ticks->count++) {
+        ticks->samples = profile_metric(profile, TEXT("samples"), UNIT_COUNT);
+        ticks->time = profile_metric(profile, TEXT("time"), UNIT_NANOSECONDS);
+        ticks->last_span_ns = USUAL_INTERVAL_NS;
+    } else {
+        time_ns = MAX(time_ns, ticks->last_ns);
+        end_tick(ticks, number_subtract_clamped(time_ns, ticks->last_ns));
+    }
+
+    uint32_t node = ROOT_NODE;
+    struct text deoptimization = TEXT("");
+    while (ticks->stack.count) {
+        uint32_t place = ticks->stack.at[--ticks->stack.count];
+        if (place >= ticks->codes.count) {
+            node = profile_child(profile, node, profile_named_frame(profile, TEXT("[unknown]")));
+            continue;
+        }
+        struct v8_code *code = &ticks->codes.at[place];
+        if (code->frame == NO_ID)
+            code->frame = make_frame(ticks, code);
+        if (code->type == V8_SCRIPT)
+            deoptimization = code->deoptimization;
+        node = profile_child(profile, node, code->frame);
+    }
+    if (reader_wants_notes(ticks->reader)) {
+        note_add_text(&ticks->note, "state", vm_state == COLLECTING_GARBAGE ? TEXT("GC") : TEXT(""));
+        note_add_text(&ticks->note, "deoptReason", deoptimization);
+    }
+    uint64_t line = ticks->reader->input->line;
+    ticks->last_cell = reader_cell(ticks->reader, node, NO_THREAD, note_finish(&ticks->note),
+                                   line ? line : ticks->count);
+    ticks->last_ns = time_ns;
+    profile_add(profile, ticks->last_cell, ticks->samples, 1, time_ns);
+}
+
+void v8_ticks_finish(struct v8_ticks *ticks)
+{
+    if (ticks->count)
+        end_tick(ticks, ticks->last_span_ns);
+    ARRAY_RELEASE(ticks->codes);
+    ARRAY_RELEASE(ticks->stack);
+    arena_release(&ticks->texts);
+    buffer_release(&ticks->name);
+    note_release(&ticks->note);
+}
