@@ -4,7 +4,8 @@
 
 #include "base/text.h"
 
-/* Takes ":LINE" or ":LINE:COLUMN" off the end of a text. False, and no change, if it has neither. */
+/* Takes ":LINE" or ":LINE:COLUMN" off the end of a text. False, and no change, if it has neither.
+ */
 bool position_take(struct text *text, int64_t *line);
 
 #endif

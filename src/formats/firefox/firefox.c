@@ -119,8 +119,9 @@ static void read_meta(struct walk *walk, const struct json *meta)
 
     const struct json *symbolicated = json_get(meta, "symbolicated");
     if (json_is(symbolicated, JSON_BOOLEAN) && !json_is_true(symbolicated))
-        reader_warn(walk->reader, "native frames may be bare addresses; for names, open the profile "
-                                  "with `samply load` or in Firefox, and save it from there");
+        reader_warn(walk->reader,
+                    "native frames may be bare addresses; for names, open the profile "
+                    "with `samply load` or in Firefox, and save it from there");
 }
 
 static int by_start(const void *a, const void *b, void *context)
@@ -398,11 +399,11 @@ static int read_firefox(struct reader *reader)
 const struct format firefox_format = {
     .name = "firefox",
     .summary = "Firefox Profiler and samply, Gecko or processed",
-    .json_marks = (const char *const[]){"meta/preprocessedProfileVersion", "meta/stackwalk",
-                                        "libs/[]/breakpadId", "shared/stringArray",
-                                        "shared/frameTable", "threads/[]/frameTable",
-                                        "threads/[]/stackTable", "threads/[]/samples/schema",
-                                        "processes/[]/meta/stackwalk", "profile/meta/stackwalk",
-                                        "profile/threads/[]/frameTable", NULL},
+    .json_marks =
+        (const char *const[]){"meta/preprocessedProfileVersion", "meta/stackwalk",
+                              "libs/[]/breakpadId", "shared/stringArray", "shared/frameTable",
+                              "threads/[]/frameTable", "threads/[]/stackTable",
+                              "threads/[]/samples/schema", "processes/[]/meta/stackwalk",
+                              "profile/meta/stackwalk", "profile/threads/[]/frameTable", NULL},
     .read = read_firefox,
 };

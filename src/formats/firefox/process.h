@@ -66,7 +66,8 @@ struct firefox_process {
 };
 
 /* Empty where the profile does not say. */
-struct text firefox_category_name(const struct firefox_process *process, struct firefox_place place);
+struct text firefox_category_name(const struct firefox_process *process,
+                                  struct firefox_place place);
 struct text firefox_subcategory_name(const struct firefox_process *process,
                                      struct firefox_place place);
 

@@ -29,7 +29,8 @@ static void add_millionths(struct profile *profile, uint32_t cell, uint32_t metr
     if (millionths % TABLE_ONE)
         profile_refine_metric(profile, metric, TABLE_DECIMALS);
     profile_add(profile, cell, metric,
-                profile->metrics.at[metric].decimals ? millionths : millionths / TABLE_ONE, time_ns);
+                profile->metrics.at[metric].decimals ? millionths : millionths / TABLE_ONE,
+                time_ns);
 }
 
 /* False if the product does not fit. */
@@ -135,10 +136,9 @@ static void add_pauses(const struct sampler *sampler, const struct json *ranges)
         int64_t end_ns;
         if (json_decimal(json_get(range, "startTime"), TABLE_DECIMALS, &start_ns) &&
             json_decimal(json_get(range, "endTime"), TABLE_DECIMALS, &end_ns))
-            profile_add_pause(sampler->reader->profile, sampler->thread,
-                              number_add_clamped(origin_ns, start_ns),
-                              number_add_clamped(origin_ns, end_ns),
-                              json_text(json_get(range, "reason")));
+            profile_add_pause(
+                sampler->reader->profile, sampler->thread, number_add_clamped(origin_ns, start_ns),
+                number_add_clamped(origin_ns, end_ns), json_text(json_get(range, "reason")));
     }
 }
 

@@ -1,6 +1,7 @@
 /* From the stack, frame and function tables to the profile's nodes. */
 #include "base/number.h"
 #include "formats/firefox/process.h"
+#include "formats/native.h"
 #include "parse/position.h"
 #include "parse/symbol.h"
 
@@ -103,7 +104,8 @@ static bool parse_script_location(struct text location, struct function *functio
 
 static struct function read_gecko_frame(const struct resolver *resolver, size_t row)
 {
-    struct text location = string_at(resolver, look_up(resolver, FRAME_TABLE, COLUMN_LOCATION, row));
+    struct text location =
+        string_at(resolver, look_up(resolver, FRAME_TABLE, COLUMN_LOCATION, row));
     struct function function = {.texts.name = location};
     uint64_t address;
     size_t library = text_find_last(location, " (in ");
@@ -137,24 +139,28 @@ static struct function read_processed_frame(const struct resolver *resolver, siz
     if (file == NOT_FOUND) /* from version 58 */
         file = table_index(&resolver->process->shared.tables[SOURCE_TABLE], COLUMN_SOURCE_FILE,
                            look_up(resolver, FUNC_TABLE, COLUMN_SOURCE, func));
-    return (struct function){
+    struct function function = {
         .texts.name = string_at(resolver, look_up(resolver, FUNC_TABLE, COLUMN_NAME, func)),
         .texts.file = innermost_url(string_at(resolver, file)),
         .texts.module = find_library(resolver, row, func),
         .is_script = look_up(resolver, FUNC_TABLE, COLUMN_IS_JS, func) == 1,
         .first_line = line_of(look_up(resolver, FUNC_TABLE, COLUMN_LINE_NUMBER, func)),
     };
+    if (function.is_script && file == NOT_FOUND) /* before version 4, the name holds the place */
+        parse_script_location(function.texts.name, &function);
+    return function;
 }
 
 /* How a script ran was once a column, and is now a subcategory, or with samply a category. */
 static enum frame_kind kind_of(const struct resolver *resolver, size_t row,
                                const struct function *function, struct firefox_place place)
 {
-    static const char *const compilers[] = {"JIT",    "Baseline",  "Ion", "Maglev",
-                                            "Turbofan", "Sparkplug", "DFG", "FTL", NULL};
+    static const char *const compilers[] = {"JIT",       "Baseline", "Ion", "Maglev", "Turbofan",
+                                            "Sparkplug", "DFG",      "FTL", NULL};
     struct text category = firefox_category_name(resolver->process, place);
     struct text subcategory = firefox_subcategory_name(resolver->process, place);
-    struct text tier = string_at(resolver, look_up(resolver, FRAME_TABLE, COLUMN_IMPLEMENTATION, row));
+    struct text tier =
+        string_at(resolver, look_up(resolver, FRAME_TABLE, COLUMN_IMPLEMENTATION, row));
     if (table_millionths(&resolver->tables->tables[FRAME_TABLE], COLUMN_INLINE_DEPTH, row) > 0)
         return FRAME_INLINED;
     if (text_is(category, "Kernel"))
@@ -175,22 +181,22 @@ static struct firefox_place make_frame(struct resolver *resolver, size_t row)
     struct frame_texts *texts = &function.texts;
     struct firefox_place place = {
         .category = (uint32_t)MIN(look_up(resolver, FRAME_TABLE, COLUMN_CATEGORY, row), NO_ID),
-        .subcategory = (uint32_t)MIN(look_up(resolver, FRAME_TABLE, COLUMN_SUBCATEGORY, row), NO_ID)};
+        .subcategory =
+            (uint32_t)MIN(look_up(resolver, FRAME_TABLE, COLUMN_SUBCATEGORY, row), NO_ID)};
     texts->kind = kind_of(resolver, row, &function, place);
     texts->line = line_of(look_up(resolver, FRAME_TABLE, COLUMN_LINE, row));
     texts->line = texts->line ? texts->line : function.first_line;
 
-    resolver->name.size = 0;
-    if (function.is_script)
+    if (function.is_script) {
+        resolver->name.size = 0;
         symbol_name_function(&resolver->name, texts->name, texts->file, function.first_line);
-    else if (!texts->name.size)
-        symbol_name_unknown(&resolver->name, texts->module);
-    else if (texts->module.size && texts->kind != FRAME_JIT && texts->kind != FRAME_INTERPRETED)
-        reader_demangle(resolver->reader, &resolver->name, symbol_without_arguments(texts->name));
-    else
-        buffer_add(&resolver->name, texts->name);
-    texts->name = buffer_text(&resolver->name);
-    place.id = profile_frame(resolver->reader->profile, texts);
+        texts->name = buffer_text(&resolver->name);
+    }
+    /* A label, or a name that a JIT gave, may end in parentheses that are no argument list. */
+    bool is_symbol = !function.is_script && texts->module.size && texts->kind != FRAME_JIT &&
+                     texts->kind != FRAME_INTERPRETED;
+    place.id = is_symbol || !texts->name.size ? native_frame(resolver->reader, *texts)
+                                              : profile_frame(resolver->reader->profile, texts);
     return place;
 }
 
@@ -228,7 +234,8 @@ int firefox_resolve_stacks(struct reader *reader, const struct firefox_process *
         if (frame >= frame_count) {
             status = reader_fail(reader, "stack %zu names a frame that is not in the table", row);
         } else if (parent != NOT_FOUND && parent >= row) {
-            status = reader_fail(reader, "stack %zu has a prefix that does not come before it", row);
+            status =
+                reader_fail(reader, "stack %zu has a prefix that does not come before it", row);
         } else {
             if (frames[frame].id == NO_ID)
                 frames[frame] = make_frame(&resolver, frame);

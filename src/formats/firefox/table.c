@@ -86,7 +86,8 @@ static void add_item(struct table_builder *builder, const struct json *token)
 static void add_to_row(struct table_builder *builder, const struct json *token)
 {
     size_t position = builder->position++;
-    if (position >= TABLE_WIDEST_ROW || (builder->has_schema && !builder->column_plus_one[position]))
+    if (position >= TABLE_WIDEST_ROW ||
+        (builder->has_schema && !builder->column_plus_one[position]))
         return;
     struct numbers *numbers = &builder->by_position[position];
     while (numbers->count + 1 < builder->rows) /* nulls at the end of a row are left off */

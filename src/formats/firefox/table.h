@@ -62,7 +62,8 @@ static inline int64_t table_millionths(const struct table *table, enum table_col
     return row < table->columns[column].count ? table->columns[column].at[row] : TABLE_NULL;
 }
 
-/* A place in another table, or NOT_FOUND for null, a negative number and a row that is not there. */
+/* A place in another table, or NOT_FOUND for null, a negative number and a row that is not there.
+ */
 static inline size_t table_index(const struct table *table, enum table_column column, size_t row)
 {
     int64_t value = table_millionths(table, column, row);

@@ -11,8 +11,8 @@
 struct jfr_constant {
     const char *at;
     uint32_t type;
-    uint32_t text; /* in the chunk's `texts`, or NO_ID */
-    uint32_t made; /* the profile's node, frame or thread for it */
+    uint32_t text;          /* in the chunk's `texts`, or NO_ID */
+    uint32_t made;          /* the profile's node, frame or thread for it */
     enum jfr_role made_for; /* which of those; JFR_IGNORED while there is none */
 };
 
@@ -65,7 +65,8 @@ struct jfr_constant *jfr_constant(struct jfr_chunk *chunk, struct jfr_value valu
 void jfr_read_constant(const struct jfr_chunk *chunk, const struct jfr_constant *constant,
                        struct jfr_record *record);
 
-/* A string, or the name of a constant such as a class or a thread. It lives as long as the chunk. */
+/* A string, or the name of a constant such as a class or a thread. It lives as long as the chunk.
+ */
 struct text jfr_text(struct jfr_chunk *chunk, struct jfr_value value);
 
 #endif

@@ -178,7 +178,9 @@ static void read_circumstance(struct recording *recording, const struct event_ty
         struct text about = jfr_text(&recording->chunk, jfr_get(event, JFR_OS_VERSION));
         size_t kernel = text_find(about, "uname:");
         about = text_after(about, kernel == NOT_FOUND ? 0 : kernel + strlen("uname:"));
-        profile_add_fact(recording->reader->profile, TEXT("os"), text_trim(text_take_line(&about)));
+        text_drop_prefix(&about, "OS:");
+        about = text_trim(about);
+        profile_add_fact(recording->reader->profile, TEXT("os"), text_take_line(&about));
     } else {
         reader_warn(recording->reader, "the JVM could not keep up, and dropped some events");
     }

@@ -1,6 +1,6 @@
 #include "formats/jfr/stacks.h"
 
-#include "parse/symbol.h"
+#include "formats/native.h"
 
 /* What async-profiler gives a function that is not Java's. Its "class" is then its library. */
 #define NATIVE_DESCRIPTOR "()L;"
@@ -55,22 +55,17 @@ static uint32_t make_method(struct jfr_stacks *stacks, const struct jfr_constant
     jfr_read_constant(chunk, method, &record);
     struct text name = jfr_text(chunk, jfr_get(&record, JFR_NAME));
     struct text owner = jfr_text(chunk, jfr_get(&record, JFR_TYPE));
+    struct text descriptor = jfr_text(chunk, jfr_get(&record, JFR_DESCRIPTOR));
+    if (!name.size || !owner.size || text_is(descriptor, NATIVE_DESCRIPTOR))
+        return native_frame(stacks->reader, (struct frame_texts){.name = name, .module = owner});
     struct buffer *out = &stacks->name;
-    struct frame_texts frame = {.module = owner};
     out->size = 0;
-    if (!name.size) {
-        symbol_name_unknown(out, owner);
-    } else if (!owner.size ||
-               text_is(jfr_text(chunk, jfr_get(&record, JFR_DESCRIPTOR)), NATIVE_DESCRIPTOR)) {
-        reader_demangle(stacks->reader, out, name);
-    } else {
-        add_class_name(out, owner);
-        size_t package = text_find_last(buffer_text(out), ".");
-        buffer_add_byte(out, '.');
-        buffer_add(out, name);
-        frame.module = text_head(buffer_text(out), package == NOT_FOUND ? 0 : package);
-    }
-    frame.name = buffer_text(out);
+    add_class_name(out, owner);
+    size_t package = text_find_last(buffer_text(out), ".");
+    buffer_add_byte(out, '.');
+    buffer_add(out, name);
+    struct frame_texts frame = {.name = buffer_text(out)};
+    frame.module = text_head(frame.name, package == NOT_FOUND ? 0 : package);
     return profile_frame(stacks->reader->profile, &frame);
 }
 

@@ -97,7 +97,7 @@ static bool read_code(struct raw_log *log, struct text fields)
         return false;
     struct text name = take_name(log, &fields);
     /* Only a function has more fields: its own address, and a sign for how it was compiled. */
-    enum v8_code_type type = is_regexp ? V8_REGEXP : fields.size ? V8_SCRIPT : V8_BUILTIN;
+    enum v8_code_type type = is_regexp ? V8_REGEXP : fields.size ? V8_SCRIPT : V8_NATIVE;
     range.code = v8_add_code(log->ticks, type, name, text_last(fields) == '~');
     code_map_add(&log->code, range);
     return true;
@@ -167,12 +167,14 @@ static bool read_tick(struct raw_log *log, struct text fields)
     uint32_t caller = is_in_callback ? NO_ID : code_map_find(&log->code, top);
     if (caller != NO_ID && ticks->codes.at[caller].type == V8_SCRIPT)
         ARRAY_PUSH(ticks->stack, caller);
-    while (fields.size && !text_is(fields, "overflow")) {
-        if (text_drop_prefix(&fields, "overflow,"))
-            continue;
-        if (!take_address(&fields, &address))
+    while (fields.size) {
+        struct text field = text_take_until(&fields, ',');
+        if (number_parse_hex(field, &address))
+            push_frame(log, address);
+        else if (text_is(field, "overflow"))
+            reader_warn(ticks->reader, "V8 could not keep up, and dropped some ticks");
+        else
             return false;
-        push_frame(log, address);
     }
     v8_add_tick(ticks, time_ns, vm_state);
     return true;
@@ -184,9 +186,12 @@ int v8_read_raw_log(struct v8_ticks *ticks)
         const char *name;
         bool (*read)(struct raw_log *log, struct text fields);
     } records[] = {
-        {"tick", read_tick},           {"code-creation", read_code},
-        {"code-move", read_move},      {"code-delete", read_deletion},
-        {"shared-library", read_library}, {"code-deopt", read_deoptimization},
+        {"tick", read_tick},
+        {"code-creation", read_code},
+        {"code-move", read_move},
+        {"code-delete", read_deletion},
+        {"shared-library", read_library},
+        {"code-deopt", read_deoptimization},
     };
     struct reader *reader = ticks->reader;
     struct raw_log log = {.ticks = ticks};

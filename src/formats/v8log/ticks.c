@@ -1,6 +1,7 @@
 #include "formats/v8log/ticks.h"
 
 #include "base/number.h"
+#include "formats/native.h"
 #include "parse/position.h"
 #include "parse/symbol.h"
 
@@ -52,40 +53,28 @@ static void spell_script(struct buffer *out, struct text name, struct frame_text
     symbol_name_function(out, name, frame->file, frame->line);
 }
 
-static void spell_native(struct reader *reader, struct buffer *out, struct text name)
-{
-    /* The preprocessor leaves in nm's type letter on macOS, and the symbol's version on Linux. */
-    if (!text_drop_prefix(&name, "t "))
-        text_drop_prefix(&name, "T ");
-    name = text_head(name, text_find_byte(name, '@'));
-    reader_demangle(reader, out, symbol_without_arguments(name));
-}
-
 static uint32_t make_frame(struct v8_ticks *ticks, const struct v8_code *code)
 {
     struct buffer *out = &ticks->name;
-    struct frame_texts frame = {.kind = FRAME_NATIVE};
+    struct frame_texts frame = {.name = code->name, .kind = FRAME_NATIVE};
     out->size = 0;
     if (code->type == V8_SCRIPT) {
         spell_script(out, code->name, &frame);
+        frame.name = buffer_text(out);
         frame.kind = code->is_interpreted ? FRAME_INTERPRETED : FRAME_JIT;
     } else if (code->type == V8_REGEXP) {
         buffer_add_string(out, "RegExp: ");
         buffer_add(out, code->name);
-        frame.kind = FRAME_JIT;
-    } else if (code->type == V8_LIBRARY || !code->name.size) {
+        frame = (struct frame_texts){.name = buffer_text(out), .kind = FRAME_JIT};
+    } else if (code->type == V8_LIBRARY) {
         frame.module = code->name;
-        if (text_first(code->name) == '[') /* [vdso] */
-            buffer_add(out, code->name);
-        else
-            symbol_name_unknown(out, code->name);
-    } else if (code->type == V8_NATIVE) {
-        spell_native(ticks->reader, out, code->name);
-    } else {
-        buffer_add(out, code->name);
+        if (text_first(code->name) != '[') /* [vdso] */
+            frame.name = TEXT("");
+    } else if (!text_drop_prefix(&frame.name, "t ")) { /* nm's type letter stays in on macOS */
+        text_drop_prefix(&frame.name, "T ");
     }
-    frame.name = buffer_text(out);
-    return profile_frame(ticks->reader->profile, &frame);
+    return frame.kind == FRAME_NATIVE ? native_frame(ticks->reader, frame)
+                                      : profile_frame(ticks->reader->profile, &frame);
 }
 
 static void end_tick(struct v8_ticks *ticks, int64_t span_ns)
@@ -122,8 +111,9 @@ void v8_add_tick(struct v8_ticks *ticks, int64_t time_ns, int64_t vm_state)
         node = profile_child(profile, node, code->frame);
     }
     if (reader_wants_notes(ticks->reader)) {
-        note_add_text(&ticks->note, "state", vm_state == COLLECTING_GARBAGE ? TEXT("GC") : TEXT(""));
-        note_add_text(&ticks->note, "deoptReason", deoptimization);
+        note_add_text(&ticks->note, "state",
+                      vm_state == COLLECTING_GARBAGE ? TEXT("GC") : TEXT(""));
+        note_add_text(&ticks->note, "deoptimized", deoptimization);
     }
     uint64_t line = ticks->reader->input->line;
     ticks->last_cell = reader_cell(ticks->reader, node, NO_THREAD, note_finish(&ticks->note),

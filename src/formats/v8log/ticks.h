@@ -8,9 +8,8 @@
 
 enum v8_code_type {
     V8_LIBRARY,
-    V8_NATIVE,
-    V8_SCRIPT,  /* a JavaScript function, named "draw /srv/a.js:12:5" */
-    V8_BUILTIN, /* or any other code that V8 made: a stub, a bytecode handler */
+    V8_NATIVE, /* C++, and V8's builtins, stubs and bytecode handlers */
+    V8_SCRIPT, /* a JavaScript function, named "draw /srv/a.js:12:5" */
     V8_REGEXP,
 };
 

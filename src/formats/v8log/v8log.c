@@ -1,6 +1,7 @@
 /*
  * V8's tick log, from `node --prof`: raw (raw.c), or as the JSON that
- * `node --prof-process --preprocess` makes of it. JsonProfile in V8's tools/profile.mjs writes that.
+ * `node --prof-process --preprocess` makes of it. JsonProfile in V8's tools/profile.mjs writes
+ * that.
  *
  *     {"code": [{"name": "fib /srv/a.js:3:13", "type": "JS", "kind": "Opt"}, ...],
  *      "ticks": [{"tm": 201123, "vm": 0, "s": [0, 170, -1, 26758029]}, ...]}
@@ -31,10 +32,9 @@ static int take_code(void *state, const struct json *code)
     struct text type = json_text(json_get(code, "type"));
     struct text kind = json_text(json_get(code, "kind"));
     enum v8_code_type code_type = text_is(type, "JS")           ? V8_SCRIPT
-                                  : text_is(type, "CPP")        ? V8_NATIVE
                                   : text_is(type, "SHARED_LIB") ? V8_LIBRARY
                                   : text_is(kind, "RegExp")     ? V8_REGEXP
-                                                                : V8_BUILTIN;
+                                                                : V8_NATIVE;
     uint32_t place =
         v8_add_code(ticks, code_type, json_text(json_get(code, "name")), text_is(kind, "Unopt"));
     v8_deoptimize(ticks, place, json_text(json_get(json_get(code, "deopt"), "reason")));
