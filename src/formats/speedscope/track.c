@@ -1,5 +1,6 @@
 #include "formats/speedscope/track.h"
 
+#include "base/limits.h"
 #include "base/number.h"
 
 void track_init(struct track *track, struct reader *reader, struct profile *draft, uint32_t thread)
@@ -16,6 +17,7 @@ void track_release(struct track *track)
     ARRAY_RELEASE(track->path);
     ARRAY_RELEASE(track->samples);
     buffer_release(&track->at);
+    buffer_release(&track->now_text);
     ARRAY_RELEASE(track->events);
     map_release(&track->early_closes);
 }
@@ -170,12 +172,20 @@ static void settle_early_closes(struct track *track)
     }
 }
 
+/* Most events are at the instant of the one before, which is not parsed again. */
+static int advance_to(struct track *track, struct text at)
+{
+    if (text_equal(at, buffer_text(&track->now_text)))
+        return 0;
+    int64_t time;
+    if (!parse_amount(track, buffer_set(&track->now_text, at), &time))
+        return refuse_number(track, at);
+    return advance(track, time);
+}
+
 static int play(struct track *track, struct track_event event, struct text at)
 {
-    int64_t time;
-    if (!parse_amount(track, at, &time))
-        return refuse_number(track, at);
-    if (advance(track, time) != 0)
+    if (advance_to(track, at) != 0)
         return -1;
     track->has_begun = true;
     if (event.type == 'O') {
@@ -227,15 +237,22 @@ int track_event_token(struct track *track, const struct json *token)
 /* Most samples start as the one before did, which spares the look-up. */
 static inline void descend(struct track *track, uint32_t frame)
 {
-    const struct node *nodes = track->draft->nodes.at;
-    size_t depth = nodes[track->node].depth;
-    if (depth < track->path.count && nodes[track->path.at[depth]].frame == frame) {
-        track->node = track->path.at[depth];
+    size_t depth = track->sample_depth++;
+    if (depth < track->path.count && track->path.at[depth].frame == frame)
         return;
-    }
-    track->node = profile_child(track->draft, track->node, frame);
+    uint32_t parent = depth ? track->path.at[depth - 1].node : ROOT_NODE;
+    struct track_step step = {frame, profile_child(track->draft, parent, frame)};
     track->path.count = depth;
-    ARRAY_PUSH(track->path, track->node);
+    ARRAY_PUSH(track->path, step);
+}
+
+static int end_sample(struct track *track)
+{
+    if (!track->sample_depth)
+        descend(track, EMPTY_SAMPLE_FRAME);
+    ARRAY_PUSH(track->samples, track->path.at[track->sample_depth - 1].node);
+    track->sample_depth = 0;
+    return check_limits(track);
 }
 
 int track_sample_token(struct track *track, const struct json *token)
@@ -244,15 +261,12 @@ int track_sample_token(struct track *track, const struct json *token)
     uint32_t frame = depth == 2 ? parse_frame(token) : NO_ID;
     if (frame != NO_ID) {
         descend(track, frame);
-    } else if (depth == 1 && token->type == JSON_END) {
-        if (track->node == ROOT_NODE)
-            descend(track, EMPTY_SAMPLE_FRAME);
-        ARRAY_PUSH(track->samples, track->node);
-        track->node = ROOT_NODE;
-        return check_limits(track);
-    } else if (depth == 2 || (depth == 1 && token->type != JSON_ARRAY)) {
-        return reader_fail(track->reader, "a sample must be a list of frame indexes");
+        return track->sample_depth > MAX_DEPTH ? check_limits(track) : 0;
     }
+    if (depth == 1 && token->type == JSON_END)
+        return end_sample(track);
+    if (depth == 2 || (depth == 1 && token->type != JSON_ARRAY))
+        return reader_fail(track->reader, "a sample must be a list of frame indexes");
     return 0;
 }
 

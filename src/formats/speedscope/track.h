@@ -17,6 +17,10 @@ struct track_event {
     uint32_t frame;
 };
 
+struct track_step {
+    uint32_t frame, node;
+};
+
 struct track {
     struct reader *reader;
     struct profile *draft;
@@ -24,20 +28,22 @@ struct track {
     uint32_t metric; /* NO_ID until the unit is known */
     struct scaled_unit unit;
     struct buffer start_value, end_value;
+    size_t depth;        /* of JSON containers, in the list being read */
+    struct buffer held;  /* weights, or times that wait for the unit, with a space after each */
+    ARRAY(int64_t) runs; /* "prof.notes": pairs of a note and a length */
+    size_t run;          /* where the pair at hand starts */
 
-    size_t depth;         /* of JSON containers, in the list being read */
-    struct buffer held;   /* numbers that wait for the unit, with a space after each */
-    ARRAY(int64_t) runs;  /* "prof.notes": pairs of a note and a length */
-    size_t run;           /* where the pair at hand starts */
-    uint32_t node;        /* the open frames, or the sample so far */
-    ARRAY(uint32_t) path; /* the nodes of the last sample, from the root */
-    ARRAY(uint32_t) samples;
+    ARRAY(uint32_t) samples;       /* nodes, which wait for their weights */
+    ARRAY(struct track_step) path; /* of the sample being read, or of an earlier one beyond it */
+    size_t sample_depth;
 
-    struct track_event event;
+    struct track_event event; /* being read, with `at` */
     struct buffer at;
     ARRAY(struct track_event) events; /* those that wait, with their times in `held` */
     bool has_begun;
+    uint32_t node; /* the open frames */
     int64_t now;
+    struct buffer now_text;
     struct map early_closes; /* by frame: how often it was closed under others at this instant */
     size_t early_close_count;
 };
