@@ -1,0 +1,21 @@
+/* Files, lines and inlined functions from DWARF. Everything here needs HAVE_ELFUTILS. */
+#ifndef PROF_DEBUG_INFO_H
+#define PROF_DEBUG_INFO_H
+
+#include "symbols/elf_file.h"
+#include "symbols/symbolizer.h"
+
+/* NULL if the file, which must outlast the result, has no DWARF that can be read. */
+struct debug_info *debug_info_new(struct elf_file *file, const char *symfs);
+void debug_info_free(struct debug_info *info);
+
+struct Dwarf *debug_info_dwarf(const struct debug_info *info);
+
+/*
+ * Sets `frames` to the functions at an address, outermost first. Where DWARF has a line but no
+ * function, that is one frame without a name.
+ */
+void debug_info_find(struct debug_info *info, uint64_t address, bool with_source,
+                     struct code_frames *frames);
+
+#endif

@@ -1,0 +1,142 @@
+#include "symbols/elf_symbols.h"
+
+#ifdef HAVE_ELFUTILS
+
+#include <gelf.h>
+#include <limits.h>
+
+#define STUB_BYTES 16
+
+/* A section of symbols or of relocations. */
+struct entries {
+    Elf *elf;
+    Elf_Data *data;
+    size_t link; /* the section of their names, or of their symbols */
+};
+
+static struct entries entries_of(Elf *elf, Elf_Scn *section)
+{
+    GElf_Shdr header;
+    if (!gelf_getshdr(section, &header))
+        return (struct entries){0};
+    return (struct entries){elf, elf_getdata(section, NULL), header.sh_link};
+}
+
+static struct text name_of(const struct entries *symbols, const GElf_Sym *symbol)
+{
+    return text_of(elf_strptr(symbols->elf, symbols->link, symbol->st_name));
+}
+
+/* Data counts too, since it ends a function that has no size. Arm's "$x" only marks a mode. */
+static bool is_wanted(Elf *elf, const GElf_Sym *symbol, struct text name)
+{
+    GElf_Shdr section;
+    if (!name.size || !gelf_getshdr(elf_getscn(elf, symbol->st_shndx), &section) ||
+        !(section.sh_flags & SHF_ALLOC))
+        return false;
+    int type = GELF_ST_TYPE(symbol->st_info);
+    if (type == STT_NOTYPE)
+        return name.at[0] != '$' && (section.sh_flags & SHF_EXECINSTR) &&
+               GELF_ST_VISIBILITY(symbol->st_other) != STV_HIDDEN;
+    return type == STT_FUNC || type == STT_GNU_IFUNC || type == STT_OBJECT;
+}
+
+static void add_symbols(struct symbol_table *table, const struct elf_file *file, const char *name)
+{
+    struct entries entries = entries_of(file->elf, elf_file_section(file, name));
+    GElf_Ehdr header;
+    bool has_thumb_bit = gelf_getehdr(file->elf, &header) && header.e_machine == EM_ARM;
+    GElf_Sym entry;
+    for (int i = 0; i < INT_MAX && gelf_getsym(entries.data, i, &entry); i++) {
+        int binding = GELF_ST_BIND(entry.st_info);
+        struct symbol symbol = {entry.st_value & ~(uint64_t)has_thumb_bit, entry.st_size,
+                                name_of(&entries, &entry),
+                                binding == STB_GLOBAL ? BINDING_GLOBAL
+                                : binding == STB_WEAK ? BINDING_WEAK
+                                                      : BINDING_LOCAL};
+        if (is_wanted(file->elf, &entry, symbol.name))
+            ARRAY_PUSH(table->symbols, symbol);
+    }
+}
+
+/* Where the first stub is, after the one that calls the dynamic linker. 0 if that is not known. */
+static uint64_t find_first_stub(const struct elf_file *binary)
+{
+    GElf_Ehdr header;
+    GElf_Shdr section;
+    if (!gelf_getehdr(binary->elf, &header))
+        return 0;
+    if (gelf_getshdr(elf_file_section(binary, ".plt.sec"), &section))
+        return section.sh_addr;
+    if (!gelf_getshdr(elf_file_section(binary, ".plt"), &section))
+        return 0;
+    if (header.e_machine == EM_AARCH64 || header.e_machine == EM_RISCV)
+        return section.sh_addr + 2 * STUB_BYTES;
+    return header.e_machine == EM_X86_64 ? section.sh_addr + STUB_BYTES : 0;
+}
+
+/* A function that is chosen at run time has no symbol in its relocation, only its chooser. */
+static struct text name_target(const struct elf_symbols *symbols, const struct entries *imports,
+                               const GElf_Rela *relocation)
+{
+    GElf_Sym import;
+    int index = (int)GELF_R_SYM(relocation->r_info);
+    if (index > 0 && gelf_getsym(imports->data, index, &import))
+        return name_of(imports, &import);
+    const struct symbol *chooser =
+        symbol_table_find(&symbols->linked, (uint64_t)relocation->r_addend);
+    return chooser ? chooser->name : TEXT("");
+}
+
+/* Stubs are in the order of their slots in the GOT, which need not be the relocations' order. */
+static void add_stubs(struct elf_symbols *symbols, const struct elf_file *binary)
+{
+    struct entries relocations = entries_of(binary->elf, elf_file_section(binary, ".rela.plt"));
+    struct entries imports = entries_of(binary->elf, elf_getscn(binary->elf, relocations.link));
+    uint64_t first_stub = find_first_stub(binary);
+    uint64_t first_slot = UINT64_MAX;
+    GElf_Rela relocation;
+    int count = 0;
+    for (; first_stub && imports.data && gelf_getrela(relocations.data, count, &relocation);
+         count++)
+        first_slot = MIN(first_slot, relocation.r_offset);
+
+    struct buffer name = {0};
+    for (int i = 0; i < count && gelf_getrela(relocations.data, i, &relocation); i++) {
+        uint64_t slot = (relocation.r_offset - first_slot) / sizeof(uint64_t);
+        if (slot >= (uint64_t)count ||
+            !buffer_set(&name, name_target(symbols, &imports, &relocation)).size)
+            continue;
+        buffer_add_string(&name, "@plt");
+        struct symbol stub = {first_stub + slot * STUB_BYTES, STUB_BYTES,
+                              arena_copy(&symbols->stub_names, buffer_text(&name)), BINDING_GLOBAL};
+        ARRAY_PUSH(symbols->stubs.symbols, stub);
+    }
+    buffer_release(&name);
+}
+
+void elf_symbols_init(struct elf_symbols *symbols, const struct elf_file *binary,
+                      const struct elf_file *debug)
+{
+    *symbols = (struct elf_symbols){0};
+    add_symbols(&symbols->linked, elf_file_section(debug, ".symtab") ? debug : binary, ".symtab");
+    add_symbols(&symbols->linked, binary, ".dynsym");
+    symbol_table_finish_linked(&symbols->linked);
+    add_stubs(symbols, binary);
+    symbol_table_finish_in_order(&symbols->stubs);
+}
+
+void elf_symbols_release(struct elf_symbols *symbols)
+{
+    symbol_table_release(&symbols->linked);
+    symbol_table_release(&symbols->stubs);
+    arena_release(&symbols->stub_names);
+}
+
+const struct symbol *elf_symbols_find(const struct elf_symbols *symbols, uint64_t address)
+{
+    const struct symbol *stub = symbol_table_find(&symbols->stubs, address);
+    return stub ? stub : symbol_table_find(&symbols->linked, address);
+}
+
+#endif

@@ -1,0 +1,39 @@
+/* Names for addresses. All zeros is an empty table. */
+#ifndef PROF_SYMBOL_TABLE_H
+#define PROF_SYMBOL_TABLE_H
+
+#include "base/text.h"
+#include "symbols/ranges.h"
+
+/* The better name for an address comes later. */
+enum binding {
+    BINDING_WEAK,
+    BINDING_LOCAL,
+    BINDING_GLOBAL,
+};
+
+struct symbol {
+    uint64_t start, size;
+    struct text name; /* borrowed */
+    enum binding binding;
+};
+
+/* Push symbols, and then finish the table in one of the two ways. */
+struct symbol_table {
+    ARRAY(struct symbol) symbols;
+    struct ranges ranges;
+};
+
+/* For a linker's symbols: one without a size reaches the next, and of aliases perf's choice stays.
+ */
+void symbol_table_finish_linked(struct symbol_table *table);
+
+/* For code that replaces other code: where symbols overlap, the one pushed last counts. */
+void symbol_table_finish_in_order(struct symbol_table *table);
+
+/* NULL if there is none. */
+const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t address);
+
+void symbol_table_release(struct symbol_table *table);
+
+#endif

@@ -1,0 +1,59 @@
+/*
+ * Names the addresses in a profile from the binaries that it names.
+ *
+ * Binaries and their debug files are looked for on this machine, or below --symfs, and in perf's
+ * build-id cache. Only regular files are opened, and nothing is fetched. What cannot be found is
+ * warned of through the reader, and has no symbols. A look-up is not cached: make one an address.
+ */
+#ifndef PROF_SYMBOLIZER_H
+#define PROF_SYMBOLIZER_H
+
+#include "formats/reader.h"
+
+/* A function that is running at an address. The texts are valid as long as the symbolizer. */
+struct code_frame {
+    struct text name; /* as the linker has it: see reader_demangle */
+    struct text file;
+    int64_t line;        /* of the address or, in a caller, of the inlined call; or 0 */
+    bool is_unqualified; /* DWARF has only "run" for a C++ "ns::run" that is local to its file */
+    uint32_t scope;      /* tells this copy of the function's code from others in the binary */
+    uint64_t start;      /* of that code, as the binary counts addresses */
+};
+
+/* Outermost first: each after the first is inlined in the one before. */
+struct code_frames {
+    ARRAY(struct code_frame) list;
+};
+
+struct code_place {
+    struct text symbol; /* from the symbol table; empty if there is none */
+    uint64_t symbol_start;
+    const struct code_frame *frames; /* valid until the next look-up */
+    size_t count;                    /* 0 if the address has no name */
+};
+
+enum code_detail {
+    CODE_SOURCE = 1,  /* files and lines */
+    CODE_INLINED = 2, /* without this there is one frame at most, named by the symbol */
+};
+
+struct symbolizer *symbolizer_new(struct reader *reader);
+void symbolizer_free(struct symbolizer *symbolizer);
+
+/*
+ * Never NULL, and owned by the symbolizer. `build_id` is in hex, or empty; a file of another build
+ * is not used. Nothing is opened before the first look-up.
+ */
+struct binary *symbolizer_binary(struct symbolizer *symbolizer, struct text path,
+                                 struct text build_id);
+
+/*
+ * `offset` is in the file: the address, less the mapping's start, plus the mapping's offset. Take
+ * one off a return address. `details` is a set of enum code_detail.
+ */
+struct code_place symbolizer_find(struct binary *binary, uint64_t offset, unsigned details);
+
+/* For the unwinder: what DWARF says of the stack frame at an offset, to be freed; or NULL. */
+struct Dwarf_Frame_s *symbolizer_call_frame(struct binary *binary, uint64_t offset);
+
+#endif
