@@ -1,0 +1,239 @@
+/* Sends each trace event to its track. */
+#include "base/number.h"
+#include "formats/chrome/trace.h"
+
+struct text chrome_key(struct chrome_trace *trace, char kind, const enum event_member *members,
+                       size_t count)
+{
+    trace->key.size = 0;
+    buffer_add_byte(&trace->key, kind);
+    for (size_t i = 0; i < count; i++) {
+        buffer_add(&trace->key, event_text(&trace->event, members[i]));
+        buffer_add_byte(&trace->key, '\0');
+    }
+    return buffer_text(&trace->key);
+}
+
+/* PyTorch has words where the format wants numbers: "pid":"Spans", "tid":"stream 7". */
+static void read_id(struct chrome_trace *trace, enum event_member member, int64_t *id,
+                    uint32_t *name)
+{
+    struct text text = event_text(&trace->event, member);
+    if (!number_parse_integer(text, id))
+        *name = profile_string(trace->reader->profile, text);
+}
+
+static uint32_t find_process(struct chrome_trace *trace)
+{
+    bool is_new;
+    uint32_t id = tracks_find(&trace->tracks,
+                              chrome_key(trace, 'p', (enum event_member[]){EVENT_PID}, 1), &is_new);
+    struct track *process = &trace->tracks.list.at[id];
+    if (is_new)
+        read_id(trace, EVENT_PID, &process->pid, &process->process);
+    return id;
+}
+
+static struct track *start_track(struct chrome_trace *trace, uint32_t id)
+{
+    uint32_t process = find_process(trace);
+    struct track *track = &trace->tracks.list.at[id];
+    track->parent = process;
+    track->pid = trace->tracks.list.at[process].pid;
+    return track;
+}
+
+uint32_t chrome_thread(struct chrome_trace *trace)
+{
+    struct text key = chrome_key(trace, 't', (enum event_member[]){EVENT_PID, EVENT_TID}, 2);
+    if (text_equal(key, buffer_text(&trace->last_thread_key)))
+        return trace->last_thread;
+    bool is_new;
+    trace->last_thread =
+        tracks_find(&trace->tracks, buffer_set(&trace->last_thread_key, key), &is_new);
+    if (is_new) {
+        struct track *track = start_track(trace, trace->last_thread);
+        read_id(trace, EVENT_TID, &track->tid, &track->name);
+    }
+    return trace->last_thread;
+}
+
+/* Async events nest when they share a category and an id. The older S and F do not nest. */
+static uint32_t find_async_track(struct chrome_trace *trace, bool is_nestable)
+{
+    enum event_member members[6] = {EVENT_CATEGORY, EVENT_SCOPE, EVENT_ID, EVENT_LOCAL_ID};
+    size_t count = 4;
+    if (!event_text(&trace->event, EVENT_ID).size)
+        members[count++] = EVENT_PID;
+    if (!is_nestable)
+        members[count++] = EVENT_NAME;
+    bool is_new;
+    uint32_t id = tracks_find(&trace->tracks,
+                              chrome_key(trace, is_nestable ? 'b' : 'S', members, count), &is_new);
+    if (is_new) {
+        struct track *track = start_track(trace, id);
+        struct text category = event_text(&trace->event, EVENT_CATEGORY);
+        buffer_set(&trace->scratch, category.size ? TEXT("Async ") : TEXT("Async"));
+        buffer_add(&trace->scratch, category);
+        track->name = profile_string(trace->reader->profile, buffer_text(&trace->scratch));
+        track->is_floating = track->is_async = true;
+    }
+    return id;
+}
+
+int64_t chrome_time(const struct chrome_trace *trace, enum event_member member)
+{
+    int64_t time;
+    return number_parse_decimal(event_text(&trace->event, member), trace->time_decimals, &time)
+               ? time
+               : NO_TIME;
+}
+
+static void add_metadata(struct chrome_trace *trace)
+{
+    struct profile *profile = trace->reader->profile;
+    struct text kind = event_text(&trace->event, EVENT_NAME);
+    const struct json *args = event_args(&trace->event);
+    uint32_t name = profile_string(profile, json_text(json_get(args, "name")));
+    if (text_is(kind, "process_name")) {
+        uint32_t id = find_process(trace);
+        trace->tracks.list.at[id].process = name;
+    } else if (text_is(kind, "thread_name")) {
+        uint32_t id = chrome_thread(trace);
+        struct track *track = &trace->tracks.list.at[id];
+        track->name = name;
+        track->pid = json_integer(json_get(args, "prof.pid"), track->pid);
+        track->tid = json_integer(json_get(args, "prof.tid"), track->tid);
+    }
+}
+
+/* prof gives a frame's source in args, and so do py-spy and React Native. */
+static void read_source(const struct chrome_trace *trace, struct frame_texts *texts)
+{
+    const struct json *args = event_args(&trace->event);
+    if (trace->is_own) {
+        texts->file = json_text(json_get(args, "prof.file"));
+        texts->line = json_integer(json_get(args, "prof.line"), 0);
+        texts->kind = frame_kind_named(json_text(json_get(args, "prof.kind")));
+    } else if ((texts->line = json_integer(json_get(args, "line"), 0)) > 0) {
+        const struct json *file = json_get(args, "filename");
+        texts->file = json_text(file ? file : json_get(args, "url"));
+        texts->line = texts->file.size ? texts->line : 0;
+    }
+}
+
+static uint32_t read_frame(struct chrome_trace *trace, uint32_t name)
+{
+    struct profile *profile = trace->reader->profile;
+    if (trace->is_perfview) { /* the module comes later, in stackFrames */
+        struct text id = event_text(&trace->event, EVENT_STACK_FRAME);
+        uint32_t link = chrome_find_stack_frame(trace, id.size ? id : profile_text(profile, name));
+        trace->exported.at[link].name = name;
+        return link;
+    }
+    if (!name && !trace->is_own)
+        name = profile_string(profile, TEXT("(unnamed)"));
+    if (!(profile->keep & KEEP_SOURCE))
+        return profile_intern_frame(profile, (struct frame){.name = name});
+    struct frame_texts texts = {.name = profile_text(profile, name),
+                                .module = event_text(&trace->event, EVENT_CATEGORY)};
+    read_source(trace, &texts);
+    return profile_frame(profile, &texts);
+}
+
+static uint32_t read_note(struct chrome_trace *trace)
+{
+    if (!reader_wants_notes(trace->reader))
+        return 0;
+    JSON_FOR_EACH (member, event_args(&trace->event))
+        if (!text_starts(member->key, "prof."))
+            json_format(note_key(&trace->note, member->key), member);
+    return profile_string(trace->reader->profile, note_finish(&trace->note));
+}
+
+/* clang ends its trace with a sum for each name, drawn as a slice on a thread of its own. */
+static bool is_clang_total(const struct chrome_trace *trace)
+{
+    return !trace->is_own && text_starts(event_text(&trace->event, EVENT_NAME), "Total ") &&
+           json_get(event_args(&trace->event), "avg ms");
+}
+
+static int64_t read_duration(const struct chrome_trace *trace)
+{
+    int64_t duration = chrome_time(trace, EVENT_DURATION);
+    return duration != NO_TIME ? duration : chrome_time(trace, EVENT_THREAD_DURATION);
+}
+
+static void add_slice(struct chrome_trace *trace, char phase, uint32_t track)
+{
+    struct slice slice = {.start_ns = chrome_time(trace, EVENT_TIME), .position = trace->position};
+    if (slice.start_ns == NO_TIME) {
+        reader_lose(trace->reader, "skipped an event whose \"ts\" is no time in microseconds");
+        return;
+    }
+    if (!trace->has_slices)
+        trace->is_perfview = !trace->is_own &&
+                             text_is(event_text(&trace->event, EVENT_CATEGORY), "sampleEvent") &&
+                             event_text(&trace->event, EVENT_STACK_FRAME).size;
+    trace->has_slices = true;
+    slice.name = profile_string(trace->reader->profile, event_text(&trace->event, EVENT_NAME));
+    slice.note = read_note(trace);
+    if (phase == 'E') {
+        tracks_end(&trace->tracks, track, slice);
+        return;
+    }
+    slice.frame = read_frame(trace, slice.name);
+    /* A complete event that was still running when the trace stopped has no duration, or -1. */
+    int64_t duration = phase == 'X' ? read_duration(trace) : NO_TIME;
+    slice.end_ns = duration < 0 ? NO_TIME : number_add_clamped(slice.start_ns, duration);
+    if (phase == 'B')
+        tracks_begin(&trace->tracks, track, slice);
+    else
+        tracks_add(&trace->tracks, track, slice);
+}
+
+static void add_pause(struct chrome_trace *trace)
+{
+    int64_t start = chrome_time(trace, EVENT_TIME);
+    int64_t length = json_integer(json_get(event_args(&trace->event), "nanoseconds"), 0);
+    struct pause pause = {
+        start, number_add_clamped(start, length), chrome_thread(trace),
+        profile_string(trace->reader->profile, event_text(&trace->event, EVENT_NAME))};
+    ARRAY_PUSH(trace->pauses, pause);
+}
+
+void chrome_add_event(struct chrome_trace *trace)
+{
+    char phase = text_first(event_text(&trace->event, EVENT_PHASE));
+    switch (phase) {
+    case 'X':
+    case 'B':
+    case 'E':
+        if (is_clang_total(trace))
+            trace->is_clang = true;
+        else
+            add_slice(trace, phase, chrome_thread(trace));
+        break;
+    case 'b':
+    case 'S':
+        add_slice(trace, 'B', find_async_track(trace, phase == 'b'));
+        break;
+    case 'e':
+    case 'F':
+        add_slice(trace, 'E', find_async_track(trace, phase == 'e'));
+        break;
+    case 'M':
+        add_metadata(trace);
+        break;
+    case '\0': /* many writers close their array with {}, to follow the last comma */
+        if (trace->event.texts.size)
+            reader_lose(trace->reader, "skipped an event without \"ph\"");
+        break;
+    default:
+        if (trace->is_own && text_is(event_text(&trace->event, EVENT_CATEGORY), "pause"))
+            add_pause(trace);
+        else if (!chrome_add_cpu_profile(trace) && !(phase == 'P' && chrome_add_sample(trace)))
+            reader_warn(trace->reader, "left out an instant, counter, flow or other event that "
+                                       "takes no time");
+    }
+}
