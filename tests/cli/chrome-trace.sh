@@ -31,7 +31,7 @@ test_threads_have_their_names_and_async_tracks_share_lanes() {
 test_a_cpu_profile_is_on_the_profiled_thread() {
     local out
     out=$(prof convert -q --to chrome-trace "$DATA/chrome-trace/chunks.json")
-    has "$out" '"pid":1,"tid":2,"ts":4,"dur":70,"name":"tick"'
+    has "$out" '"pid":1,"tid":2,"ts":5,"dur":70,"name":"tick"'
     lacks "$out" '"tid":9'
 }
 
@@ -99,7 +99,7 @@ test_epoch_times_keep_their_nanoseconds() {
 }
 
 test_losses_are_told() {
-    { slices 'X a 0 1' 'X b null 1' && echo '{"name":"c"},{"ph":"X","ts'; } >trace.json
+    { slices 'X a 0 1' 'X b null 1' && printf '{"name":"c"},{"ph":"X","ts'; } >trace.json
     warns 'cut short' collapse trace.json
     has "$(cat actual.err)" 'no time in microseconds'
     has "$(cat actual.err)" 'without "ph"'

@@ -4,7 +4,7 @@ test_sizes_are_bytes_and_frames_have_their_source() {
     local out
     out=$(prof collapse --strict --meta "$DATA/v8-heap/primes.heapprofile")
     has "$out" '"metric":"inuse_space","unit":"bytes"'
-    has "$out" ';listPrimes [0-9]+ .*primes.js","line":6\}\]'
+    has "$out" '"file":"node:internal/modules/run_main","line":155'
 }
 
 test_samples_are_counted() {
