@@ -136,18 +136,8 @@ void code_seal(struct code *code)
     seal_ranges(&code->images);
 }
 
-/* Best is the latest load before the time, then the first mention after it, then what had gone. */
-static bool fits_better(struct code_event a, struct code_event b, int64_t time)
-{
-    int rank_a = a.time > time ? 1 : a.is_unload ? 0 : 2;
-    int rank_b = b.time > time ? 1 : b.is_unload ? 0 : 2;
-    if (rank_a != rank_b)
-        return rank_a > rank_b;
-    return a.time > time ? a.time < b.time : a.time > b.time;
-}
-
-static struct code_range *find_range(struct code_ranges *ranges, uint32_t pid, uint64_t address,
-                                     int64_t time)
+/* How many ranges sort before the address, or start at it. */
+static size_t count_up_to(const struct code_ranges *ranges, uint32_t pid, uint64_t address)
 {
     struct code_range wanted = {.start = address, .event.pid = pid};
     size_t low = 0;
@@ -158,15 +148,29 @@ static struct code_range *find_range(struct code_ranges *ranges, uint32_t pid, u
         else
             high = middle;
     }
-    struct code_range *best = NULL;
-    for (size_t back = 1; back <= MIN(low, MOST_RIVALS); back++) {
-        struct code_range *range = &ranges->list.at[low - back];
+    return low;
+}
+
+/* What was last loaded at the address; if that has gone or is not known, what is next seen there.
+ */
+static struct code_range *find_range(struct code_ranges *ranges, uint32_t pid, uint64_t address,
+                                     int64_t time)
+{
+    size_t count = count_up_to(ranges, pid, address);
+    struct code_range *last = NULL;
+    struct code_range *next = NULL;
+    for (size_t back = 1; back <= MIN(count, MOST_RIVALS); back++) {
+        struct code_range *range = &ranges->list.at[count - back];
         if (range->event.pid != pid || range->reach <= address)
             break;
-        if (address < range->end && (!best || fits_better(range->event, best->event, time)))
-            best = range;
+        if (address >= range->end)
+            continue;
+        if (range->event.time <= time && (!last || range->event.time > last->event.time))
+            last = range;
+        if (range->event.time > time && (!next || range->event.time < next->event.time))
+            next = range;
     }
-    return best;
+    return next && (!last || last->event.is_unload) ? next : last;
 }
 
 static uint32_t function_frame(struct code *code, const struct code_range *function,

@@ -218,7 +218,7 @@ static int finish(struct etl *etl)
                     "raise PerfView's /BufferSizeMB",
                     etl->lost_events, etl->lost_buffers);
     if (kernel->idle_samples)
-        reader_warn(reader, "left out %" PRIu64 " samples of idle processors",
+        reader_warn(reader, "left out the samples of idle processors, %" PRIu64 " in all",
                     kernel->idle_samples);
     if (kernel->tally.code.met_nameless)
         reader_warn(reader, "native code is named by its module; for its functions, look up "

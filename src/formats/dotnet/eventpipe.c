@@ -277,17 +277,16 @@ int eventpipe_finish(struct eventpipe *pipe)
         return reader_fail(reader, "the trace has neither samples nor allocations; record it with "
                                    "the provider Microsoft-DotNETCore-SampleProfiler");
     tally_finish(&pipe->tally);
-    bool has_thread_samples = false;
     for (size_t i = 0; i < pipe->threads.count; i++) {
         const struct eventpipe_thread *thread = &pipe->threads.at[i];
         uint32_t process = map_get(&pipe->process_names, (uint32_t)thread->pid);
-        has_thread_samples |= thread->last_slot != NO_ID;
         if (thread->id != NO_ID)
             profile_name_thread(profile, thread->id, profile_text(profile, thread->name),
                                 profile_text(profile, process == NO_ID ? 0 : process));
     }
     const struct code *code = &pipe->tally.code;
-    if (has_thread_samples && code->met_unknown_code && !code->has_rundown)
+    /* collect-linux, which lists images, needs no rundown. */
+    if (code->met_unknown_code && !code->has_rundown && !code->images.list.count)
         reader_warn(reader,
                     "some methods are [unknown], as the trace has no rundown; the runtime "
                     "writes one when tracing is stopped, or the process ends, in good order");
