@@ -94,7 +94,11 @@ static int take_frame(void *state, const struct json *frame)
     JSON_FOR_EACH (edge, json_get(frame, "edges")) {
         if (parse_id(stackprof, edge->key, &id) != 0)
             return -1;
-        uint32_t call = call_graph_add_calls(graph, function, find_function(stackprof, id), 0);
+        uint32_t callee = find_function(stackprof, id);
+        if (callee ==
+            function) /* such an edge counts every level of a recursion, not its samples */
+            continue;
+        uint32_t call = call_graph_add_calls(graph, function, callee, 0);
         int64_t weight = json_integer(edge, 0);
         call_cost_add_inclusive(&graph->costs.at[0], call, MAX(weight, 0));
     }

@@ -19,7 +19,7 @@
 #define DEFAULT_CPU_INTERVAL_NS 10000000
 #define DEFAULT_WALL_INTERVAL_NS 50000000
 
-/* The first of these that has a weight is the default. */
+/* The first of these that has a weight is the default, unless the user recorded wall. */
 enum column {
     CPU,
     WALL,
@@ -385,7 +385,8 @@ static int read_jfr(struct reader *reader)
     for (uint32_t i = COLUMN_COUNT; i-- > 0;)
         if (!profile->metrics.at[i].magnitude)
             profile_drop_metric(profile, i);
-    profile->metric = 0;
+    uint32_t wall = profile_find_metric(profile, TEXT("wall"));
+    profile->metric = recording.settings.event_is_wall && wall != NO_ID ? wall : 0;
     jfr_stacks_release(&recording.stacks);
     ARRAY_RELEASE(recording.event_types);
     note_release(&recording.note);

@@ -80,7 +80,7 @@ static bool read_library(struct raw_log *log, struct text fields)
     uint64_t end;
     if (!take_address(&fields, &start) || !take_address(&fields, &end) || end < start)
         return false;
-    uint32_t code = v8_add_code(log->ticks, V8_LIBRARY, name, false);
+    uint32_t code = v8_add_code(log->ticks, (struct v8_code){.name = name, .type = V8_LIBRARY});
     code_map_add(&log->libraries, (struct code_range){start, end - start, code});
     return true;
 }
@@ -98,7 +98,9 @@ static bool read_code(struct raw_log *log, struct text fields)
     struct text name = take_name(log, &fields);
     /* Only a function has more fields: its own address, and a sign for how it was compiled. */
     enum v8_code_type type = is_regexp ? V8_REGEXP : fields.size ? V8_SCRIPT : V8_NATIVE;
-    range.code = v8_add_code(log->ticks, type, name, text_last(fields) == '~');
+    range.code = v8_add_code(
+        log->ticks,
+        (struct v8_code){.name = name, .type = type, .is_interpreted = text_last(fields) == '~'});
     code_map_add(&log->code, range);
     return true;
 }
@@ -121,21 +123,6 @@ static bool read_deletion(struct raw_log *log, struct text fields)
     if (!take_address(&fields, &start))
         return false;
     code_map_remove(&log->code, start);
-    return true;
-}
-
-/* Time, size, address, three fields on the kind of bailout, the place in the script, the reason. */
-static bool read_deoptimization(struct raw_log *log, struct text fields)
-{
-    uint64_t address;
-    for (int i = 0; i < 2; i++)
-        text_take_until(&fields, ',');
-    if (!take_address(&fields, &address))
-        return false;
-    uint32_t code = code_map_find(&log->code, address);
-    struct text reason = text_after(text_after(fields, text_find_last(fields, ",")), 1);
-    if (code != NO_ID)
-        v8_deoptimize(log->ticks, code, take_name(log, &reason));
     return true;
 }
 
@@ -191,7 +178,6 @@ int v8_read_raw_log(struct v8_ticks *ticks)
         {"code-move", read_move},
         {"code-delete", read_deletion},
         {"shared-library", read_library},
-        {"code-deopt", read_deoptimization},
     };
     struct reader *reader = ticks->reader;
     struct raw_log log = {.ticks = ticks};

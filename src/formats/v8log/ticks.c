@@ -11,20 +11,13 @@
 /* What a lone tick stands for: V8's default. */
 #define USUAL_INTERVAL_NS 1000000
 
-uint32_t v8_add_code(struct v8_ticks *ticks, enum v8_code_type type, struct text name,
-                     bool is_interpreted)
+uint32_t v8_add_code(struct v8_ticks *ticks, struct v8_code code)
 {
-    ARRAY_PUSH(ticks->codes, (struct v8_code){.name = arena_copy(&ticks->texts, name),
-                                              .type = type,
-                                              .is_interpreted = is_interpreted,
-                                              .frame = NO_ID});
+    code.name = arena_copy(&ticks->texts, code.name);
+    code.deoptimization = arena_copy(&ticks->texts, code.deoptimization);
+    code.frame = NO_ID;
+    ARRAY_PUSH(ticks->codes, code);
     return (uint32_t)ticks->codes.count - 1;
-}
-
-void v8_deoptimize(struct v8_ticks *ticks, uint32_t code, struct text reason)
-{
-    if (reason.size && !ticks->codes.at[code].deoptimization.size)
-        ticks->codes.at[code].deoptimization = arena_copy(&ticks->texts, reason);
 }
 
 /* Both a name and a path may hold spaces: "get area /srv/my shop/a.js". */

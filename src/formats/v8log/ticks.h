@@ -36,12 +36,8 @@ struct v8_ticks {
     struct note note;
 };
 
-/* Returns its place in `codes`. */
-uint32_t v8_add_code(struct v8_ticks *ticks, enum v8_code_type type, struct text name,
-                     bool is_interpreted);
-
-/* Only the first reason stays: later ones follow from it. */
-void v8_deoptimize(struct v8_ticks *ticks, uint32_t code, struct text reason);
+/* Copies its texts, and returns its place in `codes`. */
+uint32_t v8_add_code(struct v8_ticks *ticks, struct v8_code code);
 
 /* Adds a tick with the stack at hand, and empties that. */
 void v8_add_tick(struct v8_ticks *ticks, int64_t time_ns, int64_t vm_state);

@@ -35,9 +35,12 @@ static int take_code(void *state, const struct json *code)
                                   : text_is(type, "SHARED_LIB") ? V8_LIBRARY
                                   : text_is(kind, "RegExp")     ? V8_REGEXP
                                                                 : V8_NATIVE;
-    uint32_t place =
-        v8_add_code(ticks, code_type, json_text(json_get(code, "name")), text_is(kind, "Unopt"));
-    v8_deoptimize(ticks, place, json_text(json_get(json_get(code, "deopt"), "reason")));
+    v8_add_code(ticks, (struct v8_code){
+                           .name = json_text(json_get(code, "name")),
+                           .deoptimization = json_text(json_get(json_get(code, "deopt"), "reason")),
+                           .type = code_type,
+                           .is_interpreted = text_is(kind, "Unopt"),
+                       });
     return 0;
 }
 
