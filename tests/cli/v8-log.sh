@@ -22,7 +22,7 @@ test_deoptimizations_and_collections_are_notes() {
 
 test_bad_lines_are_counted() {
     { cat "$DATA/v8-log/moves.log"; printf '%s\n' tick,0x1,soon code-move,0x1 code-creation,JS; } >bad.log
-    warns 'bad.log:17: skipped a malformed tick line .3 times' collapse bad.log
+    warns 'bad.log:18: skipped a malformed tick line .3 times' collapse bad.log
     cmp actual.out "$DATA/v8-log/moves.folded"
 }
 

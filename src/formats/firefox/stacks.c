@@ -213,7 +213,7 @@ int firefox_resolve_stacks(struct reader *reader, const struct firefox_process *
 {
     const struct table *stacks = &tables->tables[STACK_TABLE];
     const struct numbers *columns = tables->tables[FRAME_TABLE].columns;
-    if (tables->stacks.count)
+    if (tables->stacks.count || !stacks->columns[COLUMN_FRAME].count)
         return 0;
     struct resolver resolver = {
         .reader = reader,

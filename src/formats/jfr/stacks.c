@@ -84,6 +84,14 @@ static enum frame_kind kind_named(struct text description)
     return FRAME_UNKNOWN;
 }
 
+/* A constant is made into one thing, so one that a file also uses as another is missing there. */
+static struct jfr_constant *find(struct jfr_stacks *stacks, struct jfr_value value)
+{
+    struct jfr_constant *constant = jfr_constant(stacks->chunk, value);
+    bool is_free = constant && constant->made_for == JFR_IGNORED;
+    return is_free || (constant && constant->made_for == value.field->role) ? constant : NULL;
+}
+
 static void remember(struct jfr_constant *constant, enum jfr_role role, uint32_t made)
 {
     constant->made_for = role;
@@ -93,7 +101,7 @@ static void remember(struct jfr_constant *constant, enum jfr_role role, uint32_t
 static uint32_t make_frame(struct jfr_stacks *stacks, const struct jfr_record *record)
 {
     struct profile *profile = stacks->reader->profile;
-    struct jfr_constant *method = jfr_constant(stacks->chunk, jfr_get(record, JFR_METHOD));
+    struct jfr_constant *method = find(stacks, jfr_get(record, JFR_METHOD));
     if (!method)
         return profile_named_frame(profile, TEXT("[unknown]"));
     if (method->made_for != JFR_METHOD)
@@ -130,7 +138,7 @@ static uint32_t make_stack(struct jfr_stacks *stacks, const struct jfr_constant 
 
 uint32_t jfr_stack_node(struct jfr_stacks *stacks, struct jfr_value trace)
 {
-    struct jfr_constant *constant = jfr_constant(stacks->chunk, trace);
+    struct jfr_constant *constant = find(stacks, trace);
     if (!constant)
         return trace.number ? NO_ID : ROOT_NODE;
     if (constant->made_for != JFR_STACK_TRACE)
@@ -141,8 +149,7 @@ uint32_t jfr_stack_node(struct jfr_stacks *stacks, struct jfr_value trace)
 uint32_t jfr_thread(struct jfr_stacks *stacks, struct jfr_value thread)
 {
     struct profile *profile = stacks->reader->profile;
-    struct jfr_constant *constant =
-        profile->keep & KEEP_THREADS ? jfr_constant(stacks->chunk, thread) : NULL;
+    struct jfr_constant *constant = profile->keep & KEEP_THREADS ? find(stacks, thread) : NULL;
     if (!constant)
         return NO_THREAD;
     if (constant->made_for != JFR_THREAD) {
