@@ -1,0 +1,111 @@
+#include "formats/gperftools/addresses.h"
+
+#include "base/map.h"
+#include "base/number.h"
+#include "formats/native.h"
+#include "symbols/ranges.h"
+#include "symbols/symbolizer.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+struct mapping {
+    uint64_t start, end, offset;
+    struct text path;
+};
+
+struct addresses {
+    struct reader *reader;
+    struct symbolizer *symbolizer;
+    ARRAY(struct mapping) mappings;
+    struct ranges ranges;
+    struct map first_frames; /* by address: a place in `frames` */
+    ARRAY(uint32_t) frames;  /* for each address, outermost first, and then NO_ID */
+};
+
+/* "400000-4cb000 r-xp 00001000 08:01 2130 /opt/app", or in brief "400000-4cb000: /opt/app" */
+static bool parse_mapping(struct text line, struct mapping *mapping)
+{
+    struct text range = text_take_word(&line);
+    bool is_brief = text_drop_suffix(&range, ":");
+    *mapping = (struct mapping){0};
+    if (!number_parse_hex(text_take_until(&range, '-'), &mapping->start) ||
+        !number_parse_hex(range, &mapping->end))
+        return false;
+    if (!is_brief) {
+        if (!text_contains(text_take_word(&line), "x") ||
+            !number_parse_hex(text_take_word(&line), &mapping->offset))
+            return false;
+        text_take_word(&line); /* the device */
+        text_take_word(&line); /* the inode */
+    }
+    mapping->path = text_trim(line);
+    return mapping->path.size;
+}
+
+struct addresses *addresses_new(struct reader *reader, struct text memory_map)
+{
+    struct addresses *addresses = memory_new(1, sizeof *addresses);
+    addresses->reader = reader;
+    addresses->symbolizer = symbolizer_new(reader);
+    for (struct mapping mapping; memory_map.size;) {
+        if (parse_mapping(text_take_line(&memory_map), &mapping)) {
+            ranges_add(&addresses->ranges, mapping.start, mapping.end, addresses->mappings.count);
+            ARRAY_PUSH(addresses->mappings, mapping);
+        }
+    }
+    ranges_finish(&addresses->ranges);
+    return addresses;
+}
+
+void addresses_free(struct addresses *addresses)
+{
+    symbolizer_free(addresses->symbolizer);
+    ARRAY_RELEASE(addresses->mappings);
+    ranges_release(&addresses->ranges);
+    ARRAY_RELEASE(addresses->frames);
+    map_release(&addresses->first_frames);
+    free(addresses);
+}
+
+static void add_frames(struct addresses *addresses, uint64_t address)
+{
+    struct reader *reader = addresses->reader;
+    uint32_t found = ranges_find(&addresses->ranges, address);
+    const struct mapping *mapping = found == NO_ID ? NULL : &addresses->mappings.at[found];
+    struct frame_texts frame = {.kind = FRAME_NATIVE, .module = mapping ? mapping->path : TEXT("")};
+    struct code_place place = {0};
+    if (mapping && text_first(mapping->path) != '[')
+        place =
+            symbolizer_find(symbolizer_binary(addresses->symbolizer, mapping->path, TEXT("")),
+                            address - mapping->start + mapping->offset, CODE_INLINED | CODE_SOURCE);
+    for (size_t i = 0; i < place.count; i++) {
+        const struct code_frame *code = &place.frames[i];
+        frame.name =
+            i == 0 && code->is_unqualified && place.symbol.size ? place.symbol : code->name;
+        frame.file = code->file;
+        frame.line = code->line;
+        frame.kind = i ? FRAME_INLINED : FRAME_NATIVE;
+        uint32_t id = native_frame(reader, frame);
+        ARRAY_PUSH(addresses->frames, id);
+    }
+    if (!place.count) {
+        char name[sizeof "0x" + 16];
+        snprintf(name, sizeof name, "0x%" PRIx64, address);
+        frame.name = text_of(name);
+        ARRAY_PUSH(addresses->frames, profile_frame(reader->profile, &frame));
+    }
+    ARRAY_PUSH(addresses->frames, NO_ID);
+}
+
+uint32_t addresses_descend(struct addresses *addresses, uint32_t parent, uint64_t address)
+{
+    uint32_t *first = map_at(&addresses->first_frames, address);
+    if (*first == NO_ID) {
+        *first = (uint32_t)addresses->frames.count;
+        add_frames(addresses, address);
+    }
+    for (const uint32_t *frame = &addresses->frames.at[*first]; *frame != NO_ID; frame++)
+        parent = profile_child(addresses->reader->profile, parent, *frame);
+    return parent;
+}

@@ -1,0 +1,14 @@
+/* Names a process's addresses by the memory map that ends its profile. */
+#ifndef PROF_GPERFTOOLS_ADDRESSES_H
+#define PROF_GPERFTOOLS_ADDRESSES_H
+
+#include "formats/reader.h"
+
+/* `memory_map` is lines as in /proc/PID/maps, among others. */
+struct addresses *addresses_new(struct reader *reader, struct text memory_map);
+void addresses_free(struct addresses *addresses);
+
+/* The node, below `parent`, of what runs at an address. Take one off a return address. */
+uint32_t addresses_descend(struct addresses *addresses, uint32_t parent, uint64_t address);
+
+#endif
