@@ -31,9 +31,10 @@ enum name_sort {
     NAME_SORT_COUNT,
 };
 
-/* Names by id, and the thread. */
+/* Threads are estimated apart, whether or not the profile keeps them. */
 struct function_key {
-    uint32_t object, file, name, thread;
+    uint32_t object, file, name; /* in the pool of names */
+    uint32_t tid;                /* or 0 */
 };
 
 struct callgrind {
@@ -102,7 +103,7 @@ static int read_calls(struct callgrind *callgrind, struct text value)
         return reader_fail(callgrind->reader, "calls= needs fn= and cfn= before it");
     callee.object = callee.object == NO_ID ? callgrind->place.object : callee.object;
     callee.file = callee.file == NO_ID ? callgrind->inlined_file : callee.file;
-    callee.thread = callgrind->place.thread;
+    callee.tid = callgrind->place.tid;
     callgrind->edge = call_graph_add_calls(&callgrind->graph, callgrind->function,
                                            find_function(callgrind, callee), (int64_t)calls);
     callgrind->callee_place.object = callgrind->callee_place.file = NO_ID;
@@ -302,7 +303,7 @@ static int read_header(struct callgrind *callgrind, struct text key, struct text
     } else if (text_is(key, "pid") && number_parse_integer(value, &callgrind->pid)) {
         profile_add_fact(profile, key, value);
     } else if (text_is(key, "thread") && number_parse_integer(value, &tid)) {
-        callgrind->place.thread = profile_thread(profile, callgrind->pid, tid, TEXT(""), TEXT(""));
+        callgrind->place.tid = (uint32_t)tid;
     } else if (text_is(key, "desc")) {
         key = text_take_until(&value, ':');
         if (value.size)
@@ -361,9 +362,14 @@ static void add_functions(struct callgrind *callgrind)
                                     .file = known_name(callgrind, key.file),
                                     .module = known_name(callgrind, key.object),
                                     .line = callgrind->first_lines.at[id]};
-        struct call_function function = {.thread = key.thread};
+        struct call_function function = {.thread = NO_THREAD};
+        if (key.tid)
+            function.thread = profile_thread(callgrind->reader->profile, callgrind->pid, key.tid,
+                                             TEXT(""), TEXT(""));
         if (callgrind->is_xdebug) {
-            frame.kind = text_starts(frame.name, "php::") ? FRAME_NATIVE : FRAME_INTERPRETED;
+            frame.kind = FRAME_INTERPRETED;
+            if (text_starts(frame.name, "php::")) /* built in, and given its caller's line */
+                frame = (struct frame_texts){.name = frame.name, .kind = FRAME_NATIVE};
             function.frame = profile_frame(callgrind->reader->profile, &frame);
         } else {
             frame.kind = frame.module.size ? FRAME_NATIVE : FRAME_UNKNOWN;
@@ -392,7 +398,7 @@ static int read_callgrind(struct reader *reader)
     struct callgrind callgrind = {.reader = reader,
                                   .position_count = 1,
                                   .pid = UNKNOWN_PID,
-                                  .callee_place = {NO_ID, NO_ID, NO_ID, NO_THREAD},
+                                  .callee_place = {NO_ID, NO_ID, NO_ID, 0},
                                   .function = NO_ID,
                                   .edge = NO_ID};
     int status = 0;

@@ -9,9 +9,10 @@
  *     -----------------------------------------------
  *
  * In each entry the line with an index in front is the function, those above are its callers, and
- * those below its callees. The times on edges are only shares by calls, rounded, so the calls are
- * used in their place. A cycle has an entry of its own, which repeats its members. The flat profile
- * is read only if there is no call graph.
+ * those below its callees. Only the callers are complete: a main() that took no time has no entry.
+ * The times on edges are only shares by calls, rounded, so the calls are used in their place. A
+ * cycle has an entry of its own, which repeats its members. The flat profile is read only if there
+ * is no call graph.
  */
 #include "base/number.h"
 #include "formats/callgraph/graph.h"
@@ -32,7 +33,8 @@ struct gprof {
     struct call_graph graph;
     struct map functions; /* by index */
     enum section section;
-    uint32_t function; /* whose callees are being read, or NO_ID */
+    ARRAY(struct call_edge) callers; /* in the current entry */
+    bool is_below_function;
     bool has_graph;
     int64_t period_ns;
 };
@@ -108,30 +110,48 @@ static int add_self(struct gprof *gprof, uint32_t function, struct text seconds)
     return 0;
 }
 
+static int read_function(struct gprof *gprof, struct row row)
+{
+    size_t caller_count = gprof->is_below_function ? 0 : gprof->callers.count;
+    gprof->is_below_function = true;
+    if (text_starts(row.name, "<cycle "))
+        return 0;
+    uint32_t function = find_function(gprof, row.name);
+    if (function == NO_ID || row.figure_count < 3) {
+        reader_lose(gprof->reader, "skipped an entry that lacks its times or its name");
+        return 0;
+    }
+    for (size_t i = 0; i < caller_count; i++)
+        call_graph_add_calls(&gprof->graph, gprof->callers.at[i].caller, function,
+                             gprof->callers.at[i].calls);
+    return add_self(gprof, function, row.figures[1]);
+}
+
+static void read_caller(struct gprof *gprof, struct row row)
+{
+    struct text calls = row.figures[row.figure_count - 1];
+    struct call_edge edge = {.caller = find_function(gprof, row.name)};
+    if (edge.caller != NO_ID &&
+        number_parse_integer(text_head(calls, text_span(calls, is_digit)), &edge.calls))
+        ARRAY_PUSH(gprof->callers, edge);
+    else
+        reader_lose(gprof->reader,
+                    "skipped the caller \"%.*s\", which lacks its calls or its index",
+                    TEXT_ARGS(row.name));
+}
+
 static int read_graph_line(struct gprof *gprof, struct text line)
 {
     struct text rest = line;
+    struct row row = parse_row(line);
     uint64_t index;
+    if (parse_index(text_take_word(&rest), &index))
+        return read_function(gprof, parse_row(rest));
     if (text_starts(line, "---")) {
-        gprof->function = NO_ID;
-    } else if (parse_index(text_take_word(&rest), &index)) {
-        struct row row = parse_row(rest);
-        bool is_cycle = text_starts(row.name, "<cycle ");
-        gprof->function = is_cycle ? NO_ID : find_function(gprof, row.name);
-        if (!is_cycle && (gprof->function == NO_ID || row.figure_count < 3))
-            reader_lose(gprof->reader, "skipped an entry that lacks its times or its name");
-        else if (!is_cycle)
-            return add_self(gprof, gprof->function, row.figures[1]);
-    } else if (gprof->function != NO_ID && line.size) {
-        struct row row = parse_row(line);
-        struct text calls = row.figures[row.figure_count ? row.figure_count - 1 : 0];
-        uint32_t callee = find_function(gprof, row.name);
-        int64_t count;
-        if (callee != NO_ID &&
-            number_parse_integer(text_head(calls, text_span(calls, is_digit)), &count))
-            call_graph_add_calls(&gprof->graph, gprof->function, callee, count);
-        else
-            reader_lose(gprof->reader, "skipped a line that is no call: \"%.*s\"", TEXT_ARGS(line));
+        gprof->callers.count = 0;
+        gprof->is_below_function = false;
+    } else if (row.figure_count && !gprof->is_below_function) {
+        read_caller(gprof, row);
     }
     return 0;
 }
@@ -173,7 +193,8 @@ static int read_line(struct gprof *gprof, struct text line)
     }
     if (next != SECTION_OTHER) {
         gprof->section = next;
-        gprof->function = NO_ID;
+        gprof->callers.count = 0;
+        gprof->is_below_function = false;
         map_release(&gprof->functions);
     } else if (text_drop_prefix(&line, "Each sample counts as ")) {
         number_parse_decimal(text_take_word(&line), MAX_DECIMALS, &gprof->period_ns);
@@ -204,7 +225,7 @@ static void add_samples(struct gprof *gprof)
 static int read_gprof(struct reader *reader)
 {
     struct profile *profile = reader->profile;
-    struct gprof gprof = {.reader = reader, .function = NO_ID, .period_ns = PRINTED_STEP_NS};
+    struct gprof gprof = {.reader = reader, .period_ns = PRINTED_STEP_NS};
     uint32_t time = profile_metric(profile, TEXT("time"), UNIT_NANOSECONDS);
     ARRAY_PUSH(gprof.graph.costs, (struct call_cost){.metric = time, .factor = PRINTED_STEP_NS});
     int status = 0;
@@ -213,7 +234,7 @@ static int read_gprof(struct reader *reader)
     if (status == 0) {
         if (!gprof.has_graph)
             reader_warn(reader, "there is only a flat profile; gprof without -p adds the callers");
-        if (gprof.function != NO_ID)
+        if (gprof.is_below_function || gprof.callers.count)
             reader_lose(reader, "the call graph stops inside an entry: it is cut short");
         add_samples(&gprof);
         call_graph_add_paths(&gprof.graph, profile);
@@ -224,6 +245,7 @@ static int read_gprof(struct reader *reader)
     }
     call_graph_release(&gprof.graph);
     map_release(&gprof.functions);
+    ARRAY_RELEASE(gprof.callers);
     return status;
 }
 

@@ -17,6 +17,8 @@
 #include "formats/format.h"
 #include "formats/stacks/stack.h"
 
+#include <time.h>
+
 struct dump {
     struct reader *reader;
     struct stack stack;
@@ -30,13 +32,15 @@ struct dump {
     struct note note;
 };
 
-/* "Shop$$Lambda$14/0x0000000800c03000.run" has another address in each run. */
+/* "Shop$$Lambda$14/0x0000000800c03000.run" has other numbers in each run. */
 static struct text spell_method(struct buffer *out, struct text method, struct text *module)
 {
     for (size_t slash; (slash = text_find_byte(method, '/')) != NOT_FOUND;) {
         struct text after = text_after(method, slash + 1);
         if (is_digit(text_first(after))) {
-            buffer_add(out, text_head(method, slash));
+            size_t lambda = text_find(method, "$$Lambda");
+            buffer_add(out,
+                       text_head(method, lambda < slash ? lambda + strlen("$$Lambda") : slash));
             method = text_after(after, text_find_byte(after, '.'));
             break;
         }
@@ -119,6 +123,20 @@ static bool parse_title(struct text line, struct title *title)
     return has_id || text_starts(text_after(line, quote), "\" #");
 }
 
+/* The zone is not given, but only the time between dumps matters. NO_TIME if it is no date. */
+static int64_t parse_date(struct text line)
+{
+    char string[sizeof "2026-03-01 10:39:13"] = "";
+    struct tm date = {0};
+    int64_t time_ns;
+    if (line.size == sizeof string - 1)
+        memcpy(string, line.at, line.size);
+    if (!strptime(string, "%Y-%m-%d %H:%M:%S", &date) ||
+        __builtin_mul_overflow((int64_t)timegm(&date), 1000000000, &time_ns))
+        return NO_TIME;
+    return time_ns;
+}
+
 static void read_unindented(struct dump *dump, struct text line)
 {
     struct profile *profile = dump->reader->profile;
@@ -136,7 +154,7 @@ static void read_unindented(struct dump *dump, struct text line)
     } else if (text_starts(line, "Found one Java-level deadlock")) {
         profile_add_fact(profile, TEXT("deadlock"), TEXT("found by the JVM"));
     } else {
-        dump->last_date_ns = NO_TIME; /* DATE */
+        dump->last_date_ns = parse_date(line);
     }
 }
 

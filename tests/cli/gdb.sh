@@ -1,0 +1,36 @@
+# shellcheck shell=bash
+
+test_threads_keep_their_names_and_ids() {
+    has "$(prof info --to json "$DATA/gdb/gdb.txt")" '"name":"watch \(1\) #2","tid":23349'
+    has "$(prof info --to json "$DATA/gdb/lldb.txt")" '"name":"watch \(1\) #2","pid":23351'
+    has "$(prof info --to json "$DATA/gdb/eu-stack.txt")" '"pid":23351,"tid":23353'
+}
+
+test_frames_keep_their_source_and_inlining() {
+    has "$(prof collapse --meta "$DATA/gdb/gdb.txt")" \
+        '"line":43,"kind":"native"\},\{"file":"kiln.cpp","line":30,"kind":"inlined"\}'
+    has "$(prof collapse --meta "$DATA/gdb/gdb.txt" | grep -c inlined)" '^1$'
+    has "$(prof collapse --meta "$DATA/gdb/lldb.txt")" '"file":"kiln.cpp","line":30,"module":"kiln","kind":"inlined"'
+    has "$(prof collapse --meta "$DATA/gdb/eu-stack.txt")" '/kiln.cpp","line":26,"module":"/opt/demo/stacks/kiln"'
+    has "$(prof collapse --meta "$DATA/gdb/core.txt")" '"file":"loom.cpp","line":40.*"file":"loom.cpp","line":31'
+}
+
+test_repeated_sessions_add_up() {
+    local name
+    for name in gdb lldb eu-stack core; do
+        cat "$DATA/gdb/$name.txt" "$DATA/gdb/$name.txt" >twice.txt
+        equal "$(prof collapse -q twice.txt | total)" $((2 * $(prof collapse -q "$DATA/gdb/$name.txt" | total)))
+    done
+}
+
+test_a_shortened_backtrace_is_told() {
+    printf '#0  f () at a.c:1\n#1  0x4004f6 in g () at a.c:2\n(More stack frames follow...)\n' >short.txt
+    refuses 'lacks its outer frames' collapse --strict short.txt
+}
+
+test_other_numbered_lists_are_refused() {
+    printf '#0 /srv/index.php(12): run()\n#1 {main}\n' >php.log
+    refuses 'not a profile' collapse php.log
+    printf '#0 0x4004f6 in f /src/a.c:1:2\n#1 0x400612 in main /src/a.c:9:2\n' >sanitizer.log
+    refuses 'not a profile' collapse sanitizer.log
+}
