@@ -1,0 +1,107 @@
+#include "formats/perf_data/kernel.h"
+
+#include "parse/cursor.h"
+#include "symbols/files.h"
+
+#include <sys/utsname.h>
+
+#define NOTE_BUILD_ID 3
+
+enum kallsyms_source {
+    FROM_SYMFS,
+    FROM_CACHE,
+    FROM_RUNNING_KERNEL,
+};
+
+bool perf_kernel_is_other_release(const struct perf_kernel *kernel)
+{
+    struct utsname running;
+    struct text release = kernel->header->os_release;
+    return release.size && uname(&running) == 0 && !text_is(release, running.release);
+}
+
+static struct text read_padded(struct cursor *cursor, uint64_t size)
+{
+    return text_head(cursor_bytes(cursor, (size + 3) / 4 * 4), (size_t)size);
+}
+
+static bool is_running(const struct perf_kernel *kernel)
+{
+    if (!kernel->build_id.size)
+        return !perf_kernel_is_other_release(kernel);
+    struct buffer notes = {0};
+    struct buffer id = {0};
+    files_read("/sys/kernel/notes", &notes);
+    for (struct cursor cursor = cursor_over(buffer_text(&notes)); cursor.rest.size && !id.size;) {
+        uint32_t name_size = cursor_u32(&cursor);
+        uint32_t size = cursor_u32(&cursor);
+        uint32_t type = cursor_u32(&cursor);
+        struct text name = read_padded(&cursor, name_size);
+        struct text content = read_padded(&cursor, size);
+        if (type == NOTE_BUILD_ID && text_starts(name, "GNU"))
+            build_id_format(&id, content);
+    }
+    bool matches = build_id_matches(kernel->build_id, buffer_text(&id));
+    buffer_release(&notes);
+    buffer_release(&id);
+    return matches;
+}
+
+/* NULL if that source cannot have this kernel's list. */
+static const char *find_list(const struct perf_kernel *kernel, enum kallsyms_source source,
+                             struct buffer *path)
+{
+    const char *symfs = kernel->header->reader->options->symfs;
+    if (source == FROM_SYMFS)
+        return symfs ? files_path(path, symfs, "/proc/kallsyms") : NULL;
+    if (source == FROM_CACHE)
+        return kernel->build_id.size
+                   ? files_cached_path(path, symfs, kernel->build_id.at, "kallsyms")
+                   : NULL;
+    return is_running(kernel) ? "/proc/kallsyms" : NULL;
+}
+
+static bool read_list(const struct perf_kernel *kernel, struct kernel_symbols *symbols,
+                      enum kallsyms_source source)
+{
+    struct buffer room = {0};
+    const char *path = find_list(kernel, source, &room);
+    uint64_t address = path ? symbol_list_read_kallsyms(&symbols->list, path, kernel->landmark) : 0;
+    buffer_release(&room);
+    symbols->shift = kernel->landmark_address ? address - kernel->landmark_address : 0;
+    /* Another boot moves the core as a whole, but each module by itself. */
+    bool may_shift = symbols == &kernel->core && (kernel->build_id.size || source == FROM_SYMFS);
+    return address && (may_shift || !symbols->shift);
+}
+
+static void read_symbols(const struct perf_kernel *kernel, struct kernel_symbols *symbols)
+{
+    /* The cached list is much quicker to read, but lacks modules that were loaded since. */
+    bool is_core = symbols == &kernel->core;
+    symbols->is_read = true;
+    if (read_list(kernel, symbols, FROM_SYMFS) ||
+        read_list(kernel, symbols, is_core ? FROM_CACHE : FROM_RUNNING_KERNEL) ||
+        read_list(kernel, symbols, is_core ? FROM_RUNNING_KERNEL : FROM_CACHE))
+        return;
+    symbol_list_release(&symbols->list);
+    reader_warn(kernel->header->reader,
+                "kernel functions have no names, as %s; copy the recording machine's "
+                "/proc/kallsyms, as root, to proc/kallsyms below --symfs DIR",
+                is_running(kernel) ? "/proc/kallsyms hides its addresses or is of another boot"
+                                   : "another kernel was recorded than is running");
+}
+
+struct text perf_kernel_symbol(struct perf_kernel *kernel, uint64_t address, bool is_in_module)
+{
+    struct kernel_symbols *symbols = is_in_module ? &kernel->modules : &kernel->core;
+    if (!symbols->is_read)
+        read_symbols(kernel, symbols);
+    const struct symbol *symbol = symbol_table_find(&symbols->list.table, address + symbols->shift);
+    return symbol ? symbol->name : TEXT("");
+}
+
+void perf_kernel_release(struct perf_kernel *kernel)
+{
+    symbol_list_release(&kernel->core.list);
+    symbol_list_release(&kernel->modules.list);
+}

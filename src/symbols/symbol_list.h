@@ -1,0 +1,27 @@
+/* Symbols that come as text: the kernel's, and those of a just-in-time compiler. */
+#ifndef PROF_SYMBOL_LIST_H
+#define PROF_SYMBOL_LIST_H
+
+#include "base/buffer.h"
+#include "symbols/symbol_table.h"
+
+/* All zeros is an empty list. */
+struct symbol_list {
+    struct buffer content;
+    struct symbol_table table;
+};
+
+/*
+ * Lines such as "ffffffff81000000 T _text", or "ffffffffc0a01000 t ext4_iget\t[ext4]". Returns the
+ * address of the symbol `landmark`: 0 if the file is missing, or hides addresses from this user.
+ */
+uint64_t symbol_list_read_kallsyms(struct symbol_list *list, const char *path,
+                                   struct text landmark);
+
+/* Lines such as "7f764afc6d00 1a0 JS:*fib app.js:2", as in perf's jit-interface.txt. */
+bool symbol_list_read_perf_map(struct symbol_list *list, const char *path);
+
+/* Leaves the list empty. */
+void symbol_list_release(struct symbol_list *list);
+
+#endif
