@@ -34,15 +34,6 @@ static uint32_t find_process(struct chrome_trace *trace)
     return id;
 }
 
-static struct track *start_track(struct chrome_trace *trace, uint32_t id)
-{
-    uint32_t process = find_process(trace);
-    struct track *track = &trace->tracks.list.at[id];
-    track->parent = process;
-    track->pid = trace->tracks.list.at[process].pid;
-    return track;
-}
-
 uint32_t chrome_thread(struct chrome_trace *trace)
 {
     struct text key = chrome_key(trace, 't', (enum event_member[]){EVENT_PID, EVENT_TID}, 2);
@@ -52,7 +43,10 @@ uint32_t chrome_thread(struct chrome_trace *trace)
     trace->last_thread =
         tracks_find(&trace->tracks, buffer_set(&trace->last_thread_key, key), &is_new);
     if (is_new) {
-        struct track *track = start_track(trace, trace->last_thread);
+        uint32_t process = find_process(trace);
+        struct track *track = &trace->tracks.list.at[trace->last_thread];
+        track->parent = process;
+        track->pid = trace->tracks.list.at[process].pid;
         read_id(trace, EVENT_TID, &track->tid, &track->name);
     }
     return trace->last_thread;
@@ -67,18 +61,10 @@ static uint32_t find_async_track(struct chrome_trace *trace, bool is_nestable)
         members[count++] = EVENT_PID;
     if (!is_nestable)
         members[count++] = EVENT_NAME;
-    bool is_new;
-    uint32_t id = tracks_find(&trace->tracks,
-                              chrome_key(trace, is_nestable ? 'b' : 'S', members, count), &is_new);
-    if (is_new) {
-        struct track *track = start_track(trace, id);
-        struct text category = event_text(&trace->event, EVENT_CATEGORY);
-        buffer_set(&trace->scratch, category.size ? TEXT("Async ") : TEXT("Async"));
-        buffer_add(&trace->scratch, category);
-        track->name = profile_string(trace->reader->profile, buffer_text(&trace->scratch));
-        track->is_floating = track->is_async = true;
-    }
-    return id;
+    uint32_t process = find_process(trace);
+    return tracks_find_async(&trace->tracks,
+                             chrome_key(trace, is_nestable ? 'b' : 'S', members, count),
+                             event_text(&trace->event, EVENT_CATEGORY), process);
 }
 
 int64_t chrome_time(const struct chrome_trace *trace, enum event_member member)
@@ -233,7 +219,6 @@ void chrome_add_event(struct chrome_trace *trace)
         if (trace->is_own && text_is(event_text(&trace->event, EVENT_CATEGORY), "pause"))
             add_pause(trace);
         else if (!chrome_add_cpu_profile(trace) && !(phase == 'P' && chrome_add_sample(trace)))
-            reader_warn(trace->reader, "left out an instant, counter, flow or other event that "
-                                       "takes no time");
+            tracks_leave_out(&trace->tracks);
     }
 }

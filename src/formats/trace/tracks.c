@@ -1,6 +1,7 @@
 #include "formats/trace/tracks.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 void tracks_hold(struct tracks *tracks, size_t bytes)
 {
@@ -28,6 +29,29 @@ uint32_t tracks_find(struct tracks *tracks, struct text key, bool *is_new)
                                                 .last_ns = NO_TIME});
     }
     return track;
+}
+
+uint32_t tracks_find_async(struct tracks *tracks, struct text key, struct text category,
+                           uint32_t parent)
+{
+    bool is_new;
+    uint32_t id = tracks_find(tracks, key, &is_new);
+    if (is_new) {
+        char name[100];
+        snprintf(name, sizeof name, "Async %.*s", TEXT_ARGS(category));
+        struct track *track = &tracks->list.at[id];
+        track->name = profile_string(tracks->reader->profile, text_trim_end(text_of(name)));
+        track->parent = parent;
+        track->pid = tracks->list.at[parent].pid;
+        track->is_floating = track->is_async = true;
+    }
+    return id;
+}
+
+void tracks_leave_out(struct tracks *tracks)
+{
+    reader_warn(tracks->reader,
+                "left out an instant, counter, flow or other event that takes no time");
 }
 
 static void keep(struct tracks *tracks, struct track *track, struct slices *list,

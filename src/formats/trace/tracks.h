@@ -49,6 +49,13 @@ struct tracks {
 /* The track of a key that is not empty. `is_new` may be NULL. */
 uint32_t tracks_find(struct tracks *tracks, struct text key, bool *is_new);
 
+/* The same for async events, whose track is named after their category. */
+uint32_t tracks_find_async(struct tracks *tracks, struct text key, struct text category,
+                           uint32_t parent);
+
+/* Tells of an event that is no part of a slice. */
+void tracks_leave_out(struct tracks *tracks);
+
 /* Counts what is kept until the end against --max-input. Passing it sets the profile's fault. */
 void tracks_hold(struct tracks *tracks, size_t bytes);
 
