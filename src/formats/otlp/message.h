@@ -1,0 +1,74 @@
+/* What OTLP's signals share: walking messages, attributes and ids. All input is protobuf here. */
+#ifndef PROF_OTLP_MESSAGE_H
+#define PROF_OTLP_MESSAGE_H
+
+#include "formats/reader.h"
+#include "parse/protobuf.h"
+
+/* Field numbers that traces and profiles have in common. */
+enum {
+    DATA_RESOURCES = 1,
+    RESOURCE_DESCRIPTION = 1,
+    RESOURCE_SCOPES = 2,
+    DESCRIPTION_ATTRIBUTES = 1,
+    SCOPE_DESCRIPTION = 1,
+    SCOPE_ITEMS = 2,
+};
+
+struct otlp {
+    struct reader *reader;
+    ARRAY(struct text) strings; /* the table that indices refer to at present */
+    bool is_malformed;          /* some message was, and so seemed to end early */
+    uint64_t sample_count;
+    struct buffer scratch;
+    /* Entries that refer to each other can multiply a small input, so its size bounds them. */
+    uint64_t message_bytes, expanded_frames, expanded_note_bytes;
+};
+
+/* The next field that has this number. */
+bool otlp_next(struct otlp *otlp, struct cursor *message, uint32_t number, struct field *field);
+
+/* The first one, or all zeros. Number 0 is never there. */
+struct field otlp_field(struct otlp *otlp, struct text message, uint32_t number);
+
+/* A string's or a nested message's bytes, or the empty text. */
+struct text otlp_bytes(struct otlp *otlp, struct text message, uint32_t number);
+
+/* Runs its body with `field` as each occurrence of a repeated string or message. */
+#define OTLP_FOR_EACH(otlp, field, message, number)                                                \
+    for (struct cursor field##_rest = cursor_over(message);                                        \
+         otlp_next(otlp, &field##_rest, number, &(field));)
+
+/* Empty, and counted as a loss, if the table has no such string. */
+struct text otlp_string(struct otlp *otlp, uint64_t index);
+
+struct attribute {
+    struct text key;
+    struct text value; /* an AnyValue message */
+};
+
+/* Reads a KeyValue or a KeyValueAndUnit. */
+struct attribute otlp_attribute(struct otlp *otlp, struct text message);
+
+/* Empty if the value is not a string. */
+struct text otlp_value_text(struct otlp *otlp, struct text value);
+
+/* A string that holds an integer counts as one. */
+int64_t otlp_value_integer(struct otlp *otlp, struct text value, int64_t otherwise);
+
+/* Appends the value as JSON. */
+void otlp_format_value(struct otlp *otlp, struct buffer *out, struct text value);
+
+enum id_size {
+    SPAN_ID_BYTES = 8,
+    TRACE_ID_BYTES = 16,
+};
+
+struct id_digits {
+    char at[2 * TRACE_ID_BYTES];
+};
+
+/* The id in hexadecimal. One of another size came from JSON, and is text already. */
+struct text otlp_spell_id(struct text id, enum id_size size, struct id_digits *digits);
+
+#endif

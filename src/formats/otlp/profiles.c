@@ -1,0 +1,319 @@
+/* Reads the samples of opentelemetry/proto/profiles/v1development/profiles.proto. */
+#include "formats/otlp/profiles.h"
+
+#include "base/map.h"
+#include "base/number.h"
+#include "formats/otlp/dictionary.h"
+
+#define MOST_NOTE_BYTES_PER_BYTE 256
+#define FREE_NOTE_BYTES ((uint64_t)16 << 20)
+
+/* One of a profile's sample types. */
+struct column {
+    uint32_t metric;
+    int64_t factor;
+    int64_t period_ns;      /* if it counts ticks of a clock; otherwise 0 */
+    bool is_stamped_at_end; /* the eBPF profiler reports a wait when it is over */
+};
+
+/* What a resource, a profile and a sample each add to with their attributes. */
+struct context {
+    int64_t pid, tid;
+    struct text thread, process;
+    size_t note_size; /* of the members that the note has so far */
+};
+
+struct profiles {
+    struct otlp *otlp;
+    const struct revision *revision;
+    struct dictionary dictionary;
+    struct note note;
+    /* Of the profile at hand. */
+    ARRAY(struct column) columns;
+    struct numbers locations;
+    struct map slices; /* nodes, by their part of `locations` */
+    /* Of the sample at hand. */
+    struct numbers attributes, values, timestamps;
+};
+
+static bool may_add_to_note(struct profiles *profiles, size_t size)
+{
+    struct otlp *otlp = profiles->otlp;
+    if (!reader_wants_notes(otlp->reader))
+        return false;
+    otlp->expanded_note_bytes += size;
+    if (otlp->expanded_note_bytes <=
+        FREE_NOTE_BYTES + MOST_NOTE_BYTES_PER_BYTE * otlp->message_bytes)
+        return true;
+    reader_lose(otlp->reader, "attributes are left out once they are 256 times the input's size");
+    return false;
+}
+
+static void add_to_note(struct profiles *profiles, struct attribute attribute)
+{
+    struct otlp *otlp = profiles->otlp;
+    if (!attribute.key.size || !may_add_to_note(profiles, 0))
+        return;
+    size_t size_before = profiles->note.json.size;
+    bool is_reserved = text_is(attribute.key, "calls") || text_starts(attribute.key, "prof.");
+    buffer_set(&otlp->scratch, is_reserved ? TEXT("tag.") : TEXT(""));
+    buffer_add(&otlp->scratch, attribute.key);
+    otlp_format_value(otlp, note_key(&profiles->note, buffer_text(&otlp->scratch)),
+                      attribute.value);
+    otlp->expanded_note_bytes += profiles->note.json.size - size_before + attribute.value.size;
+}
+
+/* Each sample's thread is looked up by its names, so they must be short. */
+static struct text short_name(struct otlp *otlp, struct text value)
+{
+    return text_head(otlp_value_text(otlp, value), 255);
+}
+
+static void apply_attribute(struct profiles *profiles, struct context *context,
+                            struct attribute attribute)
+{
+    struct otlp *otlp = profiles->otlp;
+    if (text_is(attribute.key, "thread.name")) {
+        context->thread = short_name(otlp, attribute.value);
+    } else if (text_is(attribute.key, "thread.id")) {
+        context->tid = otlp_value_integer(otlp, attribute.value, UNKNOWN_PID);
+    } else if (text_is(attribute.key, "process.pid")) {
+        context->pid = otlp_value_integer(otlp, attribute.value, UNKNOWN_PID);
+    } else {
+        if (text_is(attribute.key, "process.executable.name") ||
+            (text_is(attribute.key, "service.name") && !context->process.size))
+            context->process = short_name(otlp, attribute.value);
+        profiles->note.json.size = context->note_size;
+        add_to_note(profiles, attribute);
+        context->note_size = profiles->note.json.size;
+    }
+}
+
+static void apply_indexed_attributes(struct profiles *profiles, struct context *context,
+                                     struct text message, uint32_t number)
+{
+    otlp_read_numbers(profiles->otlp, message, number, false, &profiles->attributes);
+    for (size_t i = 0; i < profiles->attributes.list.count; i++)
+        apply_attribute(
+            profiles, context,
+            dictionary_attribute(&profiles->dictionary, profiles->attributes.list.at[i]));
+}
+
+static void add_link(struct profiles *profiles, struct field index)
+{
+    struct id_digits digits;
+    if (!index.number || index.value >= profiles->dictionary.links.count)
+        return;
+    struct otlp_link link = profiles->dictionary.links.at[index.value];
+    if (!may_add_to_note(profiles, link.trace.size + link.span.size))
+        return;
+    note_add_text(&profiles->note, "trace", otlp_spell_id(link.trace, TRACE_ID_BYTES, &digits));
+    note_add_text(&profiles->note, "span", otlp_spell_id(link.span, SPAN_ID_BYTES, &digits));
+}
+
+static uint32_t find_node(struct profiles *profiles, struct text sample)
+{
+    struct otlp *otlp = profiles->otlp;
+    const struct sample_numbers *numbers = &profiles->revision->sample;
+    uint64_t count = otlp_field(otlp, sample, numbers->location_count).value;
+    if (!count)
+        return dictionary_stack(&profiles->dictionary,
+                                otlp_field(otlp, sample, numbers->stack).value);
+    uint64_t first = otlp_field(otlp, sample, numbers->first_location).value;
+    size_t available = MIN(profiles->locations.list.count, UINT32_MAX);
+    if (first > available || count > available - first) {
+        reader_lose(otlp->reader, "a stack lies outside its profile's list of locations");
+        return ROOT_NODE;
+    }
+    uint32_t *node = map_at(&profiles->slices, pair_key((uint32_t)first, (uint32_t)count));
+    if (*node == NO_ID)
+        *node = dictionary_locations(&profiles->dictionary, profiles->locations.list.at + first,
+                                     (size_t)count);
+    return *node;
+}
+
+static uint32_t find_cell(struct profiles *profiles, struct context context, struct text sample)
+{
+    struct otlp *otlp = profiles->otlp;
+    struct reader *reader = otlp->reader;
+    const struct sample_numbers *numbers = &profiles->revision->sample;
+    if (reader->profile->keep & (KEEP_THREADS | KEEP_NOTES))
+        apply_indexed_attributes(profiles, &context, sample, numbers->attributes);
+    profiles->note.json.size = may_add_to_note(profiles, context.note_size) ? context.note_size : 0;
+    if (reader_wants_notes(reader))
+        add_link(profiles, otlp_field(otlp, sample, numbers->link));
+    uint32_t thread =
+        profile_thread(reader->profile, context.pid, context.tid, context.thread, context.process);
+    uint32_t node = find_node(profiles, sample);
+    return reader_cell(reader, node, thread, note_finish(&profiles->note), ++otlp->sample_count);
+}
+
+static void add_value(struct profiles *profiles, uint32_t cell, const struct column *column,
+                      int64_t value, uint64_t timestamp)
+{
+    struct reader *reader = profiles->otlp->reader;
+    int64_t weight;
+    int64_t ticked_ns;
+    if (__builtin_mul_overflow(value, column->factor, &weight) ||
+        __builtin_mul_overflow(value, column->period_ns, &ticked_ns)) {
+        reader_fail(reader, "a sample's value is past 64 bits");
+        return;
+    }
+    int64_t time_ns = timestamp && timestamp <= INT64_MAX ? (int64_t)timestamp : NO_TIME;
+    if (time_ns != NO_TIME && column->is_stamped_at_end && weight > 0)
+        time_ns -= weight;
+    profile_add(reader->profile, cell, column->metric, weight, time_ns);
+    if (column->period_ns)
+        profile_add(reader->profile, cell,
+                    profile_metric(reader->profile, TEXT("time"), UNIT_NANOSECONDS), ticked_ns,
+                    time_ns);
+}
+
+/* Values go to the sample types in turn. A time stamp without a value counts as one. */
+static void read_sample(struct profiles *profiles, const struct context *context,
+                        struct text sample)
+{
+    const struct revision *revision = profiles->revision;
+    otlp_read_numbers(profiles->otlp, sample, revision->sample.values, false, &profiles->values);
+    otlp_read_numbers(profiles->otlp, sample, revision->sample.timestamps,
+                      revision->has_fixed_timestamps, &profiles->timestamps);
+    const uint64_t *stamps = profiles->timestamps.list.at;
+    size_t stamp_count = profiles->timestamps.list.count;
+    size_t width = profiles->columns.count;
+    if (!profiles->values.list.count && !stamp_count)
+        return;
+    uint32_t cell = find_cell(profiles, *context, sample);
+    for (size_t i = 0; i < profiles->values.list.count; i++)
+        add_value(profiles, cell, &profiles->columns.at[i % width],
+                  (int64_t)profiles->values.list.at[i],
+                  stamp_count ? stamps[MIN(i / width, stamp_count - 1)] : 0);
+    for (size_t i = 0; i < stamp_count && !profiles->values.list.count; i++)
+        add_value(profiles, cell, &profiles->columns.at[0], 1, stamps[i]);
+}
+
+/* A unit that prof does not know counts things. */
+static struct scaled_unit unit_of(struct otlp *otlp, struct text value_type)
+{
+    struct text name = otlp_string(otlp, otlp_field(otlp, value_type, VALUE_TYPE_UNIT).value);
+    struct scaled_unit unit;
+    return unit_parse(name, &unit) ? unit : (struct scaled_unit){UNIT_COUNT, 1};
+}
+
+static struct column make_column(struct otlp *otlp, struct text value_type, int64_t period_ns)
+{
+    struct profile *profile = otlp->reader->profile;
+    struct scaled_unit unit = unit_of(otlp, value_type);
+    struct text name = otlp_string(otlp, otlp_field(otlp, value_type, VALUE_TYPE_NAME).value);
+    name = buffer_set(&otlp->scratch, name.size ? text_head(name, 255) : TEXT("samples"));
+    struct column column = {
+        .factor = unit.factor,
+        .period_ns = text_is(name, "samples") && unit.base == UNIT_COUNT ? period_ns : 0,
+        .is_stamped_at_end = text_is(name, "off_cpu") && unit.base == UNIT_NANOSECONDS,
+    };
+    uint32_t namesake = profile_find_metric(profile, name);
+    if (namesake != NO_ID ? profile->metrics.at[namesake].unit != unit.base
+                          : text_is(name, "time") && unit.base != UNIT_NANOSECONDS)
+        buffer_printf(&otlp->scratch, "_%s", unit_name(unit.base));
+    column.metric = profile_metric(profile, buffer_text(&otlp->scratch), unit.base);
+    return column;
+}
+
+static void read_columns(struct profiles *profiles, struct text message)
+{
+    struct otlp *otlp = profiles->otlp;
+    const struct profile_numbers *numbers = &profiles->revision->profile;
+    struct scaled_unit unit = unit_of(otlp, otlp_bytes(otlp, message, numbers->period_type));
+    int64_t period_ns;
+    if (unit.base != UNIT_NANOSECONDS ||
+        __builtin_mul_overflow(otlp_field(otlp, message, numbers->period).value, unit.factor,
+                               &period_ns))
+        period_ns = 0;
+    profiles->columns.count = 0;
+    struct field type;
+    OTLP_FOR_EACH (otlp, type, message, PROFILE_SAMPLE_TYPES)
+        ARRAY_PUSH(profiles->columns, make_column(otlp, type.bytes, period_ns));
+    if (!profiles->columns.count)
+        ARRAY_PUSH(profiles->columns, make_column(otlp, TEXT(""), period_ns));
+}
+
+static void cover_duration(struct profiles *profiles, struct text message)
+{
+    struct otlp *otlp = profiles->otlp;
+    int64_t start_ns = (int64_t)otlp_field(otlp, message, profiles->revision->profile.time).value;
+    int64_t duration_ns =
+        (int64_t)otlp_field(otlp, message, profiles->revision->profile.duration).value;
+    if (start_ns > 0 && duration_ns >= 0) {
+        profile_cover(otlp->reader->profile, start_ns);
+        profile_cover(otlp->reader->profile, number_add_clamped(start_ns, duration_ns));
+    }
+}
+
+static void read_profile(struct profiles *profiles, struct context context, struct text message)
+{
+    struct otlp *otlp = profiles->otlp;
+    const struct revision *revision = profiles->revision;
+    if (otlp_field(otlp, message, revision->own_tables.strings).number) {
+        dictionary_release(&profiles->dictionary);
+        dictionary_init(&profiles->dictionary, otlp, revision, message, &revision->own_tables);
+    }
+    if (!otlp->strings.count) {
+        reader_fail(otlp->reader, "a profile has no table of strings: it is cut short, or follows "
+                                  "OTLP 1.3 or 1.6, which prof does not read");
+        return;
+    }
+    read_columns(profiles, message);
+    cover_duration(profiles, message);
+    apply_indexed_attributes(profiles, &context, message, revision->profile.attributes);
+    otlp_read_numbers(otlp, message, revision->profile.locations, false, &profiles->locations);
+    map_release(&profiles->slices);
+    struct field sample;
+    OTLP_FOR_EACH (otlp, sample, message, PROFILE_SAMPLES)
+        read_sample(profiles, &context, sample.bytes);
+}
+
+static void read_resource(struct profiles *profiles, struct text resource)
+{
+    struct otlp *otlp = profiles->otlp;
+    struct context context = {.pid = UNKNOWN_PID, .tid = UNKNOWN_PID};
+    struct field field;
+    OTLP_FOR_EACH (otlp, field, otlp_bytes(otlp, resource, RESOURCE_DESCRIPTION),
+                   DESCRIPTION_ATTRIBUTES)
+        apply_attribute(profiles, &context, otlp_attribute(otlp, field.bytes));
+    struct field scope;
+    OTLP_FOR_EACH (otlp, scope, resource, RESOURCE_SCOPES) {
+        struct text about = otlp_bytes(otlp, scope.bytes, SCOPE_DESCRIPTION);
+        profile_add_fact(otlp->reader->profile, TEXT("profiler"), otlp_bytes(otlp, about, 1));
+        profile_add_fact(otlp->reader->profile, TEXT("version"), otlp_bytes(otlp, about, 2));
+        OTLP_FOR_EACH (otlp, field, scope.bytes, SCOPE_ITEMS)
+            read_profile(profiles, context, field.bytes);
+    }
+}
+
+int otlp_read_profiles(struct otlp *otlp, struct text data, const struct revision *revision)
+{
+    struct field field;
+    size_t dictionaries = 0;
+    OTLP_FOR_EACH (otlp, field, data, DATA_DICTIONARY)
+        dictionaries++;
+    if (dictionaries > 1)
+        return reader_fail(otlp->reader, "there are several dictionaries, as when files are "
+                                         "joined with cat; give prof the files one by one");
+    struct profiles profiles = {.otlp = otlp, .revision = revision};
+    otlp->message_bytes += data.size;
+    profile_add_fact(otlp->reader->profile, TEXT("OTLP release"), text_of(revision->name));
+    dictionary_init(&profiles.dictionary, otlp, revision, otlp_bytes(otlp, data, DATA_DICTIONARY),
+                    &revision->shared_tables);
+    OTLP_FOR_EACH (otlp, field, data, DATA_RESOURCES)
+        read_resource(&profiles, field.bytes);
+    otlp->strings.count = 0;
+
+    dictionary_release(&profiles.dictionary);
+    note_release(&profiles.note);
+    ARRAY_RELEASE(profiles.columns);
+    map_release(&profiles.slices);
+    ARRAY_RELEASE(profiles.locations.list);
+    ARRAY_RELEASE(profiles.attributes.list);
+    ARRAY_RELEASE(profiles.values.list);
+    ARRAY_RELEASE(profiles.timestamps.list);
+    return otlp->reader->error->failed ? -1 : 0;
+}
