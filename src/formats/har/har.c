@@ -1,0 +1,269 @@
+/*
+ * HTTP Archives, as browsers, Playwright and proxies save them:
+ * http://www.softwareishard.com/blog/har-12-spec/
+ *
+ *     {"log": {"entries": [{"startedDateTime": "2025-03-01T10:00:00.250Z", "time": 41.5,
+ *         "request": {"method": "GET", "url": "https://shop.example/api/cart?page=2"},
+ *         "response": {"status": 200, "content": {"size": 812}}, "timings": {"wait": 38.1}}]}}
+ *
+ * A request's stack is its host and the segments of its path. Times are milliseconds, -1 is
+ * unknown, and `ssl` is a part of `connect`. The file is full of secrets, so notes take only the
+ * members that are named here: no header, cookie or body, and URLs only once they are redacted.
+ */
+#include "base/number.h"
+#include "formats/format.h"
+#include "formats/har/url.h"
+#include "formats/spans/lanes.h"
+#include "parse/date.h"
+#include "parse/json_stream.h"
+
+enum measure {
+    TIME,
+    CALLS,
+    ERRORS,
+    TRANSFERRED,
+    SIZE,
+    MEASURE_COUNT,
+};
+
+struct request {
+    int64_t start_ns; /* or NO_TIME */
+    int64_t weights[MEASURE_COUNT];
+    uint32_t node, note;
+};
+
+struct har {
+    struct reader *reader;
+    ARRAY(struct request) requests; /* held, as lanes are dealt in the order of time */
+    struct note note, timings;
+    struct buffer scratch;
+};
+
+static const char *const phases[] = {"blocked", "dns", "connect", "ssl", "send", "wait", "receive"};
+
+/* In nanoseconds, or -1. */
+static int64_t read_milliseconds(const struct json *value)
+{
+    int64_t nanoseconds;
+    return json_decimal(value, 6, &nanoseconds) && nanoseconds >= 0 ? nanoseconds : -1;
+}
+
+static int64_t find_duration(const struct json *entry)
+{
+    int64_t sum_ns = read_milliseconds(json_get(entry, "time"));
+    if (sum_ns >= 0)
+        return sum_ns;
+    sum_ns = 0;
+    for (size_t i = 0; i < COUNT_OF(phases); i++) {
+        int64_t phase_ns = read_milliseconds(json_get(json_get(entry, "timings"), phases[i]));
+        if (phase_ns > 0 && strcmp(phases[i], "ssl") != 0)
+            sum_ns = number_add_clamped(sum_ns, phase_ns);
+    }
+    return sum_ns;
+}
+
+static int64_t read_size(const struct json *object, const char *key)
+{
+    int64_t size = json_integer(json_get(object, key), 0);
+    return MAX(size, 0);
+}
+
+/* Chrome knows only the whole for HTTP/2, and gives it in a member of its own. */
+static int64_t find_transferred(const struct json *response)
+{
+    int64_t whole = read_size(response, "_transferSize");
+    return whole ? whole
+                 : number_add_clamped(read_size(response, "headersSize"),
+                                      read_size(response, "bodySize"));
+}
+
+static struct text find_failure(const struct json *response)
+{
+    struct text chrome = json_text(json_get(response, "_error"));
+    return chrome.size ? chrome : json_text(json_get(response, "_failureText"));
+}
+
+static uint32_t find_node(struct har *har, const struct url *url)
+{
+    struct profile *profile = har->reader->profile;
+    struct text host = url->host.size ? url->host : url->scheme;
+    struct frame frame = {.name = profile_string(profile, host.size ? host : TEXT("(no host)"))};
+    frame.module = frame.name;
+    uint32_t node = profile_child(profile, ROOT_NODE, profile_intern_frame(profile, frame));
+    for (struct text rest = url->path; rest.size;) {
+        har->scratch.size = 0;
+        url_add_segment(&har->scratch, text_take_until(&rest, '/'));
+        frame.name = profile_string(profile, buffer_text(&har->scratch));
+        if (frame.name)
+            node = profile_child(profile, node, profile_intern_frame(profile, frame));
+    }
+    return node;
+}
+
+static struct text redact(struct har *har, const struct json *address)
+{
+    struct url url = url_split(json_text(address));
+    har->scratch.size = 0;
+    url_add_redacted(&har->scratch, &url);
+    return buffer_text(&har->scratch);
+}
+
+static struct text format_amount(struct har *har, enum unit unit, int64_t amount)
+{
+    har->scratch.size = 0;
+    if (amount > 0)
+        unit_format(&har->scratch, unit, amount, 0);
+    return buffer_text(&har->scratch);
+}
+
+static void add_timings(struct har *har, const struct json *timings)
+{
+    for (size_t i = 0; i < COUNT_OF(phases); i++) {
+        int64_t phase_ns = read_milliseconds(json_get(timings, phases[i]));
+        note_add_text(&har->timings, phases[i], format_amount(har, UNIT_NANOSECONDS, phase_ns));
+    }
+    struct text object = note_finish(&har->timings);
+    if (object.size)
+        buffer_add(note_key(&har->note, TEXT("timings")), object);
+}
+
+static struct text build_note(struct har *har, const struct json *entry, const int64_t *weights)
+{
+    const struct json *request = json_get(entry, "request");
+    const struct json *response = json_get(entry, "response");
+    struct text type = json_text(json_get(json_get(response, "content"), "mimeType"));
+    struct note *note = &har->note;
+    note_add_text(note, "method", json_text(json_get(request, "method")));
+    note_add_text(note, "url", redact(har, json_get(request, "url")));
+    note_add_integer(note, "status", json_integer(json_get(response, "status"), 0));
+    note_add_text(note, "failure", find_failure(response));
+    note_add_text(note, "redirect", redact(har, json_get(response, "redirectURL")));
+    note_add_text(note, "type", text_take_until(&type, ';'));
+    note_add_text(note, "protocol", json_text(json_get(response, "httpVersion")));
+    note_add_text(note, "server", json_text(json_get(entry, "serverIPAddress")));
+    note_add_text(note, "cache", json_text(json_get(entry, "_fromCache")));
+    note_add_text(note, "page", json_text(json_get(entry, "pageref")));
+    note_add_text(note, "started", json_text(json_get(entry, "startedDateTime")));
+    if (read_size(request, "bodySize"))
+        note_add_integer(note, "sent", read_size(request, "bodySize"));
+    note_add_integer(note, "transferred", weights[TRANSFERRED]);
+    note_add_integer(note, "size", weights[SIZE]);
+    add_timings(har, json_get(entry, "timings"));
+    return note_finish(note);
+}
+
+static int take_entry(void *state, const struct json *entry)
+{
+    struct har *har = state;
+    const struct json *address = json_get(json_get(entry, "request"), "url");
+    if (!json_is(address, JSON_STRING)) {
+        reader_lose(har->reader, "skipped an entry without a URL");
+        return 0;
+    }
+    const struct json *response = json_get(entry, "response");
+    struct url url = url_split(address->text);
+    struct request request = {.weights = {
+                                  [TIME] = find_duration(entry),
+                                  [CALLS] = 1,
+                                  [ERRORS] = json_integer(json_get(response, "status"), 0) >= 400 ||
+                                             find_failure(response).size,
+                                  [TRANSFERRED] = find_transferred(response),
+                                  [SIZE] = read_size(json_get(response, "content"), "size"),
+                              }};
+    if (!date_parse(json_text(json_get(entry, "startedDateTime")), &request.start_ns))
+        request.start_ns = NO_TIME;
+    request.node = find_node(har, &url);
+    if (reader_wants_notes(har->reader))
+        request.note =
+            profile_string(har->reader->profile, build_note(har, entry, request.weights));
+    ARRAY_PUSH(har->requests, request);
+    return 0;
+}
+
+static int take_program(void *state, const struct json *program)
+{
+    struct har *har = state;
+    buffer_set(&har->scratch, json_text(json_get(program, "name")));
+    buffer_add_byte(&har->scratch, ' ');
+    buffer_add(&har->scratch, json_text(json_get(program, "version")));
+    profile_add_fact(har->reader->profile, program->key, text_trim(buffer_text(&har->scratch)));
+    return 0;
+}
+
+/* A page's title is often its URL. */
+static int take_page(void *state, const struct json *page)
+{
+    struct har *har = state;
+    struct profile *profile = har->reader->profile;
+    const struct json *title = json_get(page, "title");
+    bool is_url = text_contains(json_text(title), "/") || text_contains(json_text(title), "=");
+    profile_add_fact(profile, TEXT("page"), is_url ? redact(har, title) : json_text(title));
+    int64_t load_ns = read_milliseconds(json_get(json_get(page, "pageTimings"), "onLoad"));
+    profile_add_fact(profile, TEXT("page load"), format_amount(har, UNIT_NANOSECONDS, load_ns));
+    return 0;
+}
+
+static void add_requests(struct har *har)
+{
+    static const struct {
+        const char *name;
+        enum unit unit;
+    } measures[MEASURE_COUNT] = {
+        {"time", UNIT_NANOSECONDS},  {"calls", UNIT_COUNT}, {"errors", UNIT_COUNT},
+        {"transferred", UNIT_BYTES}, {"size", UNIT_BYTES},
+    };
+    struct profile *profile = har->reader->profile;
+    uint32_t metrics[MEASURE_COUNT];
+    for (size_t i = 0; i < MEASURE_COUNT; i++)
+        metrics[i] = profile_metric(profile, text_of(measures[i].name), measures[i].unit);
+
+    struct stay *stays = memory_new(har->requests.count, sizeof *stays);
+    for (size_t i = 0; i < har->requests.count; i++) {
+        const struct request *request = &har->requests.at[i];
+        stays[i].start_ns = request->start_ns;
+        stays[i].end_ns = request->start_ns == NO_TIME
+                              ? NO_TIME
+                              : number_add_clamped(request->start_ns, request->weights[TIME]);
+    }
+    lanes_assign(profile, stays, har->requests.count);
+    for (size_t i = 0; i < har->requests.count; i++) {
+        const struct request *request = &har->requests.at[i];
+        uint32_t cell = reader_cell(har->reader, request->node, stays[i].thread,
+                                    profile_text(profile, request->note), i + 1);
+        for (size_t j = 0; j < MEASURE_COUNT; j++)
+            profile_add(profile, cell, metrics[j], request->weights[j], request->start_ns);
+    }
+    free(stays);
+}
+
+static int read_har(struct reader *reader)
+{
+    static const struct json_route routes[] = {
+        {"log/entries/[]", .take = take_entry},
+        {"log/pages/[]", .take = take_page},
+        {"log/creator", .take = take_program},
+        {"log/browser", .take = take_program},
+    };
+    struct har har = {.reader = reader};
+    enum json_result result = json_read(reader->input, routes, COUNT_OF(routes), &har,
+                                        JSON_MANY_VALUES | JSON_MAY_END_EARLY);
+    int status = result == JSON_FAILED ? -1 : 0;
+    if (result == JSON_CUT_SHORT && !har.requests.count)
+        status = reader_fail(reader, "the JSON is cut short before its first entry ends");
+    else if (result == JSON_CUT_SHORT)
+        reader_lose(reader, "the JSON is cut short; the entries before that are read");
+    if (status == 0)
+        add_requests(&har);
+    ARRAY_RELEASE(har.requests);
+    note_release(&har.note);
+    note_release(&har.timings);
+    buffer_release(&har.scratch);
+    return status;
+}
+
+const struct format har_format = {
+    .name = "har",
+    .summary = "a browser's network log, by host and path",
+    .json_marks = (const char *const[]){"log/entries", "log/creator", "log/pages", NULL},
+    .read = read_har,
+};
