@@ -34,14 +34,24 @@ static uint32_t find_process(struct chrome_trace *trace)
     return id;
 }
 
+/* Whether a member is as in the event before. Runs of events share a thread and a category. */
+static bool repeats(struct chrome_trace *trace, enum event_member member, struct buffer *last)
+{
+    struct text text = event_text(&trace->event, member);
+    if (text_equal(text, buffer_text(last)))
+        return true;
+    buffer_set(last, text);
+    return false;
+}
+
 uint32_t chrome_thread(struct chrome_trace *trace)
 {
-    struct text key = chrome_key(trace, 't', (enum event_member[]){EVENT_PID, EVENT_TID}, 2);
-    if (text_equal(key, buffer_text(&trace->last_thread_key)))
+    bool has_same_pid = repeats(trace, EVENT_PID, &trace->last_pid);
+    if (repeats(trace, EVENT_TID, &trace->last_tid) && has_same_pid && trace->last_thread != NO_ID)
         return trace->last_thread;
     bool is_new;
-    trace->last_thread =
-        tracks_find(&trace->tracks, buffer_set(&trace->last_thread_key, key), &is_new);
+    struct text key = chrome_key(trace, 't', (enum event_member[]){EVENT_PID, EVENT_TID}, 2);
+    trace->last_thread = tracks_find(&trace->tracks, key, &is_new);
     if (is_new) {
         uint32_t process = find_process(trace);
         struct track *track = &trace->tracks.list.at[trace->last_thread];
@@ -94,18 +104,22 @@ static void add_metadata(struct chrome_trace *trace)
 }
 
 /* prof gives a frame's source in args, and so do py-spy and React Native. */
-static void read_source(const struct chrome_trace *trace, struct frame_texts *texts)
+static void read_source(struct chrome_trace *trace, struct frame *frame)
 {
     const struct json *args = event_args(&trace->event);
+    const struct json *file = NULL;
+    int64_t line;
     if (trace->is_own) {
-        texts->file = json_text(json_get(args, "prof.file"));
-        texts->line = json_integer(json_get(args, "prof.line"), 0);
-        texts->kind = frame_kind_named(json_text(json_get(args, "prof.kind")));
-    } else if ((texts->line = json_integer(json_get(args, "line"), 0)) > 0) {
-        const struct json *file = json_get(args, "filename");
-        texts->file = json_text(file ? file : json_get(args, "url"));
-        texts->line = texts->file.size ? texts->line : 0;
+        line = json_integer(json_get(args, "prof.line"), 0);
+        file = json_get(args, "prof.file");
+        frame->kind = frame_kind_named(json_text(json_get(args, "prof.kind")));
+    } else {
+        line = json_integer(json_get(args, "line"), 0);
+        if (line > 0 && !(file = json_get(args, "filename")) && !(file = json_get(args, "url")))
+            return;
     }
+    frame->line = line > 0 && line <= UINT32_MAX ? (uint32_t)line : 0;
+    frame->file = file ? profile_string(trace->reader->profile, file->text) : 0;
 }
 
 static uint32_t read_frame(struct chrome_trace *trace, uint32_t name)
@@ -119,12 +133,14 @@ static uint32_t read_frame(struct chrome_trace *trace, uint32_t name)
     }
     if (!name && !trace->is_own)
         name = profile_string(profile, TEXT("(unnamed)"));
-    if (!(profile->keep & KEEP_SOURCE))
-        return profile_intern_frame(profile, (struct frame){.name = name});
-    struct frame_texts texts = {.name = profile_text(profile, name),
-                                .module = event_text(&trace->event, EVENT_CATEGORY)};
-    read_source(trace, &texts);
-    return profile_frame(profile, &texts);
+    struct frame frame = {.name = name};
+    if (profile->keep & KEEP_SOURCE) {
+        if (!repeats(trace, EVENT_CATEGORY, &trace->last_category))
+            trace->last_module = profile_string(profile, buffer_text(&trace->last_category));
+        frame.module = trace->last_module;
+        read_source(trace, &frame);
+    }
+    return profile_intern_frame(profile, frame);
 }
 
 static uint32_t read_note(struct chrome_trace *trace)

@@ -175,7 +175,9 @@ static void release(struct chrome_trace *trace)
     tracks_release(&trace->tracks);
     event_release(&trace->event);
     buffer_release(&trace->key);
-    buffer_release(&trace->last_thread_key);
+    buffer_release(&trace->last_pid);
+    buffer_release(&trace->last_tid);
+    buffer_release(&trace->last_category);
     buffer_release(&trace->scratch);
     note_release(&trace->note);
     ARRAY_RELEASE(trace->pauses);
@@ -200,6 +202,7 @@ static int read_trace(struct reader *reader)
         .tracks.reader = reader,
         .event.wants_all_args = reader->profile->keep & (KEEP_NOTES | KEEP_SOURCE),
         .time_decimals = 3,
+        .last_thread = NO_ID,
     };
     enum json_result result =
         json_read(reader->input, routes, COUNT_OF(routes), &trace, JSON_MAY_END_EARLY);

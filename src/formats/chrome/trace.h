@@ -43,8 +43,9 @@ struct chrome_trace {
     uint32_t position; /* of the event at hand */
     int time_decimals;
     size_t fact_depth;
-    struct buffer key, last_thread_key, scratch;
-    uint32_t last_thread;
+    struct buffer key, scratch;
+    struct buffer last_pid, last_tid, last_category;
+    uint32_t last_thread, last_module; /* what those stand for */
     struct note note;
 
     bool is_object, is_own, lacks_clock, is_clang, is_perfview, has_slices;
