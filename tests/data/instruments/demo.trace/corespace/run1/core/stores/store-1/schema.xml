@@ -1,0 +1,1 @@
+<schema name="time-profile"></schema>
