@@ -8,7 +8,7 @@ extern const struct command collapse_command, convert_command, merge_command, re
     info_command, formats_command;
 
 const struct command *const commands[] = {
-    &collapse_command, &convert_command, &merge_command, &info_command, &formats_command, NULL,
+    &collapse_command, &convert_command, &merge_command, &render_command, &info_command, &formats_command, NULL,
 };
 
 static const struct command *command_named(const char *name)

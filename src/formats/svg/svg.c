@@ -1,0 +1,80 @@
+/*
+ * Flame graphs as SVG. prof's own hold the whole profile, after the picture; from any other, what
+ * the picture shows is recovered.
+ */
+#include "base/base64.h"
+#include "base/number.h"
+#include "formats/svg/drawing.h"
+#include "formats/svg/payload.h"
+#include "input/file.h"
+#include "input/unpack.h"
+#include "render/render.h"
+
+struct svg {
+    struct reader *reader;
+    struct drawing drawing;
+    bool has_payload;
+    struct buffer packed;
+};
+
+static int open_element(void *state, const struct xml_element *element)
+{
+    struct svg *svg = state;
+    int64_t version;
+    drawing_open_element(&svg->drawing, element);
+    if (!text_is(element->name, "profile") || !number_parse_integer(xml_attribute(element, "version"), &version))
+        return 0;
+    svg->has_payload = true;
+    if (version > PAYLOAD_VERSION)
+        return reader_fail(svg->reader, "this SVG holds a later version of the format; it needs a newer prof");
+    return 0;
+}
+
+static int close_element(void *state, const struct xml_element *element)
+{
+    struct svg *svg = state;
+    if (!svg->has_payload)
+        drawing_close_element(&svg->drawing, svg->reader->profile, element);
+    else if (text_is(element->name, "profile"))
+        return XML_STOP;
+    else if (!base64_decode(&svg->packed, element->text))
+        return reader_fail(svg->reader, "the profile inside this SVG is damaged");
+    return 0;
+}
+
+static int read_payload(struct reader *reader, struct text packed, struct input_context context)
+{
+    struct input input;
+    input_open_memory(&input, reader->name, packed, SIZE_MAX, context);
+    input_inflate(&input);
+    struct text bytes = input_peek_all(&input);
+    int status = reader->error->failed ? -1 : payload_read(reader, bytes);
+    input_release(&input);
+    return status;
+}
+
+static int read_svg(struct reader *reader)
+{
+    static const struct xml_handlers handlers = {.open = open_element, .close = close_element};
+    struct svg svg = {.reader = reader};
+    struct input_context context = reader->input->context;
+    int status = xml_read(reader->input, &handlers, &svg, XML_MAY_HAVE_DOCTYPE);
+    reader->input = NULL; /* what follows is about no line of it */
+    if (status == 0)
+        status = svg.has_payload ? read_payload(reader, buffer_text(&svg.packed), context)
+                                 : drawing_add_stacks(&svg.drawing, reader);
+    drawing_release(&svg.drawing);
+    buffer_release(&svg.packed);
+    return status;
+}
+
+const struct format svg_format = {
+    .name = "svg",
+    .summary = "flame graphs: prof's own in full, flamegraph.pl's and inferno's as drawn",
+    .xml_roots = (const char *const[]){"svg", NULL},
+    .read = read_svg,
+    .write = render_svg,
+    .keep = KEEP_ALL,
+    .ending = ".svg",
+    .is_binary = true,
+};

@@ -1,0 +1,106 @@
+#include "render/color.h"
+
+#include <math.h>
+
+/* A colour in OKLCH, in which equal steps look equal; and how far modules spread the hue. */
+struct tint {
+    double lightness, chroma, hue, hue_spread;
+};
+
+static const struct {
+    const char *label;
+    struct tint tint;
+} kinds[FRAME_KIND_COUNT] = {
+    [FRAME_UNKNOWN] = {"other", {0.82, 0.115, 58, 72}},
+    [FRAME_NATIVE] = {"native", {0.81, 0.125, 58, 72}},
+    [FRAME_KERNEL] = {"kernel", {0.80, 0.085, 262, 36}},
+    [FRAME_JIT] = {"JIT", {0.83, 0.125, 145, 44}},
+    [FRAME_INTERPRETED] = {"interpreted", {0.83, 0.090, 190, 40}},
+    [FRAME_INLINED] = {"inlined", {0.90, 0.065, 58, 72}},
+    [FRAME_WAKER] = {"waker", {0.82, 0.090, 320, 24}},
+};
+
+static uint32_t to_srgb_byte(double linear)
+{
+    linear = fmin(fmax(linear, 0), 1);
+    return (uint32_t)lround(255 * (linear <= 0.0031308 ? 12.92 * linear
+                                                      : 1.055 * pow(linear, 1 / 2.4) - 0.055));
+}
+
+/* The matrices are those of CSS Color 4. */
+static uint32_t to_srgb(struct tint tint)
+{
+    double a = tint.chroma * cos(tint.hue * M_PI / 180);
+    double b = tint.chroma * sin(tint.hue * M_PI / 180);
+    double l = tint.lightness + 0.3963377774 * a + 0.2158037573 * b;
+    double m = tint.lightness - 0.1055613458 * a - 0.0638541728 * b;
+    double s = tint.lightness - 0.0894841775 * a - 1.2914855480 * b;
+    l *= l * l;
+    m *= m * m;
+    s *= s * s;
+    return to_srgb_byte(4.0767416621 * l - 3.3077115913 * m + 0.2309699292 * s) << 16 |
+           to_srgb_byte(-1.2684380046 * l + 2.6097574011 * m - 0.3413193965 * s) << 8 |
+           to_srgb_byte(-0.0041960863 * l - 0.7034186147 * m + 1.7076147010 * s);
+}
+
+/* From -0.5 to 0.5. */
+static double scatter(struct text text)
+{
+    return (double)(hash_text(text) & 0xffff) / 0xffff - 0.5;
+}
+
+/* The module, or failing that the file, or the name's first word, which is often its package. */
+static struct text family_of(const struct profile *profile, const struct frame *frame,
+                             struct text name)
+{
+    struct text module = text_basename(profile_text(profile, frame->module));
+    if (module.size && frame->kind != FRAME_JIT) /* whose "module" has a process id in it */
+        return text_head(module, MIN(text_find_byte(module, '.'), text_find_byte(module, '-')));
+    if (frame->file)
+        return text_basename(profile_text(profile, frame->file));
+    return text_head(name, text_span(name, is_word_character));
+}
+
+uint32_t color_by_kind(const struct profile *profile, uint32_t frame)
+{
+    const struct frame *about = &profile->frames.at[frame];
+    struct text name = frame_bare_name(profile_text(profile, about->name));
+    struct tint tint = kinds[about->kind].tint;
+    bool is_placeholder = (text_first(name) == '[' && text_last(name) == ']') ||
+                          (text_first(name) == '(' && text_last(name) == ')' && !about->file) ||
+                          text_is(name, "-") || text_is(name, "--");
+    tint.hue += tint.hue_spread * scatter(family_of(profile, about, name)) + 10 * scatter(name);
+    tint.lightness += 0.06 * scatter(text_after(name, 1)) + 0.025 * sin(tint.hue * M_PI / 180) - 0.01;
+    tint.chroma *= is_placeholder ? 0.2 : 1;
+    return to_srgb(tint);
+}
+
+struct swatch color_swatch(enum frame_kind kind)
+{
+    return (struct swatch){kinds[kind].label, to_srgb(kinds[kind].tint)};
+}
+
+/* viewer/colors.js has the same scale. */
+uint32_t color_of_change(double old, double new, bool negate)
+{
+    static const uint32_t same = 0xe4e4e7, more = 0xf26b4f, less = 0x4f9bea;
+    static const uint32_t added = 0xb42318, removed = 0x1d4fa8;
+    if (old == new)
+        return same;
+    bool has_grown = (new > old) != negate;
+    if (old == 0 || new == 0)
+        return has_grown ? added : removed;
+    double share = pow(fmin(fabs(new - old) / fmax(fabs(old), fabs(new)), 1), 0.7);
+    uint32_t color = 0;
+    for (int shift = 0; shift < 24; shift += 8) {
+        double from = same >> shift & 0xff;
+        double to = (has_grown ? more : less) >> shift & 0xff;
+        color |= (uint32_t)lround(from + (to - from) * share) << shift;
+    }
+    return color;
+}
+
+bool color_is_dark(uint32_t color)
+{
+    return 299 * (color >> 16) + 587 * (color >> 8 & 0xff) + 114 * (color & 0xff) < 100000;
+}

@@ -1,0 +1,29 @@
+#!/bin/sh
+# Prints the viewer as C: its style sheet, and its modules joined into one script.
+#
+# usage: embed.sh VIEWER_FOLDER
+#
+# Joining takes no tool but sed, at a price: the modules share one scope, so their top-level names
+# must differ; an import takes one line; and only main.js, which goes last, may run on loading.
+set -eu
+export LC_ALL=C
+
+# Drops comments that have their lines to themselves, indentation and blank lines.
+shrink() {
+    sed -e 's/^ *//' -e '/^\/\*.*\*\/$/d' -e '/^\/\*[^/]*$/,/\*\/$/d' -e '/^\/\//d' -e '/^$/d' "$@"
+}
+
+as_array() {
+    echo "const unsigned char $1[] = {"
+    od -An -v -tu1 | sed 's/[0-9][0-9]*/&,/g'
+    echo '0};'
+}
+
+{
+    echo '(() => { "use strict";'
+    for module in "$1"/*.js; do
+        [ "$module" = "$1/main.js" ] || cat "$module"
+    done | cat - "$1/main.js" | shrink | sed -e '/^import /d' -e 's/^export //'
+    echo '})();'
+} | as_array viewer_script
+shrink "$1/viewer.css" | as_array viewer_style

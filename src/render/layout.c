@@ -1,0 +1,133 @@
+#include "render/layout.h"
+
+#include "base/number.h"
+#include "model/timeline.h"
+
+#include <math.h>
+
+struct arranger {
+    struct layout *layout;
+    const struct tree *tree;
+    double least_weight;
+};
+
+/* Until layout_init ends, a box is measured in weight. */
+static bool add_box(struct arranger *arranger, struct box box)
+{
+    if (box.width <= 0 || box.width < arranger->least_weight)
+        return false;
+    ARRAY_PUSH(arranger->layout->boxes, box);
+    arranger->layout->depth = MAX(arranger->layout->depth, arranger->tree->blocks.at[box.block].depth);
+    return true;
+}
+
+static int widest_first(const void *a, const void *b, void *widths)
+{
+    return COMPARE(((double *)widths)[*(const uint32_t *)b], ((double *)widths)[*(const uint32_t *)a]);
+}
+
+static void arrange_tree(struct arranger *arranger, double *widths, const int64_t *totals,
+                         const int64_t *old_totals, bool by_weight)
+{
+    const struct block *blocks = arranger->tree->blocks.at;
+    ARRAY(uint32_t) children = {0};
+    for (size_t i = 0; i < arranger->layout->boxes.count; i++) {
+        struct box parent = arranger->layout->boxes.at[i];
+        children.count = 0;
+        for (uint32_t child = parent.block + 1; child < blocks[parent.block].end; child = blocks[child].end)
+            ARRAY_PUSH(children, child);
+        if (by_weight)
+            ARRAY_SORT(children, widest_first, widths);
+        double start = parent.start;
+        for (size_t j = 0; j < children.count; j++) {
+            uint32_t child = children.at[j];
+            add_box(arranger, (struct box){child, start, widths[child], totals[child],
+                                           old_totals ? old_totals[child] : 0});
+            start += widths[child];
+        }
+    }
+    ARRAY_RELEASE(children);
+}
+
+/* Sums so far, from which an open box's own are differences. */
+struct running {
+    ARRAY(struct box) open; /* by depth, less one */
+    double width;
+    int64_t total;
+};
+
+static void close_boxes(struct arranger *arranger, struct running *running, size_t depth)
+{
+    while (running->open.count > depth) {
+        struct box box = running->open.at[--running->open.count];
+        box.width = running->width - box.start;
+        box.total = running->total - box.total;
+        add_box(arranger, box);
+    }
+}
+
+static void arrange_moments(struct arranger *arranger, const struct profile *profile)
+{
+    const struct block *blocks = arranger->tree->blocks.at;
+    struct running running = {0};
+    struct timeline timeline;
+    timeline_init(&timeline, profile, profile->metric);
+    for (size_t i = 0; i < timeline.lanes.count; i++) {
+        for (size_t j = 0; j < timeline.lanes.at[i].count; j++) {
+            const struct span *span = &timeline.spans.at[timeline.lanes.at[i].first + j];
+            uint32_t leaf = arranger->tree->block_of_node[profile->cells.at[span->cell].node];
+            uint32_t shared = leaf;
+            while (shared && (blocks[shared].depth > running.open.count ||
+                              running.open.at[blocks[shared].depth - 1].block != shared))
+                shared = blocks[shared].parent;
+            close_boxes(arranger, &running, blocks[shared].depth);
+            ARRAY_EXTEND(running.open, blocks[leaf].depth);
+            for (uint32_t block = leaf; block != shared; block = blocks[block].parent)
+                running.open.at[blocks[block].depth - 1] = (struct box){block, running.width, 0, running.total, 0};
+            running.width += fabs((double)span->weight);
+            running.total += span->weight;
+        }
+        close_boxes(arranger, &running, 0);
+    }
+    ARRAY_RELEASE(running.open);
+    timeline_release(&timeline);
+}
+
+void layout_init(struct layout *layout, const struct profile *profile, const struct tree *tree,
+                 enum arrangement arrangement, double least_whole, double least_width)
+{
+    const struct metric *metric = &profile->metrics.at[profile->metric];
+    bool is_diff = profile->baseline != NO_ID;
+    int64_t *totals = tree_self_weights(tree, profile, profile->metric);
+    int64_t *old_totals = is_diff ? tree_self_weights(tree, profile, profile->baseline) : NULL;
+    double *widths = memory_new(tree->blocks.count, sizeof *widths);
+    for (size_t i = tree->blocks.count - 1; i > 0; i--) {
+        widths[i] += (double)MAX(number_magnitude(totals[i]), is_diff ? number_magnitude(old_totals[i]) : 0);
+        widths[tree->blocks.at[i].parent] += widths[i];
+    }
+    tree_accumulate(tree, totals);
+    if (is_diff)
+        tree_accumulate(tree, old_totals);
+
+    bool by_time = arrangement == ARRANGE_BY_TIME && !is_diff;
+    double whole = MAX(by_time ? (double)metric->magnitude : widths[0], least_whole);
+    *layout = (struct layout){.whole = whole > 0 ? whole : 1};
+    ARRAY_PUSH(layout->boxes, (struct box){0, 0, layout->whole, totals[0], is_diff ? old_totals[0] : 0});
+    struct arranger arranger = {layout, tree, least_width * whole};
+    if (by_time)
+        arrange_moments(&arranger, profile);
+    else
+        arrange_tree(&arranger, widths, totals, old_totals, arrangement == ARRANGE_BY_WEIGHT);
+    for (size_t i = 0; i < layout->boxes.count; i++) {
+        layout->boxes.at[i].start /= layout->whole;
+        layout->boxes.at[i].width /= layout->whole;
+    }
+    free(widths);
+    free(totals);
+    free(old_totals);
+}
+
+void layout_release(struct layout *layout)
+{
+    ARRAY_RELEASE(layout->boxes);
+}

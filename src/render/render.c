@@ -1,0 +1,151 @@
+#include "render/render.h"
+
+#include "base/escape.h"
+#include "base/number.h"
+#include "base/utf8.h"
+#include "formats/svg/payload.h"
+#include "render/scene.h"
+
+#include <iconv.h>
+#include <strings.h>
+
+#define DEFAULT_FONT "'Segoe UI', 'Helvetica Neue', Arial, sans-serif"
+#define LARGEST_SIZE 1000000
+
+/* As a share of the width; negative if the option is malformed. */
+static double least_width(const struct render_options *options)
+{
+    struct text text = options->min_width ? text_of(options->min_width) : TEXT("1");
+    bool is_share = text_drop_suffix(&text, "%");
+    if (number_decimals(text) < 0)
+        return -1;
+    return strtod(text.at, NULL) / (is_share ? 100 : (double)(options->width - 2 * SCENE_MARGIN));
+}
+
+static bool is_encoding_character(char c)
+{
+    return is_word_character(c) || c == '-' || c == '.';
+}
+
+static bool extends_ascii(const char *encoding)
+{
+    char sample[] = "<?xml/>";
+    char converted[32] = "";
+    char *from = sample;
+    char *into = converted;
+    iconv_t converter = iconv_open(encoding, "ASCII");
+    if ((intptr_t)converter == -1)
+        return false;
+    iconv(converter, &from, &(size_t){strlen(sample)}, &into, &(size_t){sizeof converted - 1});
+    iconv_close(converter);
+    return strcmp(sample, converted) == 0 && text_all(text_of(encoding), is_encoding_character);
+}
+
+int render_check_options(const struct render_options *options, struct error *error)
+{
+    if (options->width <= 4 * SCENE_MARGIN || options->width > LARGEST_SIZE)
+        return error_set(error, "--width takes %d to %d pixels", 4 * SCENE_MARGIN + 1, LARGEST_SIZE);
+    if (options->frame_height > LARGEST_SIZE || options->font_size > LARGEST_SIZE ||
+        options->font_size <= 0 || options->font_width <= 0 || options->font_width > 100)
+        return error_set(error, "--height, --fontsize or --fontwidth is out of range");
+    if (least_width(options) < 0)
+        return error_set(error, "--minwidth takes pixels or a percentage, not '%s'", options->min_width);
+    if (options->encoding && !extends_ascii(options->encoding))
+        return error_set(error, "--encoding takes UTF-8 or another extension of ASCII, not '%s'", options->encoding);
+    return 0;
+}
+
+static const char *choose_title(const struct profile *profile, const struct render_options *options)
+{
+    if (options->title)
+        return options->title;
+    if (profile->baseline != NO_ID)
+        return "Differential Flame Graph";
+    return options->flame_chart ? "Flame Chart" : options->inverted ? "Icicle Graph" : "Flame Graph";
+}
+
+static int scene_init(struct scene *scene, struct writer *writer)
+{
+    const struct profile *profile = writer->profile;
+    const struct render_options *options = writer->render;
+    *scene = (struct scene){
+        .profile = profile,
+        .options = options,
+        .title = choose_title(profile, options),
+        .view = options->view ? options->view : options->flame_chart ? "time-order" : "flame",
+        .font_family = options->font_family ? options->font_family : DEFAULT_FONT,
+    };
+    ranking_init(&scene->ranking, profile, NULL);
+    tree_init(&scene->tree, profile, &scene->ranking, scene->ranking.rank);
+    enum arrangement arrangement = options->flame_chart                    ? ARRANGE_BY_TIME
+                                   : strcmp(scene->view, "left-heavy") == 0 ? ARRANGE_BY_WEIGHT
+                                                                            : ARRANGE_BY_NAME;
+    double whole = options->total * (double)number_power_of_ten(profile->metrics.at[profile->metric].decimals);
+    layout_init(&scene->layout, profile, &scene->tree, arrangement, whole, least_width(options));
+    if (whole > 0 && whole < scene->layout.whole)
+        warnings_add(writer->warnings, false, "--total is less than the profile's total, and is ignored");
+    if (options->attributes_path && attributes_read(&scene->attributes, options->attributes_path, writer->error) != 0)
+        return -1;
+    return palette_init(&scene->palette, profile, &scene->ranking, options, writer->error);
+}
+
+static void scene_release(struct scene *scene)
+{
+    ranking_release(&scene->ranking);
+    tree_release(&scene->tree);
+    layout_release(&scene->layout);
+    palette_release(&scene->palette);
+    attributes_release(&scene->attributes);
+}
+
+/* A comment cannot hold two hyphens in a row. */
+static void add_notes(struct buffer *out, const char *notes)
+{
+    buffer_add_string(out, "<!-- NOTES: ");
+    for (struct text rest = text_of(notes); rest.size;) {
+        struct text piece = text_head(rest, text_find(rest, "--"));
+        escape_xml(out, text_head(rest, piece.size + 1));
+        buffer_add_byte(out, ' ');
+        rest = text_after(rest, piece.size + 1);
+    }
+    buffer_add_string(out, "-->\n");
+}
+
+/* With character references for all else, the file is right in any encoding that extends ASCII. */
+static void reduce_to_ascii(struct buffer *out)
+{
+    struct buffer ascii = {0};
+    for (struct text rest = buffer_text(out); rest.size;) {
+        uint32_t character = utf8_take(&rest);
+        if (character < 0x80)
+            buffer_add_byte(&ascii, (char)character);
+        else
+            buffer_printf(&ascii, "&#%u;", character);
+    }
+    buffer_release(out);
+    *out = ascii;
+}
+
+int render_svg(struct writer *writer)
+{
+    const struct render_options *options = writer->render;
+    struct buffer *out = &writer->output->pending;
+    struct scene scene;
+    int status = scene_init(&scene, writer);
+    if (status == 0) {
+        const char *encoding = options->encoding ? options->encoding : "UTF-8";
+        buffer_printf(out, "<?xml version=\"1.0\" encoding=\"%s\"?>\n", encoding);
+        if (options->notes)
+            add_notes(out, options->notes);
+        picture_write(out, &scene, writer->name);
+        if (!options->is_static) {
+            payload_write(out, writer->profile, &scene.ranking, &scene.tree);
+            viewer_write(out, &scene, writer->name);
+        }
+        buffer_add_string(out, "</svg>\n");
+        if (strcasecmp(encoding, "UTF-8") != 0)
+            reduce_to_ascii(out);
+    }
+    scene_release(&scene);
+    return status;
+}

@@ -1,0 +1,30 @@
+/* All that the picture and the viewer's settings are made from. */
+#ifndef PROF_SCENE_H
+#define PROF_SCENE_H
+
+#include "render/attributes.h"
+#include "render/layout.h"
+#include "render/palette.h"
+
+#define SCENE_MARGIN 12
+
+struct scene {
+    const struct profile *profile;
+    const struct render_options *options;
+    const char *title;
+    const char *view;
+    const char *font_family;
+    struct ranking ranking;
+    struct tree tree;
+    struct layout layout;
+    struct palette palette;
+    struct attributes attributes;
+};
+
+/* The <svg> start tag, and the static picture. */
+void picture_write(struct buffer *out, struct scene *scene, const char *source_name);
+
+/* The viewer's settings, its styles and its script. */
+void viewer_write(struct buffer *out, struct scene *scene, const char *source_name);
+
+#endif

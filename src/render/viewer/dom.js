@@ -1,0 +1,79 @@
+// Makes XHTML inside the SVG. Strings only ever become text nodes and attribute values.
+
+/** @typedef {Node | string | false | null | undefined} Child */
+
+/**
+ * A property that starts with "on" is a listener, and one that is false is left out.
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Record<string, string | number | boolean | ((event: any) => unknown)>} [properties]
+ * @param {Child[]} children
+ */
+export function h(tag, properties = {}, ...children) {
+  const element = /** @type {HTMLElementTagNameMap[Tag]} */ (
+    document.createElementNS("http://www.w3.org/1999/xhtml", tag)
+  );
+  for (const [name, value] of Object.entries(properties)) {
+    if (typeof value === "function") element.addEventListener(name.slice(2), value);
+    else if (value !== false) element.setAttribute(name, String(value));
+  }
+  return fill(element, children);
+}
+
+/**
+ * @template {HTMLElement} Parent
+ * @param {Parent} element
+ * @param {Child[]} children
+ */
+export function fill(element, children) {
+  element.replaceChildren();
+  for (const child of children) if (child) element.append(child);
+  return element;
+}
+
+/**
+ * @param {string} label
+ * @param {() => unknown} onclick
+ * @param {Record<string, string>} [properties]
+ */
+export function button(label, onclick, properties = {}) {
+  return h("button", { type: "button", onclick, ...properties }, label);
+}
+
+/** @param {string[][]} rows of a term and its value; a row with no value is left out */
+export function definitions(rows) {
+  return fill(
+    h("dl"),
+    rows.flatMap(([term, value]) => (value ? [h("dt", {}, term), h("dd", {}, value)] : [])),
+  );
+}
+
+/**
+ * Where the clipboard is forbidden, as in a sandboxed frame, the user's own Ctrl+C still works.
+ * @param {string} text
+ * @returns {Promise<string>} what to tell the user
+ */
+export async function copyText(text) {
+  try {
+    await navigator.clipboard.writeText(text);
+    return "Copied";
+  } catch {
+    /** @param {ClipboardEvent} event */
+    const supply = (event) => {
+      event.clipboardData?.setData("text/plain", text);
+      event.preventDefault();
+    };
+    document.addEventListener("copy", supply, { once: true });
+    return "Press Ctrl+C";
+  }
+}
+
+/**
+ * @param {string} name
+ * @param {string[]} parts
+ */
+export function download(name, parts) {
+  const href = URL.createObjectURL(new Blob(parts, { type: "text/plain" }));
+  h("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60000);
+}

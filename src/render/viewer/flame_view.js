@@ -1,0 +1,165 @@
+// A flame graph or an icicle, with its pointer and keyboard handling.
+
+import { cssColor } from "./colors.js";
+import { layOutFlame } from "./flame_layout.js";
+import { Surface } from "./surface.js";
+/** @import { App } from "./app.js" */
+/** @import { Tree } from "./tree.js" */
+
+/**
+ * @typedef {object} FlameScene
+ * @property {Tree} tree
+ * @property {number} zoom
+ * @property {number} cursor the block with a ring around it, or -1
+ * @property {boolean} byWeight
+ * @property {boolean} icicle
+ * @property {number} firstDepth 1 leaves out the root
+ */
+
+export class FlameGraph {
+  /**
+   * @param {App} app
+   * @param {string} label
+   * @param {{choose: (block: number) => void, move: (block: number) => void}} actions
+   */
+  constructor(app, label, actions) {
+    this.app = app;
+    this.actions = actions;
+    this.surface = new Surface(app, label, () => this.draw());
+    this.element = this.surface.element;
+    /** @type {FlameScene | null} */
+    this.scene = null;
+    /** @type {ReturnType<typeof layOutFlame> | null} */
+    this.layout = null;
+    this.laidOutFor = "";
+    this.extent = 0;
+    this.element.addEventListener(
+      "mousemove",
+      (event) => this.scene && app.hover(this.scene.tree, this.surface.boxAt(event)?.block, event),
+    );
+    this.element.addEventListener(
+      "mouseleave",
+      (event) =>
+        this.scene && app.hover(this.scene.tree, this.surface.boxAt(event) && undefined, event),
+    );
+    this.element.addEventListener("click", (event) => {
+      const box = this.surface.boxAt(event);
+      if (box) actions.choose(box.block);
+    });
+    this.element.addEventListener("keydown", (event) => this.onKey(event));
+  }
+
+  /** @param {FlameScene} scene */
+  show(scene) {
+    this.scene = scene;
+    this.layout = null;
+    this.draw();
+  }
+
+  /** @param {number} depth */
+  yOf(depth) {
+    const { icicle, firstDepth } = /** @type {FlameScene} */ (this.scene);
+    const offset = (depth - firstDepth) * this.app.settings.rowHeight;
+    return icicle ? offset : this.extent - offset - this.app.settings.rowHeight;
+  }
+
+  /**
+   * Keeps the rows where they are on screen, and the root in sight at first.
+   * @param {FlameScene} scene
+   */
+  arrange({ tree, zoom, cursor, byWeight, icicle, firstDepth }) {
+    const { app, surface, element } = this;
+    const { rowHeight, total } = app.settings;
+    const [wasIcicle, oldHeight] = this.laidOutFor.split(" ");
+    const fromRoot =
+      wasIcicle !== String(icicle)
+        ? 0
+        : icicle
+          ? element.scrollTop
+          : this.extent - Number(oldHeight) - element.scrollTop;
+    const leastWhole = firstDepth ? 0 : total * app.selection.metric.scale;
+    const layout = layOutFlame(tree, zoom, surface.width, {
+      byWeight,
+      leastWhole,
+      holds: app.matchesIn(tree)?.holds,
+    });
+    this.extent = Math.max((layout.depth - firstDepth + 1) * rowHeight, surface.height);
+    surface.setExtent(this.extent);
+    element.scrollTop = icicle ? fromRoot : this.extent - surface.height - fromRoot;
+    if (cursor > 0 || zoom)
+      surface.reveal(this.yOf(tree.path(cursor > 0 ? cursor : zoom).length), rowHeight);
+    return layout;
+  }
+
+  draw() {
+    const { app, surface, scene } = this;
+    if (!scene || !surface.width) return;
+    const size = `${scene.icicle} ${surface.height} ${surface.width}`;
+    if (!this.layout || size !== this.laidOutFor) this.layout = this.arrange(scene);
+    this.laidOutFor = size;
+
+    const height = app.settings.rowHeight;
+    surface.begin();
+    for (const { block, depth, x, width } of this.layout.rows) {
+      const y = this.yOf(depth);
+      if (depth >= scene.firstDepth && surface.shows(y, height))
+        app.paint(
+          surface,
+          scene.tree,
+          { block, x, y, width, height },
+          depth < this.layout.zoomDepth,
+        );
+    }
+    surface.context.fillStyle = cssColor(app.theme.match);
+    for (const { depth, x } of this.layout.marks)
+      surface.context.fillRect(Math.min(x, surface.width - 2), this.yOf(depth), 2, height - 1);
+    const ringed = surface.boxes.find((box) => box.block === scene.cursor);
+    if (ringed) surface.ring(ringed);
+  }
+
+  /** @param {KeyboardEvent} event */
+  onKey(event) {
+    if (!this.scene || event.altKey || event.ctrlKey || event.metaKey) return;
+    const { tree, zoom, cursor, icicle, byWeight } = this.scene;
+    const block = cursor < 0 ? zoom : cursor;
+    const parent = tree.shape.parent[block];
+    const siblings = block ? tree.children(parent, byWeight) : [0];
+    /** @type {Record<string, number | undefined>} */
+    const targets = {
+      [icicle ? "ArrowDown" : "ArrowUp"]: tree.children(block, true)[0],
+      [icicle ? "ArrowUp" : "ArrowDown"]: parent,
+      ArrowLeft: siblings[siblings.indexOf(block) - 1],
+      ArrowRight: siblings[siblings.indexOf(block) + 1],
+      Home: 0,
+    };
+    if (event.key === "Enter") this.actions.choose(block);
+    else if (Object.hasOwn(targets, event.key)) this.actions.move(targets[event.key] ?? block);
+    else return;
+    event.preventDefault();
+  }
+}
+
+/** The views Flame and Left heavy. */
+export class FlameView {
+  /** @param {App} app */
+  constructor(app) {
+    this.app = app;
+    this.graph = new FlameGraph(app, "Flame graph. Arrow keys move, Enter zooms.", {
+      choose: (block) => app.pinBlock(block, true),
+      move: (block) => app.pinBlock(block, false),
+    });
+    this.element = this.graph.element;
+  }
+
+  update() {
+    const { state, selection } = this.app;
+    this.graph.show({
+      tree: selection.tree,
+      zoom: this.app.zoomBlock,
+      cursor: this.app.pinnedBlock,
+      byWeight: state.view === "left-heavy",
+      icicle: state.icicle,
+      firstDepth: 0,
+    });
+  }
+}

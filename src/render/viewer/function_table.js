@@ -1,0 +1,171 @@
+// The sandwich's sortable table.
+
+import { grouped, percent, relativeChange } from "./amounts.js";
+import { cssColor } from "./colors.js";
+import { button, fill, h } from "./dom.js";
+import { bareName } from "./labels.js";
+/** @import { App } from "./app.js" */
+
+/**
+ * Rows are sorted by `rank`, highest first. `share` draws a bar behind a cell.
+ * @typedef {{heading: string, rank: (fn: number) => number, text: (fn: number) => string, share?: (fn: number) => number}} TableColumn
+ */
+
+/** More rows are made as the table is scrolled. */
+const ROWS_AT_ONCE = 150;
+
+export class FunctionTable {
+  /** @param {App} app */
+  constructor(app) {
+    this.app = app;
+    this.head = h("tr");
+    this.body = h("tbody", { onkeydown: (event) => this.onKey(event) });
+    this.element = h(
+      "div",
+      { class: "functions", onscroll: () => this.addRows() },
+      h("table", { "aria-label": "Functions" }, h("thead", {}, this.head), this.body),
+    );
+    /** @type {TableColumn[]} */
+    this.columns = [];
+    /** @type {number[]} */
+    this.order = [];
+  }
+
+  /**
+   * The numeric columns; the first is the one to sort by at first.
+   * @returns {TableColumn[]}
+   */
+  chooseColumns() {
+    const { app } = this;
+    const { functions, calls, uprightTree } = app.selection;
+    const whole = uprightTree.now.total[0];
+    /** @param {string} heading @param {Float64Array} values @returns {TableColumn} */
+    const plain = (heading, values) => ({
+      heading,
+      rank: (fn) => values[fn],
+      text: (fn) => app.amount(values[fn]),
+    });
+    if (functions.old) {
+      const [old, now] = [functions.old, functions.now].map((side) =>
+        app.state.change === "self" ? side.self : side.total,
+      );
+      const rank = (/** @type {number} */ fn) => Math.abs(now[fn] - old[fn]);
+      const text = (/** @type {number} */ fn) =>
+        `${now[fn] > old[fn] ? "+" : ""}${app.amount(now[fn] - old[fn])}\t${relativeChange(old[fn], now[fn])}`;
+      return [
+        { heading: "Change", rank, text, share: (fn) => rank(fn) / uprightTree.room.total[0] },
+        plain("Old", old),
+        plain("New", now),
+      ];
+    }
+    /** @param {string} heading @param {Float64Array} values @returns {TableColumn} */
+    const shared = (heading, values) => ({
+      ...plain(heading, values),
+      text: (fn) => `${app.amount(values[fn])}\t${percent(values[fn], whole)}`,
+      share: (fn) => values[fn] / whole,
+    });
+    const columns = [shared("Self", functions.now.self), shared("Total", functions.now.total)];
+    return calls
+      ? [
+          ...columns,
+          { ...plain("Calls", calls.byFunction), text: (fn) => grouped(calls.byFunction[fn]) },
+        ]
+      : columns;
+  }
+
+  /** @param {TableColumn[]} columns */
+  sort(columns) {
+    const { state, selection, search, profile } = this.app;
+    const { now, old } = selection.functions;
+    const isReversed = state.sort.startsWith("-");
+    const byName = { heading: "Function", rank: (/** @type {number} */ fn) => -fn };
+    const key =
+      [...columns, byName].find(({ heading }) => heading === state.sort.replace("-", "")) ??
+      columns[0];
+    const order = [...profile.names.keys()].filter(
+      (fn) => (now.total[fn] || now.self[fn] || old?.total[fn]) && (!search || search.matches[fn]),
+    );
+    order.sort(
+      (a, b) => (isReversed ? -1 : 1) * (key.rank(b) - key.rank(a) || now.total[b] - now.total[a]),
+    );
+    const headings = [...columns, byName].map(({ heading }) => {
+      const isKey = heading === key.heading;
+      const direction = isKey && (isReversed === (key === byName) ? "descending" : "ascending");
+      return h(
+        "th",
+        { scope: "col", "aria-sort": direction },
+        button(heading, () =>
+          this.app.change({ sort: isKey && !isReversed ? `-${heading}` : heading }),
+        ),
+      );
+    });
+    const focused = [...this.head.children].findIndex((cell) =>
+      cell.contains(document.activeElement),
+    );
+    fill(this.head, headings);
+    headings[focused]?.querySelector("button")?.focus();
+    fill(this.body, []);
+    this.element.scrollTop = 0;
+    this.columns = columns;
+    return order;
+  }
+
+  update() {
+    const { state, selection, search, theme } = this.app;
+    this.order = selection.memo.get(
+      "table",
+      [selection.functions, search, state.sort, state.change, theme],
+      () => this.sort(this.chooseColumns()),
+    );
+    this.addRows();
+  }
+
+  /** @param {number} chosen */
+  highlight(chosen) {
+    [...this.body.rows].forEach((row, i) => {
+      row.setAttribute("aria-selected", String(this.order[i] === chosen));
+      row.tabIndex = this.order[i] === chosen || !i ? 0 : -1;
+    });
+  }
+
+  /** @param {number} fn */
+  makeRow(fn) {
+    const { app } = this;
+    const cells = this.columns.map(({ text, share }) => {
+      const [value, aside] = text(fn).split("\t");
+      const cell = h("td", {}, value, aside && " ", aside && h("span", { class: "aside" }, aside));
+      if (share) cell.style.backgroundSize = `${100 * Math.min(Math.abs(share(fn)) || 0, 1)}% 3px`;
+      return cell;
+    });
+    const swatch = h("i", { class: "swatch" });
+    swatch.style.background = cssColor(app.functionColor(fn));
+    const name = bareName(app.profile.names[fn]);
+    return h(
+      "tr",
+      { tabindex: -1, onclick: () => app.pinFunction(fn) },
+      ...cells,
+      h("td", { title: name }, swatch, name),
+    );
+  }
+
+  addRows() {
+    const { element, body } = this;
+    const count = body.rows.length;
+    if (!count || element.scrollTop + 2 * element.clientHeight > element.scrollHeight)
+      body.append(...this.order.slice(count, count + ROWS_AT_ONCE).map((fn) => this.makeRow(fn)));
+  }
+
+  /** @param {KeyboardEvent} event */
+  onKey(event) {
+    const row = /** @type {HTMLElement} */ (event.target);
+    const target = {
+      ArrowDown: row.nextElementSibling,
+      ArrowUp: row.previousElementSibling,
+      Enter: row,
+    }[event.key];
+    if (!(target instanceof HTMLElement)) return;
+    event.preventDefault();
+    target.focus();
+    target.click();
+  }
+}

@@ -1,0 +1,81 @@
+// Fits names into frames. What goes first is a script's location, then the package, and only then
+// the end of the function's own name. label.c does the same for the picture.
+
+/** @param {string} name */
+export function bareName(name) {
+  return name.replace(/_\[[kjiw]\]$/, "");
+}
+
+/** After a dot, these are no name: "js", "cold", "func1". */
+const DOT_SUFFIX = /^(\d|([a-z][a-zA-Z]{0,2}|cold|isra|part|constprop|func|html|json)(?![a-zA-Z]))/;
+
+/**
+ * Ever shorter forms of a name.
+ * @param {string} name
+ */
+function shortForms(name) {
+  const forms = [name, (name = name.replace(/ (\/|node:).*/s, ""))];
+  for (let i = 0, start = 0, depth = 0; i + 1 < name.length; i++) {
+    const character = name[i];
+    if ("<([{".includes(character)) depth++;
+    else if (">)]}".includes(character)) depth = Math.max(depth - 1, 0);
+    else if (depth || i === start) continue;
+    else if (character === " ") break;
+    else if (
+      character === "/" ||
+      (character === "." && !DOT_SUFFIX.test(name.slice(i + 1))) ||
+      (character === ":" && name[i + 1] === ":")
+    ) {
+      for (start = i + 1; character === ":" && name[start] === ":";) start++;
+      forms.push(name.slice(start));
+      i = start - 1;
+    }
+  }
+  return forms;
+}
+
+export class Labels {
+  /** @param {string} font */
+  constructor(font) {
+    this.ruler = /** @type {OffscreenCanvasRenderingContext2D} */ (
+      new OffscreenCanvas(1, 1).getContext("2d")
+    );
+    this.ruler.font = font;
+    /** @type {Map<string, number>} */
+    this.letterWidths = new Map();
+    /** @type {Map<string, {text: string, width: number}[]>} */
+    this.forms = new Map();
+  }
+
+  /** @param {string} letter */
+  letterWidth(letter) {
+    let width = this.letterWidths.get(letter);
+    if (width === undefined)
+      this.letterWidths.set(letter, (width = this.ruler.measureText(letter).width));
+    return width;
+  }
+
+  /**
+   * @param {string} name
+   * @param {number} room in pixels
+   */
+  fit(name, room) {
+    let forms = this.forms.get(name);
+    if (!forms) {
+      forms = shortForms(bareName(name).slice(0, 1024)).map((text) => ({
+        text,
+        width: [...text].reduce((sum, letter) => sum + this.letterWidth(letter), 0),
+      }));
+      this.forms.set(name, forms);
+    }
+    const fitting = forms.find(({ width }) => width <= room);
+    if (fitting) return fitting.text;
+    let text = "";
+    room -= this.letterWidth("\u2026");
+    for (const letter of forms[forms.length - 1].text) {
+      if ((room -= this.letterWidth(letter)) < 0) break;
+      text += letter;
+    }
+    return text.length > 1 ? `${text}\u2026` : "";
+  }
+}

@@ -1,0 +1,85 @@
+// Above the lanes: the whole recording in small, and the axis of what the lanes show.
+
+import { h } from "./dom.js";
+import { spanAfter } from "./lanes.js";
+import { prepareCanvas } from "./surface.js";
+import { ticksBetween } from "./time_layout.js";
+/** @import { TimeView } from "./time_view.js" */
+
+const MAP_HEIGHT = 36;
+const AXIS_HEIGHT = 22;
+
+export class Minimap {
+  /** @param {TimeView} view */
+  constructor(view) {
+    this.view = view;
+    this.element = h("canvas", {
+      class: "minimap",
+      role: "img",
+      "aria-label": "Minimap. Drag to choose a time range.",
+    });
+    this.element.addEventListener("pointerdown", (event) =>
+      view.dragRange(event, event.offsetY < MAP_HEIGHT ? [0, view.lanes.end] : view.window),
+    );
+  }
+
+  /**
+   * How much is on the stacks of all lanes at each pixel, from 0 to 1.
+   * @param {number} width
+   */
+  activity(width) {
+    const { shown, lanes, depths, shape } = this.view;
+    const heights = new Float64Array(width);
+    for (const lane of shown.slice(0, 500)) {
+      for (let x = 0, span = 0; x < width; x++) {
+        span = spanAfter(lane, (x / width) * lanes.end, span);
+        if (lane.start[span] < ((x + 1) / width) * lanes.end)
+          heights[x] += depths[shape.blockOf[lane.cell[span]]] ?? 0;
+      }
+    }
+    const highest = heights.reduce((a, b) => Math.max(a, b), 1);
+    return heights.map((height) => height / highest);
+  }
+
+  draw() {
+    const { app, lanes, surface, shown, shape, window, range } = this.view;
+    const { width } = surface;
+    const context = prepareCanvas(this.element, width, MAP_HEIGHT + AXIS_HEIGHT, app.font);
+    /** @param {number[]} stretch @param {number} alpha */
+    const shade = ([from, to], alpha) => {
+      context.globalAlpha = alpha;
+      context.fillRect(
+        (from / lanes.end) * width,
+        0,
+        Math.max(((to - from) / lanes.end) * width, 2),
+        MAP_HEIGHT,
+      );
+    };
+    context.fillStyle = app.theme.faint;
+    shade(window, 0.12);
+    context.globalAlpha = 0.55;
+    app.selection.memo
+      .get("activity", [shown, shape, width], () => this.activity(width))
+      .forEach((share, x) => context.fillRect(x, MAP_HEIGHT, 1, -share * (MAP_HEIGHT - 4)));
+    context.fillStyle = app.theme.accent;
+    if (range) shade(range, 0.3);
+    context.globalAlpha = 1;
+    context.strokeStyle = app.theme.faint;
+    const [from, to] = window;
+    if (to - from < lanes.end)
+      context.strokeRect(
+        (from / lanes.end) * width + 0.5,
+        0.5,
+        Math.max(((to - from) / lanes.end) * width - 1, 1),
+        MAP_HEIGHT - 1,
+      );
+
+    const { step, places } = ticksBetween(from, to, ((to - from) * 100) / width);
+    context.fillStyle = app.theme.faint;
+    for (const place of places) {
+      const x = Math.round(((place - from) / (to - from)) * width);
+      context.fillRect(x, MAP_HEIGHT + 7, 1, AXIS_HEIGHT - 7);
+      context.fillText(place ? this.view.placeText(place, step) : "0", x + 4, MAP_HEIGHT + 17);
+    }
+  }
+}
