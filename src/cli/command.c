@@ -4,11 +4,12 @@
 
 #include <unistd.h>
 
-extern const struct command collapse_command, convert_command, merge_command, render_command,
-    info_command, formats_command;
+extern const struct command collapse_command, convert_command, merge_command, diff_command,
+    render_command, top_command, info_command, formats_command;
 
 const struct command *const commands[] = {
-    &collapse_command, &convert_command, &merge_command, &render_command, &info_command, &formats_command, NULL,
+    &collapse_command, &convert_command, &merge_command,   &diff_command, &render_command,
+    &top_command,      &info_command,    &formats_command, NULL,
 };
 
 static const struct command *command_named(const char *name)

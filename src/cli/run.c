@@ -3,6 +3,8 @@
 #include "base/escape.h"
 #include "cli/destination.h"
 #include "cli/inputs.h"
+#include "render/render.h"
+#include "transform/limit.h"
 
 #include <inttypes.h>
 #include <signal.h>
@@ -51,7 +53,7 @@ int run_finish(struct run *run)
     if (status != 0)
         run_tell("", text_of(run->error.message));
     options_release(&run->options);
-    buffer_release(&run->file_list);
+    arena_release(&run->listed_files);
     ARRAY_RELEASE(run->formats_read);
     return status;
 }
@@ -83,7 +85,8 @@ const char *run_choose_output(struct run *run, const char *usual, const char *js
 
 int run_open_output(struct run *run, const struct format *format)
 {
-    if (destination_open(&run->output, run->options.output, &run->error) != 0)
+    if (run->error.failed || render_check_options(&run->options.render, &run->error) != 0 ||
+        destination_open(&run->output, run->options.output, &run->error) != 0)
         return -1;
     if (format && format->is_binary && run->output.is_terminal)
         return error_set(&run->error, "%s output is not for a terminal; add `-o out%s`, or a pipe",
@@ -106,15 +109,33 @@ struct report_style run_report_style(const struct run *run, const char *form)
     return style;
 }
 
+struct report_rows run_report_rows(const struct run *run, const struct report_style *style,
+                                   const char *sort)
+{
+    enum {
+        USUAL_ROWS = 30
+    };
+    int64_t limit = run->options.limit;
+    if (limit < 0)
+        limit = style->form == FORM_JSON ? 0 : USUAL_ROWS;
+    return (struct report_rows){run->options.sort ? run->options.sort : sort,
+                                limit ? (size_t)limit : SIZE_MAX};
+}
+
 unsigned run_keep_for(const struct run *run, const struct format *format)
 {
-    return format->keep | (run->options.meta ? KEEP_SOURCE | KEEP_NOTES : 0);
+    unsigned keep = format->keep | (run->options.meta ? KEEP_SOURCE | KEEP_NOTES : 0);
+    return keep ? keep | KEEP_METRICS : 0;
 }
 
 int run_write(struct run *run, const struct format *format, struct profile *profile)
 {
     if (run_tell_warnings(run) != 0)
         return -1;
+    /* pprof's labels are there to filter by, so they are only thinned on request. */
+    int64_t limit = run->options.meta_limit;
+    if (limit >= 0 || format != format_named("pprof"))
+        limit_entries(profile, limit >= 0 ? (size_t)limit : DEFAULT_ENTRY_LIMIT);
     const struct words *files = &run->options.files;
     bool has_name = files->list.count == 1 && strcmp(files->list.at[0], "-") != 0;
     struct writer writer = {
@@ -133,10 +154,10 @@ int run_conversion(struct run *run, const char *format_name)
 {
     const struct format *format = format_name ? format_named(format_name) : NULL;
     if (!format || run_open_output(run, format) != 0)
-        return error_set(&run->error, "nothing writes %s", format_name);
+        return -1;
     struct profile profile;
     int status = inputs_load(run, run_keep_for(run, format), &profile);
-    if (format == format_named("folded")) /* only `prof diff` writes two counts */
+    if (format != format_named("svg")) /* elsewhere only `prof diff` writes both sides */
         profile.baseline = NO_ID;
     if (status == 0)
         status = run_write(run, format, &profile);

@@ -14,7 +14,7 @@ struct run {
     struct error error;
     struct warnings warnings;
     struct progress progress;
-    struct buffer file_list; /* holds the names from --files-from */
+    struct arena listed_files; /* holds the names from --files-from */
     ARRAY(const struct format *) formats_read;
 };
 
@@ -29,11 +29,16 @@ int run_finish(struct run *run);
  */
 const char *run_choose_output(struct run *run, const char *usual, const char *json);
 
-/* Call it before reading, to fail early. `format` is NULL for a report. */
+/* Call it before reading, to fail early, as it does if the error is set. `format` is NULL for a
+ * report. */
 int run_open_output(struct run *run, const struct format *format);
 
 /* `form` is "table", "markdown" or "json". The output must be open. */
 struct report_style run_report_style(const struct run *run, const char *form);
+
+/* `sort` is the command's own order. JSON has all rows unless a limit is given. */
+struct report_rows run_report_rows(const struct run *run, const struct report_style *style,
+                                   const char *sort);
 
 /* What a profile must keep for a format's writer. */
 unsigned run_keep_for(const struct run *run, const struct format *format);

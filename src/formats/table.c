@@ -2,9 +2,34 @@
 #include "formats/format.h"
 
 #define FORMATS(ROW)                                                                               \
+    ROW(bcc)                                                                                       \
+    ROW(bpftrace)                                                                                  \
+    ROW(callgrind)                                                                                 \
+    ROW(chrome_trace)                                                                              \
+    ROW(cpuprofile)                                                                                \
+    ROW(dtrace)                                                                                    \
+    ROW(etl)                                                                                       \
+    ROW(firefox)                                                                                   \
     ROW(folded)                                                                                    \
     ROW(folded_diff)                                                                               \
-    ROW(perf_script)
+    ROW(gdb)                                                                                       \
+    ROW(gperftools)                                                                                \
+    ROW(gprof)                                                                                     \
+    ROW(jfr)                                                                                       \
+    ROW(jstack)                                                                                    \
+    ROW(nettrace)                                                                                  \
+    ROW(perf_data)                                                                                 \
+    ROW(perf_script)                                                                               \
+    ROW(perfetto)                                                                                  \
+    ROW(perfview)                                                                                  \
+    ROW(pprof)                                                                                     \
+    ROW(safari)                                                                                    \
+    ROW(speedscope)                                                                                \
+    ROW(stackprof)                                                                                 \
+    ROW(stap)                                                                                      \
+    ROW(svg)                                                                                       \
+    ROW(v8_heap)                                                                                   \
+    ROW(v8_log)
 
 #define DECLARE(name) extern const struct format name##_format;
 #define POINT_AT(name) &name##_format,

@@ -20,6 +20,8 @@ void copy_init(struct copy *copy, struct profile *target, const struct profile *
         .threads = new_unmapped(source->threads.count),
         .from_ns = INT64_MIN,
         .to_ns = INT64_MAX,
+        .is_sampled = profile_is_sampled(source),
+        .calls = NO_ID,
     };
     copy->nodes[ROOT_NODE] = ROOT_NODE;
 }
@@ -32,6 +34,7 @@ void copy_release(struct copy *copy)
     free(copy->strings);
     free(copy->frames);
     free(copy->threads);
+    free(copy->has_lost_leaf);
 }
 
 uint32_t copy_string(struct copy *copy, uint32_t string)
@@ -78,6 +81,18 @@ void copy_cell(struct copy *copy, uint32_t cell, uint32_t node)
     copy->cells[cell] = profile_intern_cell(copy->target, twin);
 }
 
+void copy_cell_to_caller(struct copy *copy, uint32_t cell, uint32_t node)
+{
+    const struct profile *source = copy->source;
+    if (!copy->has_lost_leaf) {
+        copy->has_lost_leaf = memory_new(source->cells.count, sizeof(bool));
+        uint32_t calls = profile_find_metric(source, TEXT("calls"));
+        copy->calls = calls == source->metric ? NO_ID : calls;
+    }
+    copy->has_lost_leaf[cell] = true;
+    copy_cell(copy, cell, node);
+}
+
 void copy_metrics(struct copy *copy)
 {
     for (size_t i = 0; i < copy->source->metrics.count; i++) {
@@ -115,6 +130,8 @@ static void copy_moment(struct copy *copy, struct moment moment)
     uint32_t metric = copy->metrics[moment.metric];
     if (metric == NO_ID || copy->cells[moment.cell] == NO_ID)
         return;
+    if (moment.metric == copy->calls && copy->has_lost_leaf[moment.cell])
+        return;
     int finer = copy->target->metrics.at[metric].decimals -
                 copy->source->metrics.at[moment.metric].decimals;
     if (finer && __builtin_mul_overflow(moment.weight, number_power_of_ten(finer), &moment.weight))
@@ -123,22 +140,26 @@ static void copy_moment(struct copy *copy, struct moment moment)
                 shifted(copy, moment.time_ns));
 }
 
-/* A sample is in the range or not, by its stamp. A measured duration is cut to the range. */
+bool copy_clip(const struct copy *copy, struct moment *moment)
+{
+    if (copy->from_ns == INT64_MIN && copy->to_ns == INT64_MAX)
+        return true;
+    const struct metric *metric = &copy->source->metrics.at[moment->metric];
+    if (!copy->is_sampled && metric->unit == UNIT_NANOSECONDS && !metric->decimals &&
+        moment->weight > 0 && moment->time_ns != NO_TIME) {
+        int64_t end_ns = MIN(number_add_clamped(moment->time_ns, moment->weight), copy->to_ns);
+        moment->time_ns = MAX(moment->time_ns, copy->from_ns);
+        moment->weight = number_subtract_clamped(end_ns, moment->time_ns);
+        return moment->weight > 0;
+    }
+    return moment->time_ns >= copy->from_ns && moment->time_ns < copy->to_ns;
+}
+
 static void copy_moments(struct copy *copy)
 {
-    const struct profile *source = copy->source;
-    bool has_range = copy->from_ns != INT64_MIN || copy->to_ns != INT64_MAX;
-    bool is_sampled = profile_find_metric(source, TEXT("samples")) != NO_ID;
-    for (size_t i = 0; i < source->moments.count; i++) {
-        struct moment moment = source->moments.at[i];
-        const struct metric *metric = &source->metrics.at[moment.metric];
-        if (has_range && !is_sampled && metric->unit == UNIT_NANOSECONDS && !metric->decimals &&
-            moment.weight > 0 && moment.time_ns != NO_TIME) {
-            int64_t end_ns = MIN(number_add_clamped(moment.time_ns, moment.weight), copy->to_ns);
-            moment.time_ns = MAX(moment.time_ns, copy->from_ns);
-            moment.weight = MAX(number_subtract_clamped(end_ns, moment.time_ns), 0);
-        }
-        if (!has_range || (moment.time_ns >= copy->from_ns && moment.time_ns < copy->to_ns))
+    for (size_t i = 0; i < copy->source->moments.count; i++) {
+        struct moment moment = copy->source->moments.at[i];
+        if (copy_clip(copy, &moment))
             copy_moment(copy, moment);
     }
 }

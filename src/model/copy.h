@@ -15,6 +15,9 @@ struct copy {
     int64_t shift_ns;       /* added to every time */
     int64_t from_ns, to_ns; /* only what lies between these times of the source is copied */
     uint32_t input;         /* if not 0, the input's name for each thread */
+    bool is_sampled;
+    uint32_t calls;      /* the metric that stays behind */
+    bool *has_lost_leaf; /* for these cells */
 };
 
 void copy_init(struct copy *copy, struct profile *target, const struct profile *source);
@@ -26,6 +29,12 @@ uint32_t copy_thread(struct copy *copy, uint32_t thread);
 
 /* Maps a cell to its twin at `node` of the target. */
 void copy_cell(struct copy *copy, uint32_t cell, uint32_t node);
+
+/* The same where the cell's own frame is gone: its calls were none of the caller's. */
+void copy_cell_to_caller(struct copy *copy, uint32_t cell, uint32_t node);
+
+/* Whether a moment is in the range: a sample by its stamp; a measured duration is cut to it. */
+bool copy_clip(const struct copy *copy, struct moment *moment);
 
 /* Map every metric that has no place yet by its name, every node, or every cell, as they are. */
 void copy_metrics(struct copy *copy);

@@ -108,6 +108,15 @@ void profile_add(struct profile *profile, uint32_t cell, uint32_t metric, int64_
         ARRAY_PUSH(profile->moments, (struct moment){time_ns, weight, cell, metric});
 }
 
+bool profile_is_sampled(const struct profile *profile)
+{
+    uint32_t samples = profile_find_metric(profile, TEXT("samples"));
+    for (size_t i = 0; samples != NO_ID && i < profile->moments.count; i++)
+        if (profile->moments.at[i].metric == samples)
+            return profile->moments.at[i].time_ns != NO_TIME;
+    return false;
+}
+
 int64_t metric_total(const struct metric *metric)
 {
     int64_t total = 0;

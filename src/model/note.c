@@ -22,6 +22,14 @@ void note_add_integer(struct note *note, const char *key, int64_t value)
     number_format(note_key(note, text_of(key)), value, 0);
 }
 
+void note_add_members(struct note *note, struct text object)
+{
+    if (object.size <= strlen("{}"))
+        return;
+    buffer_add_byte(&note->json, note->json.size ? ',' : '{');
+    buffer_add(&note->json, text_after(text_head(object, object.size - 1), 1));
+}
+
 struct text note_finish(struct note *note)
 {
     if (note->json.size)

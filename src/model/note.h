@@ -15,6 +15,9 @@ struct buffer *note_key(struct note *note, struct text key);
 void note_add_text(struct note *note, const char *key, struct text value);
 void note_add_integer(struct note *note, const char *key, int64_t value);
 
+/* Adds all the members of a finished note, which may be empty. */
+void note_add_members(struct note *note, struct text object);
+
 /* The object, or the empty text if it has no members. The next member starts a new note. */
 struct text note_finish(struct note *note);
 

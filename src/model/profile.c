@@ -1,5 +1,6 @@
 #include "model/profile.h"
 
+#include "base/escape.h"
 #include "base/limits.h"
 #include "base/number.h"
 #include "base/utf8.h"
@@ -257,4 +258,16 @@ void profile_add_fact(struct profile *profile, struct text key, struct text valu
         if (profile->facts.at[i].key == key_string)
             return;
     ARRAY_PUSH(profile->facts, (struct fact){key_string, profile_string(profile, value)});
+}
+
+void profile_format_facts(const struct profile *profile, struct buffer *out)
+{
+    buffer_add_byte(out, '{');
+    for (size_t i = 0; i < profile->facts.count; i++) {
+        buffer_add_string(out, i ? "," : "");
+        escape_json(out, profile_text(profile, profile->facts.at[i].key));
+        buffer_add_byte(out, ':');
+        escape_json(out, profile_text(profile, profile->facts.at[i].value));
+    }
+    buffer_add_byte(out, '}');
 }

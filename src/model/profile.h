@@ -26,9 +26,10 @@
 enum keep {
     KEEP_SOURCE = 1, /* each frame's file, line, module and kind */
     KEEP_THREADS = 2,
-    KEEP_NOTES = 4, /* metadata and facts */
-    KEEP_ORDER = 8, /* moments and pauses */
-    KEEP_ALL = 15,
+    KEEP_NOTES = 4,    /* metadata and facts */
+    KEEP_ORDER = 8,    /* moments and pauses */
+    KEEP_METRICS = 16, /* without it, a reader may spare itself all but the chosen one */
+    KEEP_ALL = 31,
 };
 
 /* A node's id exceeds its parent's, so totals are one backward loop. A node may weigh nothing. */
@@ -168,6 +169,9 @@ void profile_refine_metric(struct profile *profile, uint32_t metric, int decimal
 void profile_add(struct profile *profile, uint32_t cell, uint32_t metric, int64_t weight,
                  int64_t time_ns);
 
+/* Whether the moments are samples, which have a time stamp, or measured durations. */
+bool profile_is_sampled(const struct profile *profile);
+
 /* Widens the span of the recording to hold a time. profile_add does this itself. */
 void profile_cover(struct profile *profile, int64_t time_ns);
 
@@ -176,6 +180,9 @@ void profile_add_pause(struct profile *profile, uint32_t thread, int64_t start_n
 
 /* The first value of a key stays. */
 void profile_add_fact(struct profile *profile, struct text key, struct text value);
+
+/* Appends the facts as one JSON object. */
+void profile_format_facts(const struct profile *profile, struct buffer *out);
 
 static inline int64_t metric_weight(const struct metric *metric, size_t cell)
 {

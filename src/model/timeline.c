@@ -52,7 +52,7 @@ void timeline_init(struct timeline *timeline, const struct profile *profile, uin
         (struct timeline){.has_clock = column->unit == UNIT_NANOSECONDS && !column->decimals};
     bool all_stamped = gather(timeline, profile, metric);
     timeline->has_clock &= all_stamped;
-    bool is_sampled = profile_find_metric(profile, TEXT("samples")) != NO_ID;
+    bool is_sampled = profile_is_sampled(profile);
 
     for (size_t i = 0; i < timeline->lanes.count; i++) {
         struct lane *lane = &timeline->lanes.at[i];

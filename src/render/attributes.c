@@ -15,7 +15,8 @@ int attributes_read(struct attributes *attributes, const char *path, struct erro
     for (struct text line; input_line(&input, &line);) {
         struct text name = text_take_until(&line, '\t');
         if (name.size && !line.size)
-            input_fail(&input, "line %" PRIu64 " is not a name, a tab and KEY=VALUE pairs", input.line);
+            input_fail(&input, "line %" PRIu64 " is not a name, a tab and KEY=VALUE pairs",
+                       input.line);
         uint32_t id = pool_intern(&attributes->names, name);
         ARRAY_EXTEND(attributes->pairs, id);
         if (id)

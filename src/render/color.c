@@ -23,8 +23,8 @@ static const struct {
 static uint32_t to_srgb_byte(double linear)
 {
     linear = fmin(fmax(linear, 0), 1);
-    return (uint32_t)lround(255 * (linear <= 0.0031308 ? 12.92 * linear
-                                                      : 1.055 * pow(linear, 1 / 2.4) - 0.055));
+    return (uint32_t)lround(
+        255 * (linear <= 0.0031308 ? 12.92 * linear : 1.055 * pow(linear, 1 / 2.4) - 0.055));
 }
 
 /* The matrices are those of CSS Color 4. */
@@ -70,7 +70,8 @@ uint32_t color_by_kind(const struct profile *profile, uint32_t frame)
                           (text_first(name) == '(' && text_last(name) == ')' && !about->file) ||
                           text_is(name, "-") || text_is(name, "--");
     tint.hue += tint.hue_spread * scatter(family_of(profile, about, name)) + 10 * scatter(name);
-    tint.lightness += 0.06 * scatter(text_after(name, 1)) + 0.025 * sin(tint.hue * M_PI / 180) - 0.01;
+    tint.lightness +=
+        0.06 * scatter(text_after(name, 1)) + 0.025 * sin(tint.hue * M_PI / 180) - 0.01;
     tint.chroma *= is_placeholder ? 0.2 : 1;
     return to_srgb(tint);
 }

@@ -6,10 +6,12 @@
 /* Whether a dot parts a package from a name, and not a name from "js", "cold" or "func1". */
 static bool starts_name(struct text rest)
 {
-    static const char *const suffixes[] = {"cold", "isra", "part", "constprop", "func", "html", "json", NULL};
+    static const char *const suffixes[] = {"cold", "isra", "part", "constprop",
+                                           "func", "html", "json", NULL};
     struct text word = text_head(rest, text_span(rest, is_letter));
     bool is_lower_case = text_first(rest) >= 'a' && text_first(rest) <= 'z';
-    return is_lower_case ? word.size > 3 && !text_is_any(word, suffixes) : !is_digit(text_first(rest));
+    return is_lower_case ? word.size > 3 && !text_is_any(word, suffixes)
+                         : !is_digit(text_first(rest));
 }
 
 /* The name without its first qualifier, or the empty text. viewer/labels.js does the same. */
@@ -35,7 +37,9 @@ static struct text drop_qualifier(struct text name)
 
 void label_add(struct buffer *out, struct text name, size_t columns)
 {
-    enum { LONGEST_CONSIDERED = 1024 };
+    enum {
+        LONGEST_CONSIDERED = 1024
+    };
     name = text_head(name, MAX(LONGEST_CONSIDERED, 4 * columns));
     if (utf8_width(name) > columns)
         name = text_head(name, MIN(text_find(name, " /"), text_find(name, " node:")));

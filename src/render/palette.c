@@ -42,7 +42,8 @@ static const struct ramp *ramp_named(const char *name)
 
 static bool is_java_package(struct text name)
 {
-    static const char *const roots[] = {"java", "javax", "jdk", "net", "org", "com", "io", "sun", NULL};
+    static const char *const roots[] = {"java", "javax", "jdk", "net", "org",
+                                        "com",  "io",    "sun", NULL};
     text_drop_prefix(&name, "L");
     size_t size = text_span(name, is_letter);
     char next = text_first(text_after(name, size));
@@ -87,7 +88,7 @@ static void draw_numbers(const struct render_options *options, struct text name,
     struct text start = text_head(name, 3);
     struct text end = text_after(name, name.size - start.size);
     for (size_t i = 0; i < 3; i++) {
-        uint64_t seed = options->hash ? hash_text(i ? end : start)
+        uint64_t seed = options->hash     ? hash_text(i ? end : start)
                         : options->random ? hash_number(rank + 1) + i
                                           : hash_text(name);
         numbers[i] = (double)(hash_number(seed) & 0xffff) / 0x10000;
@@ -106,8 +107,9 @@ static uint32_t classic_color(const struct render_options *options, const char *
     draw_numbers(options, name, rank, numbers);
     uint32_t color = 0;
     for (size_t i = 0; i < 3; i++)
-        color = color << 8 | (uint32_t)(ramp->channels[i].base +
-                                        ramp->channels[i].range * numbers[ramp->channels[i].number]);
+        color =
+            color << 8 | (uint32_t)(ramp->channels[i].base +
+                                    ramp->channels[i].range * numbers[ramp->channels[i].number]);
     return color;
 }
 
@@ -129,8 +131,10 @@ static int choose_background(struct palette *palette, const char *name, struct e
             return 0;
         }
     }
-    if (name && (strlen(name) != 7 || name[0] != '#' || !number_parse_hex(text_of(name + 1), &color)))
-        return error_set(error, "--bgcolors takes yellow, blue, green, grey or #rrggbb, not '%s'", name);
+    if (name &&
+        (strlen(name) != 7 || name[0] != '#' || !number_parse_hex(text_of(name + 1), &color)))
+        return error_set(error, "--bgcolors takes yellow, blue, green, grey or #rrggbb, not '%s'",
+                         name);
     palette->background_top = palette->background_bottom = (uint32_t)color;
     return 0;
 }
@@ -154,7 +158,8 @@ static int read_kept_colors(struct kept_colors *kept, struct error *error)
     struct input input;
     if (access(PALETTE_FILE, F_OK) != 0)
         return 0;
-    input_open_file(&input, PALETTE_FILE, (struct input_context){.error = error, .max_held_bytes = UINT64_MAX});
+    input_open_file(&input, PALETTE_FILE,
+                    (struct input_context){.error = error, .max_held_bytes = UINT64_MAX});
     for (struct text line; input_line(&input, &line);) {
         struct text name = text_head(line, text_find_last(line, "->rgb("));
         struct text channels = text_after(line, name.size + strlen("->rgb("));
@@ -181,7 +186,8 @@ static int append_kept_colors(const struct kept_colors *kept, size_t first, stru
         struct text name = pool_text(&kept->names, (uint32_t)i + 1);
         uint32_t color = kept->colors.at[i];
         if (strcspn(name.at, "\n") == name.size)
-            fprintf(file, "%s->rgb(%u,%u,%u)\n", name.at, color >> 16, color >> 8 & 0xff, color & 0xff);
+            fprintf(file, "%s->rgb(%u,%u,%u)\n", name.at, color >> 16, color >> 8 & 0xff,
+                    color & 0xff);
     }
     if (!file || fclose(file) != 0)
         return error_set(error, PALETTE_FILE ": cannot write: %s", strerror(errno));
@@ -195,8 +201,8 @@ static int keep_consistent(struct palette *palette, const struct profile *profil
     int status = read_kept_colors(&kept, error);
     size_t known = kept.colors.count;
     for (size_t rank = 0; rank < ranking->count; rank++)
-        palette->colors[rank] =
-            keep_color(&kept, profile_frame_name(profile, ranking->frame[rank]), palette->colors[rank]);
+        palette->colors[rank] = keep_color(&kept, profile_frame_name(profile, ranking->frame[rank]),
+                                           palette->colors[rank]);
     if (status == 0)
         status = append_kept_colors(&kept, known, error);
     pool_release(&kept.names);
@@ -223,8 +229,9 @@ static void list_changes(struct palette *palette, bool negate)
         double old, new;
     } changes[] = {{"gone", 1, 0}, {"less", 4, 1}, {"same", 1, 1}, {"more", 1, 4}, {"new", 0, 1}};
     for (size_t i = 0; i < COUNT_OF(changes); i++)
-        ARRAY_PUSH(palette->legend, (struct swatch){changes[i].label,
-                                                    color_of_change(changes[i].old, changes[i].new, negate)});
+        ARRAY_PUSH(palette->legend,
+                   (struct swatch){changes[i].label,
+                                   color_of_change(changes[i].old, changes[i].new, negate)});
 }
 
 int palette_init(struct palette *palette, const struct profile *profile,
@@ -232,14 +239,17 @@ int palette_init(struct palette *palette, const struct profile *profile,
                  struct error *error)
 {
     *palette = (struct palette){.colors = memory_new(ranking->count, sizeof(uint32_t))};
-    const char *name = options->colors ? options->colors : options->hash || options->random ? "hot" : "kind";
+    const char *name = options->colors                    ? options->colors
+                       : options->hash || options->random ? "hot"
+                                                          : "kind";
     bool is_by_kind = strcmp(name, "kind") == 0;
     for (size_t rank = 0; rank < ranking->count; rank++) {
         uint32_t frame = ranking->frame[rank];
-        palette->colors[rank] = is_by_kind ? color_by_kind(profile, frame)
-                                           : classic_color(options, name,
-                                                           frame_bare_name(profile_frame_name(profile, frame)),
-                                                           profile->frames.at[frame].kind, rank);
+        palette->colors[rank] =
+            is_by_kind
+                ? color_by_kind(profile, frame)
+                : classic_color(options, name, frame_bare_name(profile_frame_name(profile, frame)),
+                                profile->frames.at[frame].kind, rank);
     }
     if (profile->baseline != NO_ID)
         list_changes(palette, options->negate);
@@ -248,9 +258,9 @@ int palette_init(struct palette *palette, const struct profile *profile,
 
     const char *background = options->background;
     if (!background && options->colors && !is_by_kind)
-        background = ramp_named(name)                      ? ramp_named(name)->background
+        background = ramp_named(name)   ? ramp_named(name)->background
                      : is_off_cpu(name) ? "blue"
-                                                           : "yellow";
+                                        : "yellow";
     if (choose_background(palette, background, error) != 0)
         return -1;
     return options->consistent_palette ? keep_consistent(palette, profile, ranking, error) : 0;

@@ -43,7 +43,8 @@ static void add_color(struct buffer *out, const char *attribute, uint32_t color)
     buffer_add_byte(out, '"');
 }
 
-static void add_rect(struct buffer *out, double x, double y, double width, double height, uint32_t color)
+static void add_rect(struct buffer *out, double x, double y, double width, double height,
+                     uint32_t color)
 {
     buffer_add_string(out, "<rect");
     add_number(out, "x", x);
@@ -68,11 +69,13 @@ static void add_amount(struct picture *picture, int64_t weight, bool with_name)
     const struct metric *metric = picture->metric;
     if (options->factor != 1)
         weight = llround(fmax(fmin((double)weight * options->factor, 9e18), -9e18));
-    unit_format(&picture->words, options->count_name ? UNIT_NONE : metric->unit, weight, metric->decimals);
+    unit_format(&picture->words, options->count_name ? UNIT_NONE : metric->unit, weight,
+                metric->decimals);
     if (with_name && options->count_name)
         buffer_printf(&picture->words, " %s", options->count_name);
     else if (with_name && metric->unit == UNIT_COUNT && picture->scene->profile->baseline == NO_ID)
-        buffer_printf(&picture->words, " %s", profile_text(picture->scene->profile, metric->name).at);
+        buffer_printf(&picture->words, " %s",
+                      profile_text(picture->scene->profile, metric->name).at);
 }
 
 /* "1.20 s, 12.50%", or in a diff "1.00 s → 1.20 s, +20.00%". */
@@ -82,9 +85,9 @@ static void describe(struct picture *picture, const struct box *box)
     if (picture->scene->profile->baseline == NO_ID) {
         add_amount(picture, box->total, true);
         buffer_add_string(words, ", ");
-        int64_t hundredths = llround(10000 * (double)box->total / picture->scene->layout.whole);
-        buffer_printf(words, "%s%d.%02d%%", hundredths < 0 ? "-" : "", (int)(llabs(hundredths) / 100),
-                      (int)(llabs(hundredths) % 100));
+        int64_t hundredths = llround(10000 * (double)box->total / picture->scene->placement.whole);
+        buffer_printf(words, "%s%d.%02d%%", hundredths < 0 ? "-" : "",
+                      (int)(llabs(hundredths) / 100), (int)(llabs(hundredths) % 100));
         return;
     }
     add_amount(picture, box->old_total, false);
@@ -94,20 +97,23 @@ static void describe(struct picture *picture, const struct box *box)
         buffer_add_string(words, box->total ? ", new" : ", gone");
     else
         buffer_printf(words, ", %+.2f%%",
-                      100 * ((double)box->total - (double)box->old_total) / fabs((double)box->old_total));
+                      100 * ((double)box->total - (double)box->old_total) /
+                          fabs((double)box->old_total));
 }
 
 static uint32_t color_of(const struct picture *picture, const struct box *box)
 {
     const struct scene *scene = picture->scene;
     if (scene->profile->baseline != NO_ID)
-        return color_of_change((double)box->old_total, (double)box->total, picture->options->negate);
+        return color_of_change((double)box->old_total, (double)box->total,
+                               picture->options->negate);
     if (!box->block)
         return ROOT_COLOR;
     return scene->palette.colors[scene->ranking.rank[scene->tree.blocks.at[box->block].frame]];
 }
 
-static void add_title(struct picture *picture, const struct box *box, struct text name, struct text pairs)
+static void add_title(struct picture *picture, const struct box *box, struct text name,
+                      struct text pairs)
 {
     struct buffer *out = picture->out;
     struct text given = attributes_value(pairs, "title");
@@ -132,13 +138,15 @@ static void add_frame(struct picture *picture, const struct box *box)
     const struct render_options *options = picture->options;
     struct buffer *out = picture->out;
     const struct block *block = &scene->tree.blocks.at[box->block];
-    struct text full_name = box->block ? profile_frame_name(scene->profile, block->frame) : TEXT("all");
+    struct text full_name =
+        box->block ? profile_frame_name(scene->profile, block->frame) : TEXT("all");
     struct text name = frame_bare_name(full_name);
     struct text pairs = attributes_of(&scene->attributes, full_name);
     double row_height = (double)options->frame_height;
     double x = SCENE_MARGIN + box->start * picture->graph_width;
-    double y = picture->graph_top +
-               row_height * (options->inverted ? block->depth : scene->layout.depth - block->depth);
+    double y =
+        picture->graph_top +
+        row_height * (options->inverted ? block->depth : scene->placement.depth - block->depth);
     double width = box->width * picture->graph_width;
     uint32_t color = color_of(picture, box);
 
@@ -157,7 +165,8 @@ static void add_frame(struct picture *picture, const struct box *box)
     buffer_add_string(out, ">\n");
 }
 
-static void add_line(struct picture *picture, double y, double size, bool is_strong, struct text text)
+static void add_line(struct picture *picture, double y, double size, bool is_strong,
+                     struct text text)
 {
     struct buffer *out = picture->out;
     open_text(out, SCENE_MARGIN, y);
@@ -171,7 +180,7 @@ static void add_line(struct picture *picture, double y, double size, bool is_str
 static struct text summarize(struct picture *picture, const char *source_name)
 {
     const struct profile *profile = picture->scene->profile;
-    const struct box *root = &picture->scene->layout.boxes.at[0];
+    const struct box *root = &picture->scene->placement.boxes.at[0];
     struct buffer *words = &picture->words;
     buffer_set(words, text_of(source_name));
     buffer_add_string(words, *source_name ? " · " : "");
@@ -185,7 +194,8 @@ static struct text summarize(struct picture *picture, const char *source_name)
         buffer_printf(words, " · %zu threads", profile->threads.count - 1);
     for (size_t i = 0; i < profile->facts.count; i++)
         if (text_is(profile_text(profile, profile->facts.at[i].key), "paths"))
-            buffer_printf(words, " · paths are %s", profile_text(profile, profile->facts.at[i].value).at);
+            buffer_printf(words, " · paths are %s",
+                          profile_text(profile, profile->facts.at[i].value).at);
     return buffer_text(words);
 }
 
@@ -203,7 +213,8 @@ static void add_legend(struct picture *picture, double y)
         x -= size * picture->options->font_width * (double)strlen(swatch->label);
         open_text(picture->out, x, y);
         buffer_printf(picture->out, " fill=\"%s\">%s</text>", picture->ink.faint, swatch->label);
-        add_rect(picture->out, x - size * 1.25, y - size * 0.8, size * 0.9, size * 0.9, swatch->color);
+        add_rect(picture->out, x - size * 1.25, y - size * 0.8, size * 0.9, size * 0.9,
+                 swatch->color);
         x -= size * 2.25;
     }
 }
@@ -213,10 +224,13 @@ static void open_document(struct picture *picture)
     struct buffer *out = picture->out;
     const struct scene *scene = picture->scene;
     double width = (double)picture->options->width;
-    buffer_printf(out, "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%.0f\" height=\"%.0f\" "
-                       "viewBox=\"0 0 %.0f %.0f\">\n<title>", width, picture->height, width, picture->height);
+    buffer_printf(out,
+                  "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%.0f\" height=\"%.0f\" "
+                  "viewBox=\"0 0 %.0f %.0f\">\n<title>",
+                  width, picture->height, width, picture->height);
     escape_xml(out, text_of(scene->title));
-    buffer_printf(out, "</title>\n<g id=\"picture\" data-unit=\"%s\" fill=\"#1c1e24\" font-family=\"",
+    buffer_printf(out,
+                  "</title>\n<g id=\"picture\" data-unit=\"%s\" fill=\"#1c1e24\" font-family=\"",
                   unit_name(picture->metric->unit));
     escape_xml(out, text_of(scene->font_family));
     buffer_add_byte(out, '"');
@@ -228,10 +242,12 @@ static void open_document(struct picture *picture)
         buffer_add_string(out, "/>\n");
         return;
     }
-    buffer_printf(out, "<linearGradient id=\"background\" x2=\"0\" y2=\"1\">"
-                       "<stop offset=\"5%%\" stop-color=\"#%06x\"/><stop offset=\"95%%\" stop-color=\"#%06x\"/>"
-                       "</linearGradient>\n<rect width=\"100%%\" height=\"100%%\" fill=\"url(#background)\"/>\n",
-                  scene->palette.background_top, scene->palette.background_bottom);
+    buffer_printf(
+        out,
+        "<linearGradient id=\"background\" x2=\"0\" y2=\"1\">"
+        "<stop offset=\"5%%\" stop-color=\"#%06x\"/><stop offset=\"95%%\" stop-color=\"#%06x\"/>"
+        "</linearGradient>\n<rect width=\"100%%\" height=\"100%%\" fill=\"url(#background)\"/>\n",
+        scene->palette.background_top, scene->palette.background_bottom);
 }
 
 void picture_write(struct buffer *out, struct scene *scene, const char *source_name)
@@ -250,7 +266,8 @@ void picture_write(struct buffer *out, struct scene *scene, const char *source_n
         .graph_top = ceil(summary_y + size * 1.2),
         .graph_width = (double)options->width - 2 * SCENE_MARGIN,
     };
-    picture.height = picture.graph_top + (double)options->frame_height * (scene->layout.depth + 1) + SCENE_MARGIN;
+    picture.height = picture.graph_top +
+                     (double)options->frame_height * (scene->placement.depth + 1) + SCENE_MARGIN;
     open_document(&picture);
     add_line(&picture, title_y, size + 5, true, text_of(scene->title));
     if (options->subtitle)
@@ -258,8 +275,8 @@ void picture_write(struct buffer *out, struct scene *scene, const char *source_n
     add_line(&picture, summary_y, size, false, summarize(&picture, source_name));
     add_legend(&picture, title_y);
     buffer_add_string(out, "\n<g id=\"frames\">\n");
-    for (size_t i = 0; i < scene->layout.boxes.count; i++)
-        add_frame(&picture, &scene->layout.boxes.at[i]);
+    for (size_t i = 0; i < scene->placement.boxes.count; i++)
+        add_frame(&picture, &scene->placement.boxes.at[i]);
     buffer_add_string(out, "</g>\n</g>\n");
     buffer_release(&picture.words);
 }

@@ -44,14 +44,17 @@ static bool extends_ascii(const char *encoding)
 int render_check_options(const struct render_options *options, struct error *error)
 {
     if (options->width <= 4 * SCENE_MARGIN || options->width > LARGEST_SIZE)
-        return error_set(error, "--width takes %d to %d pixels", 4 * SCENE_MARGIN + 1, LARGEST_SIZE);
+        return error_set(error, "--width takes %d to %d pixels", 4 * SCENE_MARGIN + 1,
+                         LARGEST_SIZE);
     if (options->frame_height > LARGEST_SIZE || options->font_size > LARGEST_SIZE ||
         options->font_size <= 0 || options->font_width <= 0 || options->font_width > 100)
         return error_set(error, "--height, --fontsize or --fontwidth is out of range");
     if (least_width(options) < 0)
-        return error_set(error, "--minwidth takes pixels or a percentage, not '%s'", options->min_width);
+        return error_set(error, "--minwidth takes pixels or a percentage, not '%s'",
+                         options->min_width);
     if (options->encoding && !extends_ascii(options->encoding))
-        return error_set(error, "--encoding takes UTF-8 or another extension of ASCII, not '%s'", options->encoding);
+        return error_set(error, "--encoding takes UTF-8 or another extension of ASCII, not '%s'",
+                         options->encoding);
     return 0;
 }
 
@@ -61,7 +64,9 @@ static const char *choose_title(const struct profile *profile, const struct rend
         return options->title;
     if (profile->baseline != NO_ID)
         return "Differential Flame Graph";
-    return options->flame_chart ? "Flame Chart" : options->inverted ? "Icicle Graph" : "Flame Graph";
+    return options->flame_chart ? "Flame Chart"
+           : options->inverted  ? "Icicle Graph"
+                                : "Flame Graph";
 }
 
 static int scene_init(struct scene *scene, struct writer *writer)
@@ -72,19 +77,25 @@ static int scene_init(struct scene *scene, struct writer *writer)
         .profile = profile,
         .options = options,
         .title = choose_title(profile, options),
-        .view = options->view ? options->view : options->flame_chart ? "time-order" : "flame",
+        .view = options->view          ? options->view
+                : options->flame_chart ? "time-order"
+                                       : "flame",
         .font_family = options->font_family ? options->font_family : DEFAULT_FONT,
     };
     ranking_init(&scene->ranking, profile, NULL);
     tree_init(&scene->tree, profile, &scene->ranking, scene->ranking.rank);
-    enum arrangement arrangement = options->flame_chart                    ? ARRANGE_BY_TIME
+    enum arrangement arrangement = options->flame_chart                     ? ARRANGE_BY_TIME
                                    : strcmp(scene->view, "left-heavy") == 0 ? ARRANGE_BY_WEIGHT
                                                                             : ARRANGE_BY_NAME;
-    double whole = options->total * (double)number_power_of_ten(profile->metrics.at[profile->metric].decimals);
-    layout_init(&scene->layout, profile, &scene->tree, arrangement, whole, least_width(options));
-    if (whole > 0 && whole < scene->layout.whole)
-        warnings_add(writer->warnings, false, "--total is less than the profile's total, and is ignored");
-    if (options->attributes_path && attributes_read(&scene->attributes, options->attributes_path, writer->error) != 0)
+    double whole =
+        options->total * (double)number_power_of_ten(profile->metrics.at[profile->metric].decimals);
+    placement_init(&scene->placement, profile, &scene->tree, arrangement, whole,
+                   least_width(options));
+    if (whole > 0 && whole < scene->placement.whole)
+        warnings_add(writer->warnings, false,
+                     "--total is less than the profile's total, and is ignored");
+    if (options->attributes_path &&
+        attributes_read(&scene->attributes, options->attributes_path, writer->error) != 0)
         return -1;
     return palette_init(&scene->palette, profile, &scene->ranking, options, writer->error);
 }
@@ -93,7 +104,7 @@ static void scene_release(struct scene *scene)
 {
     ranking_release(&scene->ranking);
     tree_release(&scene->tree);
-    layout_release(&scene->layout);
+    placement_release(&scene->placement);
     palette_release(&scene->palette);
     attributes_release(&scene->attributes);
 }

@@ -3,8 +3,8 @@
 #define PROF_SCENE_H
 
 #include "render/attributes.h"
-#include "render/layout.h"
 #include "render/palette.h"
+#include "render/placement.h"
 
 #define SCENE_MARGIN 12
 
@@ -16,7 +16,7 @@ struct scene {
     const char *font_family;
     struct ranking ranking;
     struct tree tree;
-    struct layout layout;
+    struct placement placement;
     struct palette palette;
     struct attributes attributes;
 };

@@ -27,12 +27,14 @@ static void add_colors(struct note *settings, const struct scene *scene)
 
     buffer_add_byte(note_key(settings, TEXT("legend")), '[');
     for (size_t i = 0; i < palette->legend.count; i++)
-        buffer_printf(out, "%s[\"%s\",%u]", i ? "," : "", palette->legend.at[i].label, palette->legend.at[i].color);
+        buffer_printf(out, "%s[\"%s\",%u]", i ? "," : "", palette->legend.at[i].label,
+                      palette->legend.at[i].color);
     buffer_add_byte(out, ']');
     if (palette->has_background) {
         buffer_printf(note_key(settings, TEXT("background")), "\"linear-gradient(#%06x,#%06x)\"",
                       palette->background_top, palette->background_bottom);
-        note_add_text(settings, "theme", color_is_dark(palette->background_top) ? TEXT("dark") : TEXT("light"));
+        note_add_text(settings, "theme",
+                      color_is_dark(palette->background_top) ? TEXT("dark") : TEXT("light"));
     }
 }
 

@@ -123,11 +123,7 @@ static void write_json(struct buffer *out, const struct summary *summary)
     note_add_integer(&report, "functions", summary->functions);
     note_add_integer(&report, "depth", summary->depth);
     add_json_threads(note_key(&report, TEXT("threads")), summary, &item);
-    for (size_t i = 0; i < profile->facts.count; i++)
-        escape_json(note_key(&item, profile_text(profile, profile->facts.at[i].key)),
-                    profile_text(profile, profile->facts.at[i].value));
-    buffer_add(note_key(&report, TEXT("info")),
-               profile->facts.count ? note_finish(&item) : TEXT("{}"));
+    profile_format_facts(profile, note_key(&report, TEXT("info")));
     buffer_add(out, note_finish(&report));
     buffer_add_byte(out, '\n');
     note_release(&report);

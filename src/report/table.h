@@ -16,6 +16,12 @@ struct report_style {
     bool has_colour;
 };
 
+/* Which rows a report shows. */
+struct report_rows {
+    const char *sort; /* "self", "total", "calls" or "name" */
+    size_t limit;
+};
+
 enum tone {
     TONE_PLAIN,
     TONE_FAINT,

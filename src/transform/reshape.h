@@ -2,13 +2,8 @@
 #ifndef PROF_RESHAPE_H
 #define PROF_RESHAPE_H
 
-#include "base/memory.h"
-#include <stdbool.h>
-
-/* The arguments of an option that may be given several times. */
-struct words {
-    ARRAY(const char *) list;
-};
+#include "model/profile.h"
+#include "transform/pattern.h"
 
 struct reshape_options {
     struct words threads, labels;
@@ -18,5 +13,31 @@ struct reshape_options {
     const char *by;
     struct words group_by;
 };
+
+/* The options, checked and compiled. One may be applied to several profiles. */
+struct reshaper {
+    const struct reshape_options *options;
+    struct patterns threads, focus, ignore, hide, root, rename;
+    int64_t from_ns, to_ns;
+    bool *is_label_found; /* by --label */
+};
+
+/* The caller releases it, even after a failure. */
+int reshaper_init(struct reshaper *reshaper, const struct reshape_options *options,
+                  struct error *error);
+void reshaper_release(struct reshaper *reshaper);
+
+/* What a profile must keep to be reshaped. */
+unsigned reshaper_needs(const struct reshaper *reshaper);
+
+/* For each input, before it is summed: --time counts from its start, and --group-by names it. */
+int reshaper_apply_to_input(struct reshaper *reshaper, struct profile *profile, const char *name,
+                            struct error *error);
+
+/* All the rest. The profile is left with only what `keep` asks for. */
+void reshaper_apply(struct reshaper *reshaper, struct profile *profile, unsigned keep);
+
+/* After the last profile. */
+void reshaper_warn_unmatched(const struct reshaper *reshaper, struct warnings *warnings);
 
 #endif

@@ -39,7 +39,6 @@ void meta_write_header(struct buffer *out, const struct profile *profile)
     const struct metric *metric = &profile->metrics.at[profile->metric];
     struct text name = profile_text(profile, metric->name);
     struct note header = {0};
-    struct note facts = {0};
     note_add_integer(&header, "version", FOLDED_VERSION);
     if (profile->baseline != NO_ID)
         note_add_integer(&header, "counts", 2);
@@ -47,16 +46,12 @@ void meta_write_header(struct buffer *out, const struct profile *profile)
         note_add_text(&header, "metric", name);
     if (metric->unit != UNIT_NONE)
         note_add_text(&header, "unit", text_of(unit_name(metric->unit)));
-    for (size_t i = 0; i < profile->facts.count; i++)
-        escape_json(note_key(&facts, profile_text(profile, profile->facts.at[i].key)),
-                    profile_text(profile, profile->facts.at[i].value));
     if (profile->facts.count)
-        buffer_add(note_key(&header, TEXT("info")), note_finish(&facts));
+        profile_format_facts(profile, note_key(&header, TEXT("info")));
     buffer_add_string(out, FOLDED_HEADER " ");
     buffer_add(out, note_finish(&header));
     buffer_add_byte(out, '\n');
     note_release(&header);
-    note_release(&facts);
 }
 
 bool meta_is_worth_a_line(const struct meta_writer *meta, uint32_t block)

@@ -1,6 +1,7 @@
 #include "formats/perf/names.h"
 
 #include "base/number.h"
+#include "formats/dotnet/names.h"
 #include "parse/symbol.h"
 
 #include <inttypes.h>
@@ -142,7 +143,10 @@ void perf_name_entry(struct reader *reader, const struct perf_entry *entry,
     struct buffer name = {0};
     struct text inlined = {0};
     enum frame_kind kind = kind_of(entry);
-    if ((kind == FRAME_JIT || !entry->module.size) && is_java(entry->symbol)) {
+    struct perf_entry managed = *entry;
+    if (kind == FRAME_JIT && dotnet_spell_perf_symbol(&name, entry->symbol, &managed.module)) {
+        entry = &managed;
+    } else if ((kind == FRAME_JIT || !entry->module.size) && is_java(entry->symbol)) {
         inlined = text_after(entry->symbol, text_find(entry->symbol, "->"));
         spell_java(&name, text_head(entry->symbol, entry->symbol.size - inlined.size));
     } else {

@@ -33,7 +33,8 @@ static void add_rect(struct drawing *drawing, const struct xml_element *rect)
     if (samples.size) {
         int64_t count = 0;
         for (size_t i = 0; i < rect->attribute_count; i++)
-            if (text_is(rect->attributes[i].name, "x") && number_parse_integer(rect->attributes[i].value, &count))
+            if (text_is(rect->attributes[i].name, "x") &&
+                number_parse_integer(rect->attributes[i].value, &count))
                 frame.x = MIN(MAX(count, 0), INT64_MAX / 8) * 2;
         if (number_parse_integer(samples, &count))
             frame.width = MIN(MAX(count, 0), INT64_MAX / 8) * 2;
@@ -48,7 +49,8 @@ void drawing_open_element(struct drawing *drawing, const struct xml_element *ele
     if (unit_parse(xml_attribute(element, "data-unit"), &unit))
         drawing->unit = unit.base;
     if (text_is(element->name, "title"))
-        drawing->next.weight = pool_intern(&drawing->weights, xml_attribute(element, "data-weight"));
+        drawing->next.weight =
+            pool_intern(&drawing->weights, xml_attribute(element, "data-weight"));
     else if (text_is(element->name, "rect") && element->depth == drawing->title_depth)
         add_rect(drawing, element);
 }
@@ -56,13 +58,16 @@ void drawing_open_element(struct drawing *drawing, const struct xml_element *ele
 void drawing_close_element(struct drawing *drawing, struct profile *profile,
                            const struct xml_element *element)
 {
-    enum { DOCUMENT_TITLE_DEPTH = 2 };
+    enum {
+        DOCUMENT_TITLE_DEPTH = 2
+    };
     if (element->depth < drawing->title_depth)
         drawing->title_depth = 0;
     if (!text_is(element->name, "title") || element->depth <= DOCUMENT_TITLE_DEPTH)
         return;
     struct text title = element->text;
-    struct text name = text_head(title, text_last(title) == ')' ? text_find_last(title, " (") : title.size);
+    struct text name =
+        text_head(title, text_last(title) == ')' ? text_find_last(title, " (") : title.size);
     struct text rest = text_after(title, name.size + 2);
     struct buffer digits = {0};
     for (struct text number = text_take_word(&rest); number.size;)
@@ -99,7 +104,8 @@ static bool sort_from_root(struct drawing *drawing, const struct profile *profil
 static void weigh_frames(struct drawing *drawing, struct profile *profile)
 {
     for (uint32_t i = 1; i < pool_size(&drawing->weights); i++)
-        profile_refine_metric(profile, profile->metric, number_decimals(pool_text(&drawing->weights, i)));
+        profile_refine_metric(profile, profile->metric,
+                              number_decimals(pool_text(&drawing->weights, i)));
     const struct drawn_frame *root = drawing->frames.at;
     for (size_t i = 0; i < drawing->frames.count; i++) {
         struct drawn_frame *frame = &drawing->frames.at[i];
@@ -107,7 +113,8 @@ static void weigh_frames(struct drawing *drawing, struct profile *profile)
         if (!number_parse_decimal(pool_text(&drawing->weights, frame->weight),
                                   profile->metrics.at[profile->metric].decimals, &frame->total) &&
             frame->width < root->width)
-            frame->total = (int64_t)((double)root->total * (double)frame->width / (double)root->width);
+            frame->total =
+                (int64_t)((double)root->total * (double)frame->width / (double)root->width);
         frame->self = frame->total;
     }
 }
@@ -145,7 +152,8 @@ int drawing_add_stacks(struct drawing *drawing, struct reader *reader)
         const struct drawn_frame *frame = &drawing->frames.at[i];
         /* Titles are rounded, so callees may add up to a little more than their caller. */
         if (frame->self > 0)
-            profile_add(profile, profile_cell(profile, frame->node, NO_THREAD), profile->metric, frame->self, NO_TIME);
+            profile_add(profile, profile_cell(profile, frame->node, NO_THREAD), profile->metric,
+                        frame->self, NO_TIME);
     }
     reader_warn(reader, "this is only a picture: frames too narrow to draw count as their callers");
     return 0;

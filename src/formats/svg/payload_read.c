@@ -45,7 +45,8 @@ static uint64_t take_below(struct unpacker *unpacker, uint64_t limit)
 /* After a failure this is 0, which nothing may use until the cursor is checked. */
 static uint32_t look_up(struct unpacker *unpacker, const struct ids *ids, uint64_t number)
 {
-    return number < ids->list.count ? ids->list.at[number] : (uint32_t)cursor_fail(&unpacker->cursor);
+    return number < ids->list.count ? ids->list.at[number]
+                                    : (uint32_t)cursor_fail(&unpacker->cursor);
 }
 
 static uint32_t take_id(struct unpacker *unpacker, const struct ids *ids)
@@ -101,7 +102,8 @@ static void take_about(struct unpacker *unpacker)
         uint32_t thread = take_id(unpacker, &unpacker->threads);
         struct text reason = take_text(unpacker);
         uint64_t start_ns = unpacker->start_ns + (uint64_t)unzigzag(take(unpacker));
-        profile_add_pause(profile, thread, (int64_t)start_ns, (int64_t)(start_ns + take(unpacker)), reason);
+        profile_add_pause(profile, thread, (int64_t)start_ns, (int64_t)(start_ns + take(unpacker)),
+                          reason);
     }
 }
 
@@ -138,7 +140,8 @@ static void take_nodes(struct unpacker *unpacker)
         path.count -= (size_t)(rise < path.count ? rise : cursor_fail(&unpacker->cursor));
         struct step caller = ARRAY_LAST(path);
         uint64_t code = take(unpacker);
-        uint64_t number = code < RECENT_CALLEES ? caller.callees->frames[code] : code - RECENT_CALLEES;
+        uint64_t number =
+            code < RECENT_CALLEES ? caller.callees->frames[code] : code - RECENT_CALLEES;
         uint32_t frame = look_up(unpacker, &unpacker->frames, number);
         if (unpacker->cursor.failed)
             break;
@@ -171,7 +174,8 @@ static void take_cells(struct unpacker *unpacker)
             /* Writers copy a note as it is, so it must be an object, on one line. */
             struct text note = profile_text(profile, cell.note);
             if ((profile->keep & KEEP_NOTES) &&
-                (strcspn(note.at, "\r\n") < note.size || !json_is(json_parse(&document, note), JSON_OBJECT)))
+                (strcspn(note.at, "\r\n") < note.size ||
+                 !json_is(json_parse(&document, note), JSON_OBJECT)))
                 cursor_fail(&unpacker->cursor);
         }
         ARRAY_PUSH(unpacker->cells.list, profile_intern_cell(profile, cell));
@@ -198,7 +202,8 @@ static void take_metric(struct unpacker *unpacker)
 {
     struct profile *profile = unpacker->profile;
     struct text name = take_text(unpacker);
-    uint32_t metric = profile_metric(profile, name, (enum unit)take_below(unpacker, UNIT_BYTES + 1));
+    uint32_t metric =
+        profile_metric(profile, name, (enum unit)take_below(unpacker, UNIT_BYTES + 1));
     ARRAY_PUSH(unpacker->metrics.list, metric);
     profile_refine_metric(profile, metric, (int)take_below(unpacker, MAX_DECIMALS + 1));
     uint64_t step = take(unpacker);
@@ -214,7 +219,8 @@ static void take_metric(struct unpacker *unpacker)
         if (__builtin_mul_overflow(unzigzag(take(unpacker)), step, &weight))
             cursor_fail(&unpacker->cursor);
         else
-            profile_add(profile, unpacker->places.at[i].cell, metric, weight, unpacker->places.at[i].time_ns);
+            profile_add(profile, unpacker->places.at[i].cell, metric, weight,
+                        unpacker->places.at[i].time_ns);
     }
 }
 

@@ -150,7 +150,8 @@ static void put_cells(struct packer *packer)
     const uint32_t *sorted = packer->sorted_cells;
     put(packer, count);
     for (size_t i = 0; i < count; i++)
-        put(packer, block_of_cell(packer, sorted[i]) - (i ? block_of_cell(packer, sorted[i - 1]) : 0));
+        put(packer,
+            block_of_cell(packer, sorted[i]) - (i ? block_of_cell(packer, sorted[i - 1]) : 0));
     for (size_t i = 0; i < count; i++)
         put(packer, cells[sorted[i]].thread);
     for (size_t i = 0; i < count; i++) {
@@ -211,7 +212,8 @@ static void put_places(struct packer *packer, uint32_t metric)
     for (const struct moment *moment = profile->moments.at; moment < end; moment++) {
         if (moment->metric != metric)
             continue;
-        uint64_t ticks = moment->time_ns == NO_TIME ? previous : since_start(profile, moment->time_ns) / tick;
+        uint64_t ticks =
+            moment->time_ns == NO_TIME ? previous : since_start(profile, moment->time_ns) / tick;
         put(packer, moment->time_ns == NO_TIME ? 0 : zigzag((int64_t)(ticks - previous)) + 1);
         previous = ticks;
     }
@@ -262,7 +264,9 @@ static void add_strings(struct buffer *out, const struct packer *packer)
 
 static void add_deflated(struct buffer *out, z_stream *zlib, struct text bytes, int flush)
 {
-    enum { PIECE_BYTES = 1 << 20 };
+    enum {
+        PIECE_BYTES = 1 << 20
+    };
     do {
         struct text piece = text_head(bytes, PIECE_BYTES);
         bytes = text_after(bytes, piece.size);
@@ -279,7 +283,9 @@ static void add_deflated(struct buffer *out, z_stream *zlib, struct text bytes, 
 
 static void add_element(struct buffer *out, const struct packer *packer)
 {
-    enum { QUICK_LEVEL = 2 };
+    enum {
+        QUICK_LEVEL = 2
+    };
     struct buffer strings = {0};
     struct buffer packed = {0};
     z_stream zlib = {0};
@@ -290,8 +296,10 @@ static void add_element(struct buffer *out, const struct packer *packer)
     add_deflated(&packed, &zlib, buffer_text(&packer->body), Z_FINISH);
     deflateEnd(&zlib);
 
-    buffer_printf(out, "<metadata><profile xmlns=\"" PAYLOAD_NAMESPACE "\" version=\"%d\">\n", PAYLOAD_VERSION);
-    for (struct text rest = buffer_text(&packed); rest.size; rest = text_after(rest, ELEMENT_BYTES)) {
+    buffer_printf(out, "<metadata><profile xmlns=\"" PAYLOAD_NAMESPACE "\" version=\"%d\">\n",
+                  PAYLOAD_VERSION);
+    for (struct text rest = buffer_text(&packed); rest.size;
+         rest = text_after(rest, ELEMENT_BYTES)) {
         buffer_add_string(out, "<data>");
         base64_encode(out, text_head(rest, ELEMENT_BYTES));
         buffer_add_string(out, "</data>\n");

@@ -22,11 +22,13 @@ static int open_element(void *state, const struct xml_element *element)
     struct svg *svg = state;
     int64_t version;
     drawing_open_element(&svg->drawing, element);
-    if (!text_is(element->name, "profile") || !number_parse_integer(xml_attribute(element, "version"), &version))
+    if (!text_is(element->name, "profile") ||
+        !number_parse_integer(xml_attribute(element, "version"), &version))
         return 0;
     svg->has_payload = true;
     if (version > PAYLOAD_VERSION)
-        return reader_fail(svg->reader, "this SVG holds a later version of the format; it needs a newer prof");
+        return reader_fail(svg->reader,
+                           "this SVG holds a later version of the format; it needs a newer prof");
     return 0;
 }
 

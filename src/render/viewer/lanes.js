@@ -8,6 +8,14 @@
  */
 
 /**
+ * Whether the moments are samples, or measured durations.
+ * @param {Profile} profile
+ */
+function isSampled({ metrics }) {
+  return metrics.some(({ name, moments }) => name === "samples" && moments?.stamped);
+}
+
+/**
  * How long a sample of something other than time is drawn: the usual distance between two.
  * @param {Moments} moments
  * @param {number[][]} orders
@@ -36,7 +44,7 @@ export function buildLanes(profile, metric) {
   moments.cell.forEach((cell, i) => orders[profile.cells.thread[cell]].push(i));
   if (stamped) for (const order of orders) order.sort((a, b) => time[a] - time[b]);
   const interval = stamped && metric.unit !== "nanoseconds" ? usualInterval(moments, orders) : 0;
-  const isSampled = profile.metrics.some(({ name }) => name === "samples");
+  const closesGaps = isSampled(profile);
 
   let latest = stamped ? profile.duration : 0;
   const list = orders.flatMap((order, thread) => {
@@ -51,7 +59,7 @@ export function buildLanes(profile, metric) {
     let [end, length] = [0, 0];
     order.forEach((moment, i) => {
       const gap = stamped ? time[moment] - end : 0;
-      lane.start[i] = interval || gap > (isSampled ? length / 2 : 0) ? time[moment] : end;
+      lane.start[i] = interval || gap > (closesGaps ? length / 2 : 0) ? time[moment] : end;
       const untilNext = time[order[i + 1]] - time[moment];
       length = !interval
         ? Math.abs(weight[moment]) / (stamped ? metric.scale : 1)
@@ -72,9 +80,10 @@ export function buildLanes(profile, metric) {
  * The first of a lane's spans that ends after a time.
  * @param {Lane} lane
  * @param {number} time
- * @param {number} [low]
+ * @param {number} low
+ * @returns {number}
  */
-export function spanAfter({ end }, time, low = 0) {
+export function spanAfter({ end }, time, low) {
   for (let high = end.length; low < high;) {
     const middle = (low + high) >>> 1;
     if (end[middle] > time) high = middle;
@@ -98,7 +107,7 @@ export function weightsBetween(profile, metric, lanes, [from, to]) {
   if (lanes.hasClock && metric.moments) {
     const { cell, time, weight } = metric.moments;
     const isMeasured =
-      metric.unit === "nanoseconds" && !profile.metrics.some(({ name }) => name === "samples");
+      metric.unit === "nanoseconds" && !isSampled(profile);
     time.forEach((start, i) => {
       weights[cell[i]] += isMeasured
         ? overlap(start, start + weight[i])

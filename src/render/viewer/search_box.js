@@ -8,6 +8,7 @@ export class SearchBox {
   /** @param {App} app */
   constructor(app) {
     this.app = app;
+    /** @type {HTMLInputElement} */
     this.input = h("input", {
       type: "search",
       "aria-label": "Search",

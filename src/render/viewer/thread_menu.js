@@ -12,6 +12,7 @@ export class ThreadMenu {
     this.threads = [...new Set(app.profile.cells.thread)];
     this.summary = h("summary");
     this.list = h("div", { class: "menu", role: "group", "aria-label": "Threads" });
+    /** @type {HTMLDetailsElement} */
     this.element = h(
       "details",
       {

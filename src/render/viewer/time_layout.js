@@ -32,7 +32,7 @@ export function layOutLane(lane, { parent, blockOf }, depths, { from, to, width 
       emit(open[open.length - 1], starts[open.length - 1], edge - starts[open.length - 1]);
   };
   for (
-    let i = spanAfter(lane, from);
+    let i = spanAfter(lane, from, 0);
     i < lane.cell.length && lane.start[i] < to;
     i = spanAfter(lane, from + edge / scale + 1e-6 / scale, i + 1)
   ) {
@@ -66,7 +66,7 @@ export function runAround(lane, { parent, blockOf }, block, time) {
     while (above > block) above = parent[above];
     return above === block;
   };
-  let first = Math.min(spanAfter(lane, time), lane.cell.length - 1);
+  let first = Math.min(spanAfter(lane, time, 0), lane.cell.length - 1);
   if (!isInside(first)) return null;
   let last = first;
   while (first > 0 && lane.end[first - 1] >= lane.start[first] && isInside(first - 1)) first--;

@@ -102,6 +102,7 @@ export class Toolbar {
    * @param {(value: string) => Partial<State>} changes
    */
   makeSelect(label, options, current, changes) {
+    /** @type {HTMLSelectElement} */
     const select = h(
       "select",
       { "aria-label": label, title: label, onchange: () => this.app.change(changes(select.value)) },

@@ -1,6 +1,6 @@
 /* Where the picture's frames go. Places are shares of its width. */
-#ifndef PROF_LAYOUT_H
-#define PROF_LAYOUT_H
+#ifndef PROF_PLACEMENT_H
+#define PROF_PLACEMENT_H
 
 #include "model/tree.h"
 
@@ -16,7 +16,7 @@ struct box {
     int64_t total, old_total; /* the old one only in a diff */
 };
 
-struct layout {
+struct placement {
     ARRAY(struct box) boxes; /* the root's is first */
     uint32_t depth;          /* of the deepest box */
     double whole;            /* the weight that fills the width */
@@ -26,8 +26,9 @@ struct layout {
  * A negative weight takes the room of its magnitude, and a stack in a diff that of its larger side.
  * `least_whole` is in the metric's units, and `least_width` leaves out narrower boxes.
  */
-void layout_init(struct layout *layout, const struct profile *profile, const struct tree *tree,
-                 enum arrangement arrangement, double least_whole, double least_width);
-void layout_release(struct layout *layout);
+void placement_init(struct placement *placement, const struct profile *profile,
+                    const struct tree *tree, enum arrangement arrangement, double least_whole,
+                    double least_width);
+void placement_release(struct placement *placement);
 
 #endif

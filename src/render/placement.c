@@ -1,4 +1,4 @@
-#include "render/layout.h"
+#include "render/placement.h"
 
 #include "base/number.h"
 #include "model/timeline.h"
@@ -6,24 +6,26 @@
 #include <math.h>
 
 struct arranger {
-    struct layout *layout;
+    struct placement *placement;
     const struct tree *tree;
     double least_weight;
 };
 
-/* Until layout_init ends, a box is measured in weight. */
+/* Until placement_init ends, a box is measured in weight. */
 static bool add_box(struct arranger *arranger, struct box box)
 {
     if (box.width <= 0 || box.width < arranger->least_weight)
         return false;
-    ARRAY_PUSH(arranger->layout->boxes, box);
-    arranger->layout->depth = MAX(arranger->layout->depth, arranger->tree->blocks.at[box.block].depth);
+    ARRAY_PUSH(arranger->placement->boxes, box);
+    arranger->placement->depth =
+        MAX(arranger->placement->depth, arranger->tree->blocks.at[box.block].depth);
     return true;
 }
 
 static int widest_first(const void *a, const void *b, void *widths)
 {
-    return COMPARE(((double *)widths)[*(const uint32_t *)b], ((double *)widths)[*(const uint32_t *)a]);
+    return COMPARE(((double *)widths)[*(const uint32_t *)b],
+                   ((double *)widths)[*(const uint32_t *)a]);
 }
 
 static void arrange_tree(struct arranger *arranger, double *widths, const int64_t *totals,
@@ -31,10 +33,11 @@ static void arrange_tree(struct arranger *arranger, double *widths, const int64_
 {
     const struct block *blocks = arranger->tree->blocks.at;
     ARRAY(uint32_t) children = {0};
-    for (size_t i = 0; i < arranger->layout->boxes.count; i++) {
-        struct box parent = arranger->layout->boxes.at[i];
+    for (size_t i = 0; i < arranger->placement->boxes.count; i++) {
+        struct box parent = arranger->placement->boxes.at[i];
         children.count = 0;
-        for (uint32_t child = parent.block + 1; child < blocks[parent.block].end; child = blocks[child].end)
+        for (uint32_t child = parent.block + 1; child < blocks[parent.block].end;
+             child = blocks[child].end)
             ARRAY_PUSH(children, child);
         if (by_weight)
             ARRAY_SORT(children, widest_first, widths);
@@ -83,7 +86,8 @@ static void arrange_moments(struct arranger *arranger, const struct profile *pro
             close_boxes(arranger, &running, blocks[shared].depth);
             ARRAY_EXTEND(running.open, blocks[leaf].depth);
             for (uint32_t block = leaf; block != shared; block = blocks[block].parent)
-                running.open.at[blocks[block].depth - 1] = (struct box){block, running.width, 0, running.total, 0};
+                running.open.at[blocks[block].depth - 1] =
+                    (struct box){block, running.width, 0, running.total, 0};
             running.width += fabs((double)span->weight);
             running.total += span->weight;
         }
@@ -93,8 +97,9 @@ static void arrange_moments(struct arranger *arranger, const struct profile *pro
     timeline_release(&timeline);
 }
 
-void layout_init(struct layout *layout, const struct profile *profile, const struct tree *tree,
-                 enum arrangement arrangement, double least_whole, double least_width)
+void placement_init(struct placement *placement, const struct profile *profile,
+                    const struct tree *tree, enum arrangement arrangement, double least_whole,
+                    double least_width)
 {
     const struct metric *metric = &profile->metrics.at[profile->metric];
     bool is_diff = profile->baseline != NO_ID;
@@ -102,7 +107,8 @@ void layout_init(struct layout *layout, const struct profile *profile, const str
     int64_t *old_totals = is_diff ? tree_self_weights(tree, profile, profile->baseline) : NULL;
     double *widths = memory_new(tree->blocks.count, sizeof *widths);
     for (size_t i = tree->blocks.count - 1; i > 0; i--) {
-        widths[i] += (double)MAX(number_magnitude(totals[i]), is_diff ? number_magnitude(old_totals[i]) : 0);
+        widths[i] +=
+            (double)MAX(number_magnitude(totals[i]), is_diff ? number_magnitude(old_totals[i]) : 0);
         widths[tree->blocks.at[i].parent] += widths[i];
     }
     tree_accumulate(tree, totals);
@@ -111,23 +117,24 @@ void layout_init(struct layout *layout, const struct profile *profile, const str
 
     bool by_time = arrangement == ARRANGE_BY_TIME && !is_diff;
     double whole = MAX(by_time ? (double)metric->magnitude : widths[0], least_whole);
-    *layout = (struct layout){.whole = whole > 0 ? whole : 1};
-    ARRAY_PUSH(layout->boxes, (struct box){0, 0, layout->whole, totals[0], is_diff ? old_totals[0] : 0});
-    struct arranger arranger = {layout, tree, least_width * whole};
+    *placement = (struct placement){.whole = whole > 0 ? whole : 1};
+    ARRAY_PUSH(placement->boxes,
+               (struct box){0, 0, placement->whole, totals[0], is_diff ? old_totals[0] : 0});
+    struct arranger arranger = {placement, tree, least_width * whole};
     if (by_time)
         arrange_moments(&arranger, profile);
     else
         arrange_tree(&arranger, widths, totals, old_totals, arrangement == ARRANGE_BY_WEIGHT);
-    for (size_t i = 0; i < layout->boxes.count; i++) {
-        layout->boxes.at[i].start /= layout->whole;
-        layout->boxes.at[i].width /= layout->whole;
+    for (size_t i = 0; i < placement->boxes.count; i++) {
+        placement->boxes.at[i].start /= placement->whole;
+        placement->boxes.at[i].width /= placement->whole;
     }
     free(widths);
     free(totals);
     free(old_totals);
 }
 
-void layout_release(struct layout *layout)
+void placement_release(struct placement *placement)
 {
-    ARRAY_RELEASE(layout->boxes);
+    ARRAY_RELEASE(placement->boxes);
 }

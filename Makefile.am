@@ -1,0 +1,339 @@
+AM_CPPFLAGS = -I$(srcdir)/src $(DEPS_CFLAGS)
+AM_CFLAGS = -std=c11 -pthread $(WARNING_CFLAGS)
+ARFLAGS = cr
+LDADD = libprof.a
+
+bin_PROGRAMS = prof
+prof_SOURCES = src/main.c
+
+# Everything but main, so that the tests can link it.
+noinst_LIBRARIES = libprof.a
+nodist_libprof_a_SOURCES = viewer_assets.c
+libprof_a_SOURCES = \
+	src/base/arena.c src/base/arena.h \
+	src/base/base64.c src/base/base64.h \
+	src/base/buffer.c src/base/buffer.h \
+	src/base/error.c src/base/error.h \
+	src/base/escape.c src/base/escape.h \
+	src/base/hash.c src/base/hash.h \
+	src/base/index.c src/base/index.h \
+	src/base/limits.h \
+	src/base/map.c src/base/map.h \
+	src/base/memory.c src/base/memory.h \
+	src/base/number.c src/base/number.h \
+	src/base/output.c src/base/output.h \
+	src/base/pool.c src/base/pool.h \
+	src/base/scan.c src/base/scan.h \
+	src/base/text.c src/base/text.h \
+	src/base/utf8.c src/base/utf8.h \
+	src/base/warnings.c src/base/warnings.h \
+	src/cli/cmd_collapse.c \
+	src/cli/cmd_convert.c \
+	src/cli/cmd_diff.c \
+	src/cli/cmd_formats.c \
+	src/cli/cmd_info.c \
+	src/cli/cmd_merge.c \
+	src/cli/cmd_render.c \
+	src/cli/cmd_top.c \
+	src/cli/command.c src/cli/command.h \
+	src/cli/destination.c src/cli/destination.h \
+	src/cli/help.c src/cli/help.h \
+	src/cli/inputs.c src/cli/inputs.h \
+	src/cli/option_rows.c \
+	src/cli/options.c src/cli/options.h \
+	src/cli/progress.c src/cli/progress.h \
+	src/cli/run.c src/cli/run.h \
+	src/formats/callgraph/callgrind.c \
+	src/formats/callgraph/gprof.c \
+	src/formats/callgraph/graph.c src/formats/callgraph/graph.h \
+	src/formats/callgraph/order.c src/formats/callgraph/order.h \
+	src/formats/callgraph/paths.c \
+	src/formats/chrome/event.c src/formats/chrome/event.h \
+	src/formats/chrome/samples.c \
+	src/formats/chrome/slices.c \
+	src/formats/chrome/trace.c src/formats/chrome/trace.h \
+	src/formats/chrome/write.c \
+	src/formats/detect.c src/formats/detect.h \
+	src/formats/dotnet/code.c src/formats/dotnet/code.h \
+	src/formats/dotnet/etl.c \
+	src/formats/dotnet/eventpipe.c src/formats/dotnet/eventpipe.h \
+	src/formats/dotnet/kernel.c src/formats/dotnet/kernel.h \
+	src/formats/dotnet/kernel_join.c \
+	src/formats/dotnet/names.c src/formats/dotnet/names.h \
+	src/formats/dotnet/nettrace.c src/formats/dotnet/nettrace.h \
+	src/formats/dotnet/nettrace_rows.c \
+	src/formats/dotnet/perfview.c \
+	src/formats/dotnet/tally.c src/formats/dotnet/tally.h \
+	src/formats/dotnet/xpress.c src/formats/dotnet/xpress.h \
+	src/formats/firefox/firefox.c \
+	src/formats/firefox/process.h \
+	src/formats/firefox/samples.c \
+	src/formats/firefox/stacks.c \
+	src/formats/firefox/table.c src/formats/firefox/table.h \
+	src/formats/folded/folded.c src/formats/folded/folded.h \
+	src/formats/folded/meta.h \
+	src/formats/folded/meta_read.c \
+	src/formats/folded/meta_write.c \
+	src/formats/folded/read.c \
+	src/formats/folded/write.c \
+	src/formats/format.h \
+	src/formats/gperftools/addresses.c src/formats/gperftools/addresses.h \
+	src/formats/gperftools/cpu.c \
+	src/formats/gperftools/gperftools.c src/formats/gperftools/gperftools.h \
+	src/formats/gperftools/heap.c \
+	src/formats/jfr/chunk.c src/formats/jfr/chunk.h \
+	src/formats/jfr/jfr.c \
+	src/formats/jfr/stacks.c src/formats/jfr/stacks.h \
+	src/formats/jfr/types.c src/formats/jfr/types.h \
+	src/formats/load.c src/formats/load.h \
+	src/formats/native.c src/formats/native.h \
+	src/formats/parts.c src/formats/parts.h \
+	src/formats/perf/chains.c src/formats/perf/chains.h \
+	src/formats/perf/events.c src/formats/perf/events.h \
+	src/formats/perf/lines.c src/formats/perf/lines.h \
+	src/formats/perf/names.c src/formats/perf/names.h \
+	src/formats/perf/script.c \
+	src/formats/perf_data/container.c src/formats/perf_data/container.h \
+	src/formats/perf_data/header.c src/formats/perf_data/header.h \
+	src/formats/perf_data/kernel.c src/formats/perf_data/kernel.h \
+	src/formats/perf_data/modules.c src/formats/perf_data/modules.h \
+	src/formats/perf_data/order.c src/formats/perf_data/order.h \
+	src/formats/perf_data/read.c \
+	src/formats/perf_data/records.c src/formats/perf_data/records.h \
+	src/formats/perf_data/spaces.c src/formats/perf_data/spaces.h \
+	src/formats/perf_data/stacks.c src/formats/perf_data/stacks.h \
+	src/formats/perf_data/tasks.c src/formats/perf_data/tasks.h \
+	src/formats/perf_data/tracepoints.c src/formats/perf_data/tracepoints.h \
+	src/formats/perfetto/annotations.c \
+	src/formats/perfetto/clocks.c \
+	src/formats/perfetto/descriptors.c \
+	src/formats/perfetto/events.c \
+	src/formats/perfetto/packets.c \
+	src/formats/perfetto/perfetto.c src/formats/perfetto/perfetto.h \
+	src/formats/perfetto/samples.c \
+	src/formats/perfetto/stacks.c \
+	src/formats/pprof/encoder.c src/formats/pprof/encoder.h \
+	src/formats/pprof/labels.c src/formats/pprof/labels.h \
+	src/formats/pprof/locations.c src/formats/pprof/locations.h \
+	src/formats/pprof/pprof.c src/formats/pprof/pprof.h \
+	src/formats/pprof/read.c \
+	src/formats/pprof/tables.c src/formats/pprof/tables.h \
+	src/formats/pprof/write.c \
+	src/formats/reader.c src/formats/reader.h \
+	src/formats/safari.c \
+	src/formats/speedscope/extras.h \
+	src/formats/speedscope/extras_read.c \
+	src/formats/speedscope/extras_write.c \
+	src/formats/speedscope/import.c src/formats/speedscope/import.h \
+	src/formats/speedscope/layout.c src/formats/speedscope/layout.h \
+	src/formats/speedscope/read.c \
+	src/formats/speedscope/speedscope.c src/formats/speedscope/speedscope.h \
+	src/formats/speedscope/track.c src/formats/speedscope/track.h \
+	src/formats/speedscope/write.c \
+	src/formats/stackprof.c \
+	src/formats/stacks/backtrace_lines.c src/formats/stacks/backtrace_lines.h \
+	src/formats/stacks/bcc.c \
+	src/formats/stacks/bpftrace.c \
+	src/formats/stacks/counted.c src/formats/stacks/counted.h \
+	src/formats/stacks/dtrace.c \
+	src/formats/stacks/gdb.c \
+	src/formats/stacks/jstack.c \
+	src/formats/stacks/stack.c src/formats/stacks/stack.h \
+	src/formats/stacks/stap.c \
+	src/formats/svg/drawing.c src/formats/svg/drawing.h \
+	src/formats/svg/payload.h \
+	src/formats/svg/payload_read.c \
+	src/formats/svg/payload_write.c \
+	src/formats/svg/svg.c \
+	src/formats/table.c \
+	src/formats/trace/nest.c \
+	src/formats/trace/sampled.c src/formats/trace/sampled.h \
+	src/formats/trace/tracks.c src/formats/trace/tracks.h \
+	src/formats/v8/cpuprofile.c \
+	src/formats/v8/heap.c \
+	src/formats/v8/nodes.c src/formats/v8/nodes.h \
+	src/formats/v8log/code_map.c src/formats/v8log/code_map.h \
+	src/formats/v8log/raw.c \
+	src/formats/v8log/ticks.c src/formats/v8log/ticks.h \
+	src/formats/v8log/v8log.c \
+	src/input/archive.c src/input/archive.h \
+	src/input/file.c src/input/file.h \
+	src/input/input.c src/input/input.h \
+	src/input/unpack.c src/input/unpack.h \
+	src/input/zip.c src/input/zip.h \
+	src/model/copy.c src/model/copy.h \
+	src/model/entries.c src/model/entries.h \
+	src/model/frame.c src/model/frame.h \
+	src/model/metric.c \
+	src/model/nesting.c src/model/nesting.h \
+	src/model/note.c src/model/note.h \
+	src/model/profile.c src/model/profile.h \
+	src/model/timeline.c src/model/timeline.h \
+	src/model/tree.c src/model/tree.h \
+	src/model/unit.c src/model/unit.h \
+	src/parse/cursor.h \
+	src/parse/date.c src/parse/date.h \
+	src/parse/json.c src/parse/json.h \
+	src/parse/json_stream.c src/parse/json_stream.h \
+	src/parse/position.c src/parse/position.h \
+	src/parse/protobuf.c src/parse/protobuf.h \
+	src/parse/symbol.c src/parse/symbol.h \
+	src/parse/xml.c src/parse/xml.h \
+	src/render/attributes.c src/render/attributes.h \
+	src/render/color.c src/render/color.h \
+	src/render/label.c src/render/label.h \
+	src/render/options.h \
+	src/render/palette.c src/render/palette.h \
+	src/render/picture.c \
+	src/render/placement.c src/render/placement.h \
+	src/render/render.c src/render/render.h \
+	src/render/scene.h \
+	src/render/viewer.c \
+	src/report/changes.c src/report/changes.h \
+	src/report/changes_write.c \
+	src/report/functions.c src/report/functions.h \
+	src/report/info.c src/report/info.h \
+	src/report/noise.c src/report/noise.h \
+	src/report/table.c src/report/table.h \
+	src/report/top.c src/report/top.h \
+	src/symbols/debug_info.c src/symbols/debug_info.h \
+	src/symbols/elf_file.c src/symbols/elf_file.h \
+	src/symbols/elf_symbols.c src/symbols/elf_symbols.h \
+	src/symbols/files.c src/symbols/files.h \
+	src/symbols/ranges.c src/symbols/ranges.h \
+	src/symbols/symbol_list.c src/symbols/symbol_list.h \
+	src/symbols/symbol_table.c src/symbols/symbol_table.h \
+	src/symbols/symbolizer.c src/symbols/symbolizer.h \
+	src/symbols/unwinder.c src/symbols/unwinder.h \
+	src/transform/compare.c src/transform/compare.h \
+	src/transform/identity.c src/transform/identity.h \
+	src/transform/limit.c src/transform/limit.h \
+	src/transform/merge.c src/transform/merge.h \
+	src/transform/pattern.c src/transform/pattern.h \
+	src/transform/reshape.c src/transform/reshape.h \
+	src/transform/samples.c src/transform/samples.h \
+	src/transform/stacks.c src/transform/stacks.h
+
+viewer_files = \
+	src/render/viewer/amounts.js \
+	src/render/viewer/app.js \
+	src/render/viewer/colors.js \
+	src/render/viewer/details.js \
+	src/render/viewer/dom.js \
+	src/render/viewer/export.js \
+	src/render/viewer/facts.js \
+	src/render/viewer/flame_layout.js \
+	src/render/viewer/flame_view.js \
+	src/render/viewer/function_table.js \
+	src/render/viewer/keys.js \
+	src/render/viewer/labels.js \
+	src/render/viewer/lanes.js \
+	src/render/viewer/main.js \
+	src/render/viewer/minimap.js \
+	src/render/viewer/payload.js \
+	src/render/viewer/sandwich_view.js \
+	src/render/viewer/search.js \
+	src/render/viewer/search_box.js \
+	src/render/viewer/selection.js \
+	src/render/viewer/shape.js \
+	src/render/viewer/state.js \
+	src/render/viewer/surface.js \
+	src/render/viewer/thread_menu.js \
+	src/render/viewer/time_layout.js \
+	src/render/viewer/time_view.js \
+	src/render/viewer/toolbar.js \
+	src/render/viewer/tooltip.js \
+	src/render/viewer/tree.js \
+	src/render/viewer/viewer.css
+
+viewer_assets.c: src/render/embed.sh $(viewer_files)
+	$(AM_V_GEN)$(SHELL) $(srcdir)/src/render/embed.sh $(srcdir)/src/render/viewer >$@.tmp && mv $@.tmp $@
+
+# Manual
+
+dist_man_MANS = \
+
+nodist_man_MANS = prof-formats.7
+
+format_entries = \
+	man/formats/bcc.man \
+	man/formats/bpftrace.man \
+	man/formats/callgrind.man \
+	man/formats/chrome-trace.man \
+	man/formats/cpuprofile.man \
+	man/formats/dtrace.man \
+	man/formats/etl.man \
+	man/formats/firefox.man \
+	man/formats/folded.man \
+	man/formats/gdb.man \
+	man/formats/gperftools.man \
+	man/formats/gprof.man \
+	man/formats/jfr.man \
+	man/formats/jstack.man \
+	man/formats/nettrace.man \
+	man/formats/perfetto.man \
+	man/formats/perfview.man \
+	man/formats/safari.man \
+	man/formats/stackprof.man \
+	man/formats/stap.man \
+	man/formats/v8-heap.man \
+	man/formats/v8-log.man
+
+prof-formats.7: man/prof-formats.head $(format_entries) man/prof-formats.tail
+	$(AM_V_GEN)(cd $(srcdir) && cat man/prof-formats.head $(format_entries) man/prof-formats.tail) >$@
+
+# Completions
+
+noinst_PROGRAMS = write-completions
+write_completions_SOURCES = src/cli/completions.c
+
+bashdir = $(datadir)/bash-completion/completions
+zshdir = $(datadir)/zsh/site-functions
+fishdir = $(datadir)/fish/vendor_completions.d
+bash_DATA = prof.bash
+zsh_DATA = _prof
+fish_DATA = prof.fish
+
+prof.bash: write-completions$(EXEEXT)
+	$(AM_V_GEN)./write-completions bash >$@
+_prof: write-completions$(EXEEXT)
+	$(AM_V_GEN)./write-completions zsh >$@
+prof.fish: write-completions$(EXEEXT)
+	$(AM_V_GEN)./write-completions fish >$@
+
+# Tests
+
+if HAVE_CMOCKA
+unit_tests = tests/unit/base_test tests/unit/formats_test tests/unit/properties_test
+endif
+check_PROGRAMS = $(unit_tests) tests/fuzz/replay
+tests_unit_base_test_LDADD = libprof.a $(CMOCKA_LIBS)
+tests_unit_formats_test_SOURCES = tests/unit/formats_test.c tests/unit/harness.c tests/unit/harness.h
+tests_unit_formats_test_LDADD = libprof.a $(CMOCKA_LIBS)
+tests_unit_properties_test_SOURCES = tests/unit/properties_test.c tests/unit/harness.c tests/unit/harness.h
+tests_unit_properties_test_LDADD = libprof.a $(CMOCKA_LIBS)
+tests_fuzz_replay_SOURCES = tests/fuzz/replay.c tests/fuzz/target.c tests/fuzz/target.h
+
+check-local: prof$(EXEEXT) $(check_PROGRAMS) $(bash_DATA) $(zsh_DATA) $(fish_DATA) $(nodist_man_MANS)
+	@test -n "$(unit_tests)" || echo "The unit tests are left out: they need libcmocka-dev."
+	PROF=./prof$(EXEEXT) $(srcdir)/tests/run $(unit_tests)
+
+fuzz:
+	$(srcdir)/tests/fuzz/run
+
+# Benchmark
+
+EXTRA_PROGRAMS = bench/make_pprof bench/make_stacks bench/bare_parser
+
+bench: prof$(EXEEXT) $(EXTRA_PROGRAMS)
+	$(srcdir)/bench/run
+
+.PHONY: bench fuzz
+
+EXTRA_DIST = ARCHITECTURE.md LICENSE setup install-packages docs examples \
+	src/render/embed.sh $(viewer_files) \
+	man/prof-formats.head man/prof-formats.tail $(format_entries) \
+	tests/run tests/lib.sh tests/cli tests/data tests/browser tests/fuzz/run tests/fuzz/regressions \
+	bench/run bench/viewer.js \
+	.ci .clang-format .clang-tidy eslint.config.js package.json package-lock.json tsconfig.json
+CLEANFILES = viewer_assets.c $(nodist_man_MANS) $(bash_DATA) $(zsh_DATA) $(fish_DATA) $(EXTRA_PROGRAMS)

@@ -1,0 +1,48 @@
+/* Weights by function, where a function is a name. */
+#ifndef PROF_FUNCTIONS_H
+#define PROF_FUNCTIONS_H
+
+#include "model/tree.h"
+
+/* A function's number is its name's rank. */
+struct functions {
+    const struct profile *profile;
+    struct ranking ranking;
+    struct tree tree;
+    bool *is_outermost; /* by block: no caller above it is the same function */
+};
+
+struct function_weight {
+    int64_t self, total; /* a stack counts once in the total, however often the function is on it */
+};
+
+void functions_init(struct functions *functions, const struct profile *profile);
+void functions_release(struct functions *functions);
+
+static inline uint32_t functions_of_block(const struct functions *functions, size_t block)
+{
+    return functions->ranking.rank[functions->tree.blocks.at[block].frame];
+}
+
+static inline struct text functions_name(const struct functions *functions, size_t function)
+{
+    return profile_frame_name(functions->profile, functions->ranking.frame[function]);
+}
+
+/* By function; zeros for a metric of NO_ID. The caller frees the array. */
+struct function_weight *functions_weigh(const struct functions *functions, uint32_t metric);
+
+struct call_edge {
+    uint32_t caller, callee;
+    int64_t weight; /* of the stacks that have this call, each counted once */
+};
+
+struct call_edges {
+    ARRAY(struct call_edge) list; /* heaviest first */
+};
+
+/* The calls from or to the chosen functions, in the profile's metric. */
+void functions_find_edges(const struct functions *functions, const bool *is_chosen,
+                          struct call_edges *edges);
+
+#endif

@@ -1,0 +1,228 @@
+#include "report/top.h"
+
+#include "base/escape.h"
+#include "base/number.h"
+#include "model/note.h"
+#include "report/functions.h"
+
+struct row {
+    uint32_t function;
+    int64_t self, total, calls;
+};
+
+struct top {
+    struct buffer *out;
+    const struct report_style *style;
+    const struct metric *metric;
+    int64_t whole;
+    bool has_calls, has_edges;
+    struct functions functions;
+    ARRAY(struct row) rows;
+    size_t shown;
+    struct call_edges edges;
+};
+
+static int compare_rows(const void *left, const void *right, void *sort)
+{
+    const struct row *a = left;
+    const struct row *b = right;
+    int self = COMPARE(number_magnitude(b->self), number_magnitude(a->self));
+    int total = COMPARE(number_magnitude(b->total), number_magnitude(a->total));
+    if (strcmp(sort, "name") == 0)
+        return 0;
+    if (strcmp(sort, "calls") == 0 && a->calls != b->calls)
+        return COMPARE(b->calls, a->calls);
+    return (strcmp(sort, "total") == 0 && total) || !self ? total : self;
+}
+
+static void gather_rows(struct top *top, struct patterns *chosen, const struct report_rows *wanted)
+{
+    const struct profile *profile = top->functions.profile;
+    uint32_t calls_metric = profile_find_metric(profile, TEXT("calls"));
+    top->has_calls = calls_metric != NO_ID && calls_metric != profile->metric;
+    struct function_weight *weights = functions_weigh(&top->functions, profile->metric);
+    struct function_weight *calls = functions_weigh(&top->functions, calls_metric);
+    for (uint32_t i = 0; i < top->functions.ranking.count; i++)
+        if ((weights[i].self || weights[i].total || calls[i].self) &&
+            (!top->has_edges || patterns_match(chosen, functions_name(&top->functions, i))))
+            ARRAY_PUSH(top->rows,
+                       (struct row){i, weights[i].self, weights[i].total, calls[i].self});
+    free(weights);
+    free(calls);
+    ARRAY_SORT(top->rows, compare_rows, (void *)wanted->sort);
+    top->shown = MIN(top->rows.count, wanted->limit);
+
+    bool *is_shown = memory_new(top->functions.ranking.count, sizeof *is_shown);
+    for (size_t i = 0; i < top->shown; i++)
+        is_shown[top->rows.at[i].function] = true;
+    if (top->has_edges)
+        functions_find_edges(&top->functions, is_shown, &top->edges);
+    free(is_shown);
+}
+
+static void add_weight_cells(const struct top *top, struct table *table, int64_t weight,
+                             int64_t whole)
+{
+    unit_format(table_add_cell(table, TONE_PLAIN), top->metric->unit, weight,
+                top->metric->decimals);
+    report_share(table_add_cell(table, TONE_FAINT), (double)weight, (double)whole);
+}
+
+static void write_functions(const struct top *top)
+{
+    struct table table = {0};
+    table_add_column(&table, "Self", COLUMN_NUMBER);
+    table_add_column(&table, "Self%", COLUMN_NUMBER);
+    table_add_column(&table, "Total", COLUMN_NUMBER);
+    table_add_column(&table, "Total%", COLUMN_NUMBER);
+    if (top->has_calls) {
+        table_add_column(&table, "Calls", COLUMN_NUMBER);
+        table_add_column(&table, "Per call", COLUMN_NUMBER);
+    }
+    table_add_column(&table, "Function", COLUMN_TEXT);
+    for (size_t i = 0; i < top->shown; i++) {
+        const struct row *row = &top->rows.at[i];
+        add_weight_cells(top, &table, row->self, top->whole);
+        add_weight_cells(top, &table, row->total, top->whole);
+        if (top->has_calls) {
+            number_format_grouped(table_add_cell(&table, TONE_PLAIN), row->calls, 0);
+            struct buffer *mean = table_add_cell(&table, TONE_PLAIN);
+            /* A mean of small counts needs decimals. */
+            bool is_small = row->total > -INT32_MAX && row->total < INT32_MAX &&
+                            top->metric->unit <= UNIT_COUNT;
+            if (row->calls > 0)
+                unit_format(mean, top->metric->unit, row->total * (is_small ? 100 : 1) / row->calls,
+                            top->metric->decimals + (is_small ? 2 : 0));
+        }
+        buffer_add(table_add_cell(&table, TONE_PLAIN),
+                   functions_name(&top->functions, row->function));
+    }
+    table_write(&table, top->out, top->style);
+}
+
+/* The other end of an edge from or to a function, or NO_ID. */
+static uint32_t neighbour(const struct call_edge *edge, uint32_t function, bool callers)
+{
+    if ((callers ? edge->callee : edge->caller) != function)
+        return NO_ID;
+    return callers ? edge->caller : edge->callee;
+}
+
+static void write_neighbours(const struct top *top, const struct row *row, bool callers)
+{
+    struct table table = {0};
+    struct buffer heading = {0};
+    buffer_printf(&heading, "%s of %s", callers ? "Callers" : "Callees",
+                  functions_name(&top->functions, row->function).at);
+    table_add_column(&table, "Weight", COLUMN_NUMBER);
+    table_add_column(&table, "Share", COLUMN_NUMBER);
+    table_add_column(&table, buffer_string(&heading), COLUMN_TEXT);
+    for (size_t i = 0; i < top->edges.list.count; i++) {
+        uint32_t other = neighbour(&top->edges.list.at[i], row->function, callers);
+        if (other == NO_ID)
+            continue;
+        add_weight_cells(top, &table, top->edges.list.at[i].weight, row->total);
+        buffer_add(table_add_cell(&table, TONE_PLAIN), functions_name(&top->functions, other));
+    }
+    buffer_add_byte(top->out, '\n');
+    table_write(&table, top->out, top->style);
+    buffer_release(&heading);
+}
+
+static void write_tables(const struct top *top)
+{
+    const struct profile *profile = top->functions.profile;
+    struct buffer line = {0};
+    buffer_printf(&line, "Total %s: ", profile_text(profile, top->metric->name).at);
+    unit_format(&line, top->metric->unit, top->whole, top->metric->decimals);
+    if (top->shown < top->rows.count)
+        buffer_printf(&line, " (%zu of %zu functions; --limit 0 shows all)", top->shown,
+                      top->rows.count);
+    report_line(top->out, top->style, TONE_PLAIN, buffer_text(&line));
+    buffer_add_byte(top->out, '\n');
+    buffer_release(&line);
+    write_functions(top);
+    for (size_t i = 0; top->has_edges && i < top->shown; i++) {
+        write_neighbours(top, &top->rows.at[i], true);
+        write_neighbours(top, &top->rows.at[i], false);
+    }
+}
+
+static void add_json_neighbours(const struct top *top, struct buffer *out, uint32_t function,
+                                bool callers)
+{
+    const char *separator = "";
+    buffer_add_byte(out, '[');
+    for (size_t i = 0; i < top->edges.list.count; i++) {
+        uint32_t other = neighbour(&top->edges.list.at[i], function, callers);
+        if (other == NO_ID)
+            continue;
+        buffer_printf(out, "%s{\"name\":", separator);
+        escape_json(out, functions_name(&top->functions, other));
+        buffer_add_string(out, ",\"weight\":");
+        number_format(out, top->edges.list.at[i].weight, top->metric->decimals);
+        buffer_add_byte(out, '}');
+        separator = ",";
+    }
+    buffer_add_byte(out, ']');
+}
+
+static double percent(int64_t part, int64_t whole)
+{
+    return whole ? 100 * (double)part / (double)whole : 0;
+}
+
+static struct text json_row(const struct top *top, struct note *item, const struct row *row)
+{
+    const struct profile *profile = top->functions.profile;
+    const struct frame *frame = &profile->frames.at[top->functions.ranking.frame[row->function]];
+    escape_json(note_key(item, TEXT("name")), profile_text(profile, frame->name));
+    number_format(note_key(item, TEXT("self")), row->self, top->metric->decimals);
+    number_format(note_key(item, TEXT("total")), row->total, top->metric->decimals);
+    buffer_printf(note_key(item, TEXT("self_percent")), "%.4f", percent(row->self, top->whole));
+    buffer_printf(note_key(item, TEXT("total_percent")), "%.4f", percent(row->total, top->whole));
+    if (top->has_calls)
+        note_add_integer(item, "calls", row->calls);
+    note_add_text(item, "module", profile_text(profile, frame->module));
+    note_add_text(item, "file", profile_text(profile, frame->file));
+    if (top->has_edges) {
+        add_json_neighbours(top, note_key(item, TEXT("callers")), row->function, true);
+        add_json_neighbours(top, note_key(item, TEXT("callees")), row->function, false);
+    }
+    return note_finish(item);
+}
+
+static void write_json(const struct top *top)
+{
+    struct note item = {0};
+    buffer_add_string(top->out, "{\"metric\":");
+    escape_json(top->out, profile_text(top->functions.profile, top->metric->name));
+    buffer_printf(top->out, ",\"unit\":\"%s\",\"total\":", unit_name(top->metric->unit));
+    number_format(top->out, top->whole, top->metric->decimals);
+    buffer_add_string(top->out, ",\"functions\":[");
+    for (size_t i = 0; i < top->shown; i++) {
+        buffer_add_string(top->out, i ? ",\n" : "\n");
+        buffer_add(top->out, json_row(top, &item, &top->rows.at[i]));
+    }
+    buffer_add_string(top->out, "\n]}\n");
+    note_release(&item);
+}
+
+void top_write(struct buffer *out, const struct profile *profile, struct patterns *chosen,
+               const struct report_rows *rows, const struct report_style *style)
+{
+    struct top top = {.out = out,
+                      .style = style,
+                      .metric = &profile->metrics.at[profile->metric],
+                      .has_edges = chosen->list.count > 0};
+    top.whole = metric_total(top.metric);
+    functions_init(&top.functions, profile);
+    gather_rows(&top, chosen, rows);
+    if (style->form == FORM_JSON)
+        write_json(&top);
+    else
+        write_tables(&top);
+    ARRAY_RELEASE(top.rows);
+    ARRAY_RELEASE(top.edges.list);
+    functions_release(&top.functions);
+}

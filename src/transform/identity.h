@@ -1,0 +1,20 @@
+/* Which function of one profile is which of another. */
+#ifndef PROF_IDENTITY_H
+#define PROF_IDENTITY_H
+
+#include "model/profile.h"
+
+/*
+ * By frame: a name that is equal for the same function. A kind suffix, a line or a thread's id in a
+ * name does not tell functions apart, and the new side's spelling is the one that is kept.
+ */
+struct identities {
+    struct text *old_names, *new_names;
+    struct arena texts;
+};
+
+void identities_init(struct identities *identities, const struct profile *old,
+                     const struct profile *new, bool strip_hex);
+void identities_release(struct identities *identities);
+
+#endif

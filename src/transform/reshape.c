@@ -1,0 +1,165 @@
+#include "transform/reshape.h"
+
+#include "model/copy.h"
+#include "transform/samples.h"
+#include "transform/stacks.h"
+
+/* "1.5s"; a number alone is seconds, and nothing at all leaves `*ns` as it is. */
+static bool parse_time(struct text text, int64_t *ns)
+{
+    size_t digits = 0;
+    while (digits < text.size && (is_digit(text.at[digits]) || text.at[digits] == '.'))
+        digits++;
+    struct scaled_unit unit;
+    return !text.size ||
+           (unit_parse(digits < text.size ? text_after(text, digits) : TEXT("s"), &unit) &&
+            unit.base == UNIT_NANOSECONDS && unit_parse_amount(text_head(text, digits), unit, ns));
+}
+
+static int parse_range(struct reshaper *reshaper, const char *argument, struct error *error)
+{
+    struct text range = text_of(argument);
+    size_t dots = text_find(range, "..");
+    if (dots == NOT_FOUND || !parse_time(text_head(range, dots), &reshaper->from_ns) ||
+        !parse_time(text_after(range, dots + 2), &reshaper->to_ns))
+        return error_set(error, "--time takes FROM..TO, such as 1.5s..2s or ..300ms, not '%s'",
+                         argument);
+    if (reshaper->to_ns <= reshaper->from_ns)
+        return error_set(error, "--time %s ends before it starts", argument);
+    return 0;
+}
+
+static bool groups_by(const struct reshape_options *options, const char *prefix)
+{
+    for (size_t i = 0; i < options->group_by.list.count; i++)
+        if (text_starts(text_of(options->group_by.list.at[i]), prefix))
+            return true;
+    return false;
+}
+
+static int check_words(const struct reshape_options *options, struct error *error)
+{
+    static const char *const groupings[] = {"thread", "process", "input", NULL};
+    for (size_t i = 0; i < options->labels.list.count; i++)
+        if (!strchr(options->labels.list.at[i], '='))
+            return error_set(error, "--label takes KEY=VALUE, not '%s'",
+                             options->labels.list.at[i]);
+    for (size_t i = 0; i < options->group_by.list.count; i++) {
+        struct text what = text_of(options->group_by.list.at[i]);
+        if (!text_is_any(what, groupings) && !(text_drop_prefix(&what, "label:") && what.size))
+            return error_set(error,
+                             "--group-by takes thread, process, input or label:KEY, not '%s'",
+                             options->group_by.list.at[i]);
+    }
+    return 0;
+}
+
+int reshaper_init(struct reshaper *reshaper, const struct reshape_options *options,
+                  struct error *error)
+{
+    *reshaper = (struct reshaper){
+        .options = options,
+        .to_ns = INT64_MAX,
+        .is_label_found = memory_new(options->labels.list.count, sizeof(bool)),
+    };
+    patterns_init(&reshaper->threads, "--thread", &options->threads, false, error);
+    patterns_init(&reshaper->focus, "--focus", &options->focus, false, error);
+    patterns_init(&reshaper->ignore, "--ignore", &options->ignore, false, error);
+    patterns_init(&reshaper->hide, "--hide", &options->hide, false, error);
+    patterns_init(&reshaper->root, "--root", &options->root, false, error);
+    patterns_init(&reshaper->rename, "--rename", &options->rename, true, error);
+    check_words(options, error);
+    if (options->time)
+        parse_range(reshaper, options->time, error);
+    return error->failed ? -1 : 0;
+}
+
+void reshaper_release(struct reshaper *reshaper)
+{
+    struct patterns *all[] = {&reshaper->threads, &reshaper->focus, &reshaper->ignore,
+                              &reshaper->hide,    &reshaper->root,  &reshaper->rename};
+    for (size_t i = 0; i < COUNT_OF(all); i++)
+        patterns_release(all[i]);
+    free(reshaper->is_label_found);
+}
+
+unsigned reshaper_needs(const struct reshaper *reshaper)
+{
+    const struct reshape_options *options = reshaper->options;
+    unsigned keep = options->time ? KEEP_ORDER : 0;
+    if (options->threads.list.count || options->group_by.list.count)
+        keep |= KEEP_THREADS;
+    if (options->labels.list.count || groups_by(options, "label:"))
+        keep |= KEEP_NOTES;
+    return keep | (options->by ? KEEP_SOURCE : 0);
+}
+
+static bool has_time_stamps(const struct profile *profile)
+{
+    for (size_t i = 0; i < profile->moments.count; i++)
+        if (profile->moments.at[i].metric == profile->metric &&
+            profile->moments.at[i].time_ns != NO_TIME)
+            return true;
+    return false;
+}
+
+int reshaper_apply_to_input(struct reshaper *reshaper, struct profile *profile, const char *name,
+                            struct error *error)
+{
+    const struct reshape_options *options = reshaper->options;
+    if (options->time && !has_time_stamps(profile))
+        return error_set(error, "%s: --time needs time stamps, and its '%s' has none", name,
+                         profile_text(profile, profile->metrics.at[profile->metric].name).at);
+    if (options->time)
+        samples_keep_between(profile, reshaper->from_ns, reshaper->to_ns);
+    if (groups_by(options, "input")) {
+        struct profile named;
+        struct copy copy;
+        copy_begin_rewrite(&copy, &named, profile);
+        copy.input = profile_string(&named, text_of(name));
+        copy_nodes(&copy);
+        copy_cells(&copy);
+        copy_end_rewrite(&copy, profile);
+    }
+    return 0;
+}
+
+void reshaper_apply(struct reshaper *reshaper, struct profile *profile, unsigned keep)
+{
+    const struct reshape_options *options = reshaper->options;
+    if (options->threads.list.count || options->labels.list.count)
+        samples_choose(profile, &reshaper->threads, &options->labels, reshaper->is_label_found);
+    if (reshaper->focus.list.count || reshaper->ignore.list.count || reshaper->hide.list.count ||
+        reshaper->root.list.count)
+        stacks_filter(profile, &(struct stack_filter){&reshaper->focus, &reshaper->ignore,
+                                                      &reshaper->hide, &reshaper->root});
+    if (options->by || reshaper->rename.list.count)
+        stacks_rename(profile, options->by, &reshaper->rename);
+    if (options->fold_recursion)
+        stacks_fold_recursion(profile);
+    if (options->reverse)
+        stacks_reverse(profile);
+    for (size_t i = options->group_by.list.count; i-- > 0;)
+        samples_group(profile, options->group_by.list.at[i]);
+    if (profile->keep != keep) {
+        struct profile lean;
+        struct copy copy;
+        copy_begin_rewrite(&copy, &lean, profile);
+        lean.keep = keep;
+        copy_nodes(&copy);
+        copy_cells(&copy);
+        copy_end_rewrite(&copy, profile);
+    }
+}
+
+void reshaper_warn_unmatched(const struct reshaper *reshaper, struct warnings *warnings)
+{
+    const struct patterns *all[] = {&reshaper->threads, &reshaper->focus, &reshaper->ignore,
+                                    &reshaper->hide,    &reshaper->root,  &reshaper->rename};
+    for (size_t i = 0; i < COUNT_OF(all); i++)
+        patterns_warn_unmatched(all[i], warnings);
+    for (size_t i = 0; i < reshaper->options->labels.list.count; i++)
+        if (!reshaper->is_label_found[i])
+            warnings_add(warnings, false, "--label '%s' matched nothing",
+                         reshaper->options->labels.list.at[i]);
+}

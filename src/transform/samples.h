@@ -1,0 +1,21 @@
+/* Transforms that go by a sample's thread, time or metadata. Each rewrites the profile in place. */
+#ifndef PROF_SAMPLES_H
+#define PROF_SAMPLES_H
+
+#include "model/profile.h"
+#include "transform/pattern.h"
+
+/* Times count from the profile's start. */
+void samples_keep_between(struct profile *profile, int64_t from_ns, int64_t to_ns);
+
+/*
+ * Keeps what is on any of the threads, if some are given, and has each key of the KEY=VALUE
+ * labels with one of its values. Sets `is_label_found` for each label that some sample has.
+ */
+void samples_choose(struct profile *profile, struct patterns *threads, const struct words *labels,
+                    bool *is_label_found);
+
+/* Adds a root frame: "thread", "process", "input" or "label:KEY". */
+void samples_group(struct profile *profile, const char *what);
+
+#endif
