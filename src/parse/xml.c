@@ -213,22 +213,32 @@ static bool take_forbidden_reference(struct text *rest, uint64_t *character)
     return true;
 }
 
-/* Copies without what libxml2 would stop at. Returns how much it took: a cut character waits. */
-static size_t clean(struct buffer *out, struct text piece, bool is_last)
+/*
+ * The piece without what libxml2 would stop at: the piece itself, or else a copy in `copy`. What is
+ * left in `*rest` may be a cut character, and has to wait.
+ */
+static struct text clean(struct buffer *copy, struct text *rest, bool is_last)
 {
-    struct text rest = piece;
-    out->size = 0;
+    const char *unchanged = rest->at;
+    copy->size = 0;
     for (;;) {
-        size_t plain = count_plain_bytes(rest);
-        buffer_add(out, text_head(rest, plain));
-        rest = text_after(rest, plain);
-        if (!rest.size || (!is_last && rest.size < LONGEST_REFERENCE))
-            return piece.size - rest.size;
+        *rest = text_after(*rest, count_plain_bytes(*rest));
+        const char *start = rest->at;
+        if (!rest->size || (!is_last && rest->size < LONGEST_REFERENCE))
+            break;
         uint64_t character;
-        if (!take_forbidden_reference(&rest, &character))
-            character = utf8_take(&rest);
-        utf8_add(out, nearest_allowed(character));
+        if (!take_forbidden_reference(rest, &character))
+            character = utf8_take(rest);
+        if (nearest_allowed(character) == character && character != REPLACEMENT_CHARACTER)
+            continue;
+        buffer_add(copy, text_between(unchanged, start));
+        utf8_add(copy, nearest_allowed(character));
+        unchanged = rest->at;
     }
+    if (!copy->size)
+        return text_between(unchanged, rest->at);
+    buffer_add(copy, text_between(unchanged, rest->at));
+    return buffer_text(copy);
 }
 
 /* XML allows nothing before its declaration, but people's files have blank lines there. */
@@ -241,13 +251,15 @@ static void skip_leading_blanks(struct input *input)
 static void feed_all(struct parser *parser)
 {
     struct input *input = parser->input;
-    struct buffer cleaned = {0};
+    struct buffer copy = {0};
     size_t wanted = PIECE_BYTES;
     while (!parser->is_stopped) {
         struct text piece = text_head(input_peek(input, wanted), wanted);
         if (!piece.size)
             break;
-        input_consume(input, clean(&cleaned, piece, piece.size < wanted));
+        struct text rest = piece;
+        struct text cleaned = clean(&copy, &rest, piece.size < wanted);
+        input_consume(input, piece.size - rest.size);
         uint64_t tags = parser->tags;
         parser->undelivered_bytes += cleaned.size;
         if (xmlParseChunk(parser->context, cleaned.at, (int)cleaned.size, 0) != 0 &&
@@ -258,7 +270,7 @@ static void feed_all(struct parser *parser)
         if (!parser->is_stopped && parser->undelivered_bytes > MAX_LINE_BYTES)
             refuse(parser, "an XML tag or comment is longer than the limit of 64 MiB");
     }
-    buffer_release(&cleaned);
+    buffer_release(&copy);
 }
 
 enum xml_result xml_read(struct input *input, const struct xml_handlers *handlers, void *state,

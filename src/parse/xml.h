@@ -56,7 +56,8 @@ enum xml_result xml_read(struct input *input, const struct xml_handlers *handler
 static inline struct text xml_attribute(const struct xml_element *element, const char *name)
 {
     for (size_t i = 0; i < element->attribute_count; i++)
-        if (text_is(element->attributes[i].name, name))
+        if (element->attributes[i].name.at[0] == name[0] &&
+            text_is(element->attributes[i].name, name))
             return element->attributes[i].value;
     return (struct text){0};
 }

@@ -76,6 +76,8 @@ test_broken_references_are_refused() {
     refuses 'stack 9 is used but not defined' collapse in.xml
     interned "$frame" '<Stack ID="0" CallerID="-1" FrameID="4000000000"/>' "$sample" >in.xml
     refuses 'frame 4000000000 is used but not defined' collapse in.xml
+    interned "$frame" '<Stack ID="0"/><Stack ID="0"/>' "$sample" >in.xml
+    refuses 'stack 0 is defined twice' collapse in.xml
     interned "$frame" '<Stack ID="first"/>' "$sample" >in.xml
     refuses "ID is 'first', not a whole number" collapse in.xml
 }

@@ -235,6 +235,8 @@ uint32_t perfview_cell(struct perfview_names *names, struct perfview_place place
     const struct perfview_label *leaf = place.leaf ? &names->labels.at[place.leaf] : &none;
     struct reader *reader = names->reader;
     names->has_types |= leaf->role == ROLE_TYPE;
+    if (!(reader->profile->keep & (KEEP_NOTES | KEEP_THREADS)))
+        return profile_cell(reader->profile, place.node, NO_THREAD);
     if (reader_wants_notes(reader)) {
         note_add_text(&names->note, leaf->role == ROLE_TYPE ? "type" : "state", leaf->name);
         note_add_text(&names->note, "heap", place.is_large ? TEXT("large") : TEXT(""));

@@ -36,6 +36,11 @@ struct stack {
     struct perfview_place place;
 };
 
+struct spelled_stack {
+    struct digest digest;
+    struct perfview_place place;
+};
+
 struct sample {
     int64_t stack, time_ns, weight;
     int decimals; /* of the weight */
@@ -50,6 +55,9 @@ struct perfview {
     struct map frames;    /* by id: a label */
     struct map stack_ids; /* by id: an index of `stacks` */
     ARRAY(struct stack) stacks;
+    ARRAY(struct spelled_stack) spelled;
+    struct index spelled_index;
+    struct buffer names_of_sample;
     ARRAY(uint32_t) path;
     ARRAY(struct sample) early; /* samples that came before what they refer to */
     struct sample sample;       /* the one being read; a missing time is the one before's */
@@ -78,13 +86,18 @@ static int start_sample(struct perfview *view, struct text time, struct text met
 {
     struct sample *sample = &view->sample;
     time = text_trim(time);
-    metric = metric.size ? text_trim(metric) : TEXT("1");
+    metric = text_trim(metric);
     sample->position = position;
     if (time.size && !number_parse_decimal(time, MILLISECOND_DIGITS, &sample->time_ns))
         return reader_fail(view->reader, "a sample's Time is '%.*s', not a number such as 12.5",
                            TEXT_ARGS(time));
+    sample->decimals = 0;
+    sample->weight = view->unit.factor;
+    if (!metric.size)
+        return 0;
     bool keeps_fractions = view->unit.base == UNIT_NONE || view->unit.base == UNIT_COUNT;
-    sample->decimals = keeps_fractions ? MAX(number_decimals(metric), 0) : 0;
+    if (keeps_fractions)
+        sample->decimals = number_decimals(metric) > 0 ? number_decimals(metric) : 0;
     if (keeps_fractions ? number_parse_decimal(metric, sample->decimals, &sample->weight)
                         : unit_parse_amount(metric, view->unit, &sample->weight))
         return 0;
@@ -98,7 +111,8 @@ static int add_sample(struct perfview *view, const struct sample *sample,
 {
     struct profile *profile = view->reader->profile;
     int64_t weight = sample->weight;
-    profile_refine_metric(profile, view->metric, sample->decimals);
+    if (sample->decimals)
+        profile_refine_metric(profile, view->metric, sample->decimals);
     int missing_decimals = profile->metrics.at[view->metric].decimals - sample->decimals;
     if (__builtin_mul_overflow(weight, number_power_of_ten(missing_decimals), &weight))
         return reader_fail(view->reader, "a sample's Metric overflows 64 bits with its decimals");
@@ -108,20 +122,40 @@ static int add_sample(struct perfview *view, const struct sample *sample,
     return 0;
 }
 
-static void push_frame(struct perfview *view, struct text name)
+static struct perfview_place read_spelled_stack(struct perfview *view, struct text names,
+                                                char separator)
 {
-    name = text_trim(name);
-    if (name.size)
-        ARRAY_PUSH(view->path, perfview_label(&view->names, TEXT(""), name));
-}
-
-/* Its labels are in `path`, leaf first. */
-static int add_spelled_sample(struct perfview *view)
-{
+    while (names.size) {
+        struct text name = text_trim(text_take_until(&names, separator));
+        if (name.size)
+            ARRAY_PUSH(view->path, perfview_label(&view->names, TEXT(""), name));
+    }
     struct perfview_place place = PERFVIEW_ROOT;
     while (view->path.count)
         place = perfview_descend(&view->names, place, view->path.at[--view->path.count]);
-    return add_sample(view, &view->sample, place);
+    return place;
+}
+
+/* The names are leaf first. Each distinct stack is taken apart only once. */
+static int add_spelled_sample(struct perfview *view, struct text names, char separator)
+{
+    struct spelled_stack stack = {.digest = hash_digest(names)};
+    struct index_probe probe = index_probe(&view->spelled_index, stack.digest.low);
+    for (uint32_t id; index_next(&probe, &id);)
+        if (memcmp(&view->spelled.at[id].digest, &stack.digest, sizeof stack.digest) == 0)
+            return add_sample(view, &view->sample, view->spelled.at[id].place);
+    stack.place = read_spelled_stack(view, names, separator);
+    index_insert(&probe, view->spelled.count);
+    ARRAY_PUSH(view->spelled, stack);
+    return add_sample(view, &view->sample, stack.place);
+}
+
+/* PerfView itself numbers its stacks in order, which spares the map. */
+static uint32_t find_stack(struct perfview *view, int64_t id)
+{
+    if ((uint64_t)id < view->stacks.count && view->stacks.at[id].id == id)
+        return (uint32_t)id;
+    return map_get(&view->stack_ids, (uint64_t)id);
 }
 
 /* What stands in the way of a stack: a message with room for an id. */
@@ -135,7 +169,7 @@ static struct obstacle climb(struct perfview *view, int64_t id, struct perfview_
 {
     *place = PERFVIEW_ROOT;
     while (id > NO_STACK) {
-        uint32_t index = map_get(&view->stack_ids, (uint64_t)id);
+        uint32_t index = find_stack(view, id);
         if (index == NO_ID)
             return (struct obstacle){"stack %" PRId64 " is used but not defined", id};
         struct stack *stack = &view->stacks.at[index];
@@ -182,8 +216,8 @@ static int add_early_samples(struct perfview *view)
     return 0;
 }
 
-static int read_id(struct perfview *view, const struct xml_element *element, const char *name,
-                   int64_t *id)
+static inline int read_id(struct perfview *view, const struct xml_element *element,
+                          const char *name, int64_t *id)
 {
     struct text value = text_trim(xml_attribute(element, name));
     *id = NO_STACK;
@@ -199,7 +233,10 @@ static int open_stack(struct perfview *view, const struct xml_element *element)
         read_id(view, element, "CallerID", &stack.caller) != 0 ||
         read_id(view, element, "FrameID", &stack.frame) != 0)
         return -1;
-    map_put(&view->stack_ids, (uint64_t)stack.id, (uint32_t)view->stacks.count);
+    if (find_stack(view, stack.id) != NO_ID)
+        return reader_fail(view->reader, "stack %" PRId64 " is defined twice", stack.id);
+    if ((uint64_t)stack.id != view->stacks.count)
+        map_put(&view->stack_ids, (uint64_t)stack.id, (uint32_t)view->stacks.count);
     ARRAY_PUSH(view->stacks, stack);
     return 0;
 }
@@ -225,10 +262,8 @@ static int open_element(void *state, const struct xml_element *element)
 
 static int close_sample(struct perfview *view, struct text lines)
 {
-    while (lines.size)
-        push_frame(view, text_take_line(&lines));
-    if (view->path.count)
-        return add_spelled_sample(view);
+    if (text_trim(lines).size)
+        return add_spelled_sample(view, lines, '\n');
     struct perfview_place place;
     /* Once one has to wait all do, as each failure may have climbed a long way. */
     if (!view->early.count && !resolve(view, view->sample.stack, &place).message)
@@ -261,9 +296,12 @@ static int take_json_sample(void *state, const struct json *sample)
     if (start_sample(view, json_text(json_get(sample, "Time")),
                      json_text(json_get(sample, "Metric")), view->sample.position + 1) != 0)
         return -1;
-    JSON_FOR_EACH (frame, stack)
-        push_frame(view, json_text(frame));
-    return add_spelled_sample(view);
+    view->names_of_sample.size = 0;
+    JSON_FOR_EACH (frame, stack) {
+        buffer_add(&view->names_of_sample, json_text(frame));
+        buffer_add_byte(&view->names_of_sample, '\0');
+    }
+    return add_spelled_sample(view, buffer_text(&view->names_of_sample), '\0');
 }
 
 static int read_samples(struct perfview *view, bool is_json)
@@ -319,6 +357,9 @@ static int perfview_read(struct reader *reader)
     map_release(&view.frames);
     map_release(&view.stack_ids);
     ARRAY_RELEASE(view.stacks);
+    ARRAY_RELEASE(view.spelled);
+    index_release(&view.spelled_index);
+    buffer_release(&view.names_of_sample);
     ARRAY_RELEASE(view.path);
     ARRAY_RELEASE(view.early);
     return status;
