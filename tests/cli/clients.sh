@@ -1,0 +1,70 @@
+# shellcheck shell=bash
+# Other people's programs must read what prof writes. tests/browser/ has those that need a browser.
+
+go_pprof() {
+    go tool pprof -symbolize=none -nodefraction=0 "$@" 2>pprof.err || fail "$(cat pprof.err)"
+}
+
+# "NAME SELF TOTAL" for each function, without units.
+go_top() {
+    go_pprof -top "$@" |
+        awk 'rows { printf "%s %.0f %.0f\n", $6, $1, $4 } $1 == "flat" { rows = 1 }' | sort
+}
+
+test_go_shows_a_converted_recording_as_it_shows_the_original() {
+    need go
+    prof convert "$DATA/pprof/cpu.pb.gz" -o cpu.pb.gz
+    has "$(go_top -unit=ns cpu.pb.gz)" '^main.price 80000000 380000000$'
+    equal "$(go_pprof -top -lines cpu.pb.gz)" "$(go_pprof -top -lines "$DATA/pprof/cpu.pb.gz")"
+    equal "$(go_pprof -tags cpu.pb.gz)" "$(go_pprof -tags "$DATA/pprof/cpu.pb.gz")"
+    equal "$(go_top -diff_base "$DATA/pprof/cpu.pb.gz" cpu.pb.gz)" ''
+}
+
+test_go_finds_every_metric_and_the_chosen_one_first() {
+    need go
+    prof convert --metric inuse_objects "$DATA/pprof/allocs.pb.gz" -o heap.pb.gz
+    has "$(go_pprof -top heap.pb.gz)" '^Type: inuse_objects$'
+    has "$(go_top heap.pb.gz)" '^main.stock 10 10$'
+    has "$(go_top -unit=B -sample_index=alloc_space heap.pb.gz)" '^main.stock 71680 71680$'
+}
+
+test_go_chooses_threads_and_metadata_by_their_labels() {
+    need go
+    prof convert "$DATA/speedscope/perfview.json" -o till.pb.gz
+    equal "$(go_top -unit=ns -tagfocus=tid=702 till.pb.gz)" 'Till.Printer.Run 20000000 20000000'
+    has "$(go_top -unit=ns -tagfocus=state=UNMANAGED till.pb.gz)" '^Till.Program.Main 0 3500000$'
+}
+
+test_go_leaves_names_and_plain_weights_alone() {
+    need go
+    printf 'main;_Z4scanv 5\nmain;vector<int>::at(long) 3\n' | prof convert -o plain.pb.gz
+    equal "$(go_top plain.pb.gz)" $'_Z4scanv 5 5\nmain 0 8\nvector<int>::at(long) 3 3'
+    has "$(go_pprof -top plain.pb.gz)" 'of 8 total$'
+}
+
+test_go_measures_a_diff_against_the_old_side() {
+    need go
+    printf 'main;gone 30\nmain;kept 20\n' >old.folded
+    printf 'main;added 15\nmain;kept 25\n' >new.folded
+    prof diff old.folded new.folded -o diff.pb.gz
+    equal "$(go_top diff.pb.gz)" $'added 15 15\ngone -30 -30\nkept 5 5\nmain 0 -10'
+    has "$(go_pprof -top diff.pb.gz)" 'of 50 total$'
+}
+
+# Go's total counts negative weights as positive, so the self weights are added up instead.
+each_format_has_the_same_total_in_go() {
+    local words unit
+    need go
+    while read -r -a words <&3; do
+        if [ "${#words[@]}" = 0 ] || [[ ${words[0]} == '#'* || ${words[1]} == refuse:* ]]; then
+            continue
+        fi
+        if ! prof convert -q "${words[@]:2}" "$DATA/$1/${words[0]}" -o out.pb.gz 2>actual.err; then
+            has "$(cat actual.err)" fractions
+            continue
+        fi
+        unit=$(go_pprof -raw out.pb.gz | awk '$1 == "PeriodType:" { print $NF }')
+        equal "$(go_top -unit="$unit" out.pb.gz | awk '{ print $(NF - 1) }' | total)" \
+            "$(total <"$DATA/$1/${words[1]}")"
+    done 3<"$DATA/$1/cases"
+}

@@ -1,0 +1,197 @@
+# shellcheck shell=bash
+
+# These encode protocol buffers as hex, which `bytes` turns into a file.
+varint() {
+    local value=$1
+    while ((value < 0 || value > 127)); do
+        printf %02x $((value & 127 | 128))
+        value=$((value >> 7 & (1 << 57) - 1))
+    done
+    printf %02x "$value"
+}
+
+# usage: numbers FIELD=VALUE...
+numbers() {
+    local pair
+    for pair in "$@"; do
+        varint $((${pair%=*} << 3))
+        varint "${pair#*=}"
+    done
+}
+
+# usage: nested FIELD HEX...
+nested() {
+    local payload
+    payload=$(printf %s "${@:2}")
+    varint $(($1 << 3 | 2))
+    varint $((${#payload} / 2))
+    printf %s "$payload"
+}
+
+# usage: record FIELD FIELD=VALUE...
+record() {
+    nested "$1" "$(numbers "${@:2}")"
+}
+
+# The string table: the empty string, and then these from index 1.
+string_table() {
+    local text
+    for text in '' "$@"; do
+        nested 6 "$(printf %s "$text" | od -An -v -tx1 | tr -d ' \n')"
+    done
+}
+
+bytes() {
+    printf %b "$(sed 's/../\\x&/g')"
+}
+
+# usage: function_at ID NAME_INDEX; a function, and a location of the same id in it
+function_at() {
+    record 5 1="$1" 2="$2"
+    nested 4 "$(numbers 1="$1")" "$(record 4 1="$1")"
+}
+
+# usage: with_main STRING...; adds to the hex on standard input the type cpu/count and, as location
+# 1, main. The strings given start at index 4.
+with_main() {
+    {
+        record 1 1=1 2=2
+        function_at 1 3
+        cat
+        string_table cpu count main "$@"
+    } | bytes
+}
+
+test_labels_inlining_and_lines_are_kept() {
+    local meta
+    meta=$(prof collapse --meta "$DATA/pprof/cpu.pb.gz")
+    has "$meta" '"metric":"cpu","unit":"nanoseconds".*"period":"10000000 nanoseconds"'
+    has "$meta" 'main.mix 230000000 \{"route":"/checkout".*"prof.samples":23.*"line":17,[^}]*"kind":"inlined"\}\]'
+    has "$(prof collapse --meta "$DATA/pprof/allocs.pb.gz")" '"data":\{"bytes":4096\}[^}]*"weight":40960'
+}
+
+test_ids_may_be_sparse_and_numbers_unpacked() {
+    {
+        function_at 2 4
+        function_at $((1 << 62)) 5
+        record 2 1=$((1 << 62)) 1=2 1=1 2=-7
+        record 2 2=3
+    } | with_main mid leaf >in
+    prints collapse in <<<$'(no stack) 3\nmain;mid;leaf -7'
+}
+
+test_units_are_scaled_and_types_of_one_name_stay_apart() {
+    {
+        record 1 1=1 2=4
+        record 1 1=5 2=6
+        record 1 1=7 2=8
+        record 2 1=1 2=1 2=2 2=3 2=4
+    } | with_main milliseconds space kilobytes pages objects >in
+    has "$(prof info --to json in)" '"metric":"pages","metrics":\[\{"name":"cpu","unit":"count","total":1\},'\
+'\{"name":"cpu#2","unit":"nanoseconds","total":2000000\},\{"name":"space","unit":"bytes","total":3072\},'\
+'\{"name":"pages","unit":"count","total":4\}\]'
+}
+
+test_code_without_a_name_is_called_after_its_place() {
+    {
+        record 3 1=1 5=4
+        record 3 1=2 5=5
+        record 4 1=2 2=1 3=$((0x1234))
+        record 4 1=3 3=$((0xbeef))
+        record 4 1=4 2=2 3=$((0x99))
+        record 5 1=5 4=6
+        nested 4 "$(numbers 1=5)" "$(record 4 1=5)"
+        record 2 1=4 1=5 1=3 1=2 1=1 2=1
+    } | with_main /lib/libtill.so '[kernel.kallsyms]' /srv/app.js >in
+    prints collapse in <<<'main;[libtill.so];0xbeef;(anonymous app.js);[[kernel.kallsyms]] 1'
+    has "$(prof collapse --addrs in)" '^main;\[libtill.so <1234>\];0xbeef;'
+    has "$(prof collapse --meta in)" '"kind":"kernel"\}\]'
+}
+
+test_system_names_are_demangled() {
+    {
+        record 5 1=2 3=4
+        nested 4 "$(numbers 1=2)" "$(record 4 1=2)"
+        record 2 1=2 2=1
+    } | with_main _ZN4till4scanEv >in
+    prints collapse --no-demangle in <<<'_ZN4till4scanEv 1'
+    prof collapse in >out 2>err
+    [ ! -s err ] || skip "needs libiberty"
+    equal "$(cat out)" 'till::scan 1'
+}
+
+test_labels_become_threads_and_notes() {
+    nested 2 "$(numbers 1=1 2=5)" "$(record 3 1=4 2=5)" "$(record 3 1=6 2=7)" "$(record 3 1=8 2=3)" \
+        "$(record 3 1=9 3=12 4=10)" "$(record 3 1=8 2=1)" |
+        with_main 'thread name' scanner 'thread id' 701 tag delay ms >in
+    has "$(prof info --to json in)" '"name":"scanner","tid":701,"total":5'
+    has "$(prof collapse --meta in)" '^main 5 \{"delay":"12 ms","tag":\["main","cpu"\],'
+}
+
+test_comments_and_patterns_are_facts() {
+    { record 2 1=1 2=1 && numbers 13=4 13=5 7=3; } | with_main first second >in
+    has "$(prof info --to json in)" '"comment":"first","comment 2":"second","drop_frames":"main"'
+    prints collapse in <<<'main 1'
+}
+
+test_damage_is_refused() {
+    record 2 1=9 2=1 | with_main | refuses 'location that is not listed' collapse
+    record 2 1=1 2=1 2=1 | with_main | refuses 'one value for each type' collapse
+    nested 2 "$(nested 2 80)" | with_main | refuses 'sample is malformed' collapse
+    function_at 2 99 | with_main | refuses 'string is missing' collapse
+    function_at 1 3 | with_main | refuses concatenated collapse
+    numbers 9=5 9=6 | with_main | refuses concatenated collapse
+    nested 4 "$(numbers 1=2)" "$(record 4 1=8)" | with_main | refuses 'function that is not' collapse
+    nested 4 08 | with_main | refuses 'record is malformed' collapse --from pprof
+    nested 6 78 | with_main | refuses 'first string' collapse
+    string_table | bytes | refuses 'no sample type' collapse --from pprof
+    with_main </dev/null | refuses 'no samples' collapse
+    gzip -dc "$DATA/pprof/cpu.pb.gz" >whole
+    head -c -1 whole | refuses 'offset [0-9]+: .*cut short' collapse
+}
+
+test_limits_are_refused() {
+    nested 4 "$(numbers 1=2)" "$(printf '22020801%.0s' {0..1024})" | with_main |
+        refuses 'limit of 1,024' collapse
+    { record 1 1=3 2=4 && record 2 1=1 2=1 2=$((1 << 62)); } | with_main seconds |
+        refuses overflows collapse
+}
+
+test_a_later_version_is_refused() {
+    numbers 13=4 | with_main '# prof: {"version":2}' | refuses 'version 2.*newer prof' collapse
+}
+
+test_threads_metrics_and_facts_survive() {
+    prof convert "$DATA/speedscope/version-1.json" -o out.pb.gz
+    gzip -t out.pb.gz
+    equal "$(prof info --to json out.pb.gz | sed 's/"pprof"/"speedscope"/')" \
+        "$(prof info --to json "$DATA/speedscope/version-1.json")"
+    has "$(prof collapse --meta out.pb.gz)" '^main;beep 0 \{"beep":"true",'
+}
+
+test_flat_metadata_survives_and_nested_is_told() {
+    echo 'main 5 {"pid":7,"zero":0,"ratio":0.5,"tags":["a",2],"request":{"url":"/"}}' >in
+    warns 'left out nested metadata' convert in -o out.pb.gz
+    has "$(prof collapse --meta out.pb.gz)" \
+        '^main 5 \{"pid":7,"ratio":"0.5","tags":\["a",2\],"zero":0,"prof.origin"'
+    has "$(prof collapse --meta out.pb.gz)" '^# prof: \{"version":1\}$'
+}
+
+test_names_are_final_in_what_prof_wrote() {
+    printf '_Z4scanv;(anonymous);inner_[i];innermost_[i];read_[k] 4\nalone_[i] -2\n' | sort >in
+    prof convert --to pprof in | prof collapse | cmp in -
+}
+
+test_a_profile_that_weighs_nothing_survives() {
+    echo 'main 0' | prof convert -o out.pb.gz
+    prints collapse out.pb.gz </dev/null
+}
+
+test_fractions_are_refused_only_in_the_chosen_metric() {
+    local units=$DATA/speedscope/units.json
+    refuses "'weight' has fractions" convert --to pprof --metric weight "$units"
+    warns "left out the metric 'weight'" convert "$units" -o out.pb.gz
+    prints collapse --metric time out.pb.gz <"$DATA/speedscope/units.time.folded"
+    printf 'a 0.5\na 1.5\n' | prof convert -o whole.pb.gz
+    prints collapse whole.pb.gz <<<'a 2'
+}
