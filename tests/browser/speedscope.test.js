@@ -105,7 +105,7 @@ describe('the app', () => {
   /** Each function's total and self weight as the table shows them, once `title` is on screen. */
   async function table(page, title) {
     await page.getByText(title).first().waitFor();
-    const rows = page.locator('tr', { has: page.locator('td') });
+    const rows = page.locator('tr:visible', { has: page.locator('td') });
     await rows.first().waitFor();
     const entries = (await rows.allInnerTexts()).map((row) => {
       const [total, self, name] = row.trim().split(/\s*[\t\n]\s*/);

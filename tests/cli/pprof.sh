@@ -108,6 +108,29 @@ test_code_without_a_name_is_called_after_its_place() {
     has "$(prof collapse --meta in)" '"kind":"kernel"\}\]'
 }
 
+# usage: in_till BUILD_ID; one sample at the start of the function scan in ./till
+in_till() {
+    {
+        record 3 1=1 2=$((0x500000)) 5=4 6=5
+        record 4 1=2 2=1 3=$((0x500000 + 0x$(nm till | awk '$3 == "scan" { print $1 }')))
+        record 2 1=2 1=1 2=1
+    } | with_main "$PWD/till" "$1"
+}
+
+test_a_binary_of_the_right_build_names_its_code() {
+    need cc nm
+    printf 'int scan(void) { return 7; }\nint main(void) { return scan(); }\n' >till.c
+    cc -g -fPIE -pie -Wl,--build-id=0x0123456789abcdef -o till till.c
+    in_till 0123456789abcdef | prof collapse --meta >out 2>err
+    ! grep -q 'without elfutils' err || skip "needs elfutils"
+    has "$(cat out)" '^main;scan 1 .*till.c","line":1,'
+    in_till fedcba9876543210 | warns 'not the build that was recorded' collapse
+    equal "$(cat actual.out)" 'main;[till] 1'
+    in_till '' | warns 'no build id; --symfs' collapse
+    equal "$(cat actual.out)" 'main;[till] 1'
+    equal "$(in_till '' | prof collapse --symfs /)" 'main;scan 1'
+}
+
 test_system_names_are_demangled() {
     {
         record 5 1=2 3=4
@@ -155,6 +178,8 @@ test_limits_are_refused() {
         refuses 'limit of 1,024' collapse
     { record 1 1=3 2=4 && record 2 1=1 2=1 2=$((1 << 62)); } | with_main seconds |
         refuses overflows collapse
+    nested 2 "$(numbers 1=1 2=1)" "$(printf '1a0408041004%.0s' {1..20})" |
+        with_main "$(printf %0500d 0)" | refuses 'labels are too long' collapse --meta --max-input 4000
 }
 
 test_a_later_version_is_refused() {

@@ -110,7 +110,8 @@ END
     prof convert <"$DATA/speedscope/version-1.json" >once
     has "$(cat once)" '^\{"pid":700,"tid":701,"name":"scanner","process":"till"\}'
     has "$(cat once)" '^\{"thread":1,"start":900,"end":2000,"reason":"disk"\}'
-    prof convert <once | cmp once -
+    prof convert <once >twice
+    cmp once twice
 }
 
 test_metadata_and_fractions_survive() {

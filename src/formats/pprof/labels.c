@@ -1,7 +1,6 @@
 #include "formats/pprof/labels.h"
 
 #include "base/escape.h"
-#include "base/limits.h"
 #include "base/number.h"
 #include "parse/protobuf.h"
 
@@ -83,16 +82,16 @@ static struct label_set decode_set(struct labels *labels, struct text fields)
 {
     struct reader *reader = labels->tables->reader;
     struct thread thread = {.pid = UNKNOWN_PID, .tid = UNKNOWN_PID};
-    size_t size = 0;
     labels->list.count = 0;
     struct cursor message = cursor_over(fields);
     for (struct field field; protobuf_next(&message, &field);) {
         if (field.number != SAMPLE_LABEL)
             continue;
         struct label label = decode_label(labels->tables, field.bytes);
-        size += label.key.size + label.string.size + label.unit.size;
-        if (size > MAX_LINE_BYTES) {
-            reader_fail(reader, "a sample's labels are longer than the limit of 64 MiB");
+        labels->spelled_bytes += label.key.size + label.string.size + label.unit.size;
+        if (labels->spelled_bytes > reader->options->max_input_bytes) {
+            reader_fail(reader, "the labels are too long to hold in memory when spelled out; "
+                                "--max-input raises this limit");
             return (struct label_set){NO_THREAD, {0}};
         }
         if (describe_thread(reader->profile, &thread, &label) || !reader_wants_notes(reader))

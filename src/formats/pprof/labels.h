@@ -19,6 +19,7 @@ struct labels {
     struct tables *tables;
     struct pool encodings;
     ARRAY(struct label_set) sets; /* by the id of their encoding, less one */
+    uint64_t spelled_bytes; /* of all sets, as a few bytes can name a long string again and again */
     ARRAY(struct label) list;
     struct note note;
     struct buffer scratch;

@@ -1,13 +1,18 @@
 #include "formats/pprof/locations.h"
 
+#include "formats/native.h"
 #include "parse/protobuf.h"
 #include "parse/symbol.h"
+#include "symbols/symbolizer.h"
 
 #include <inttypes.h>
 
 struct module {
     uint32_t path;
     bool is_kernel;
+    struct text build_id;
+    uint64_t start, offset; /* of the mapping, in memory and in the file */
+    struct binary *binary;  /* NULL until a location needs it */
 };
 
 struct namer {
@@ -19,6 +24,7 @@ struct namer {
     struct map names;        /* by the index of a string */
     struct map paths;        /* likewise */
     struct buffer name;
+    struct symbolizer *symbolizer;
 };
 
 /* Many rows may name one long string, so each is spelled once. */
@@ -42,8 +48,13 @@ static void name_modules(struct namer *namer)
     for (size_t i = 0; i < tables->mappings.rows.count; i++) {
         struct record mapping = tables_record(tables, tables->mappings.rows.at[i]);
         uint32_t path = intern_string(namer, mapping.at[MAPPING_FILE], false);
-        bool is_kernel = text_starts(profile_text(namer->profile, path), "[kernel.");
-        namer->modules[i] = (struct module){path, is_kernel};
+        namer->modules[i] = (struct module){
+            .path = path,
+            .is_kernel = text_starts(profile_text(namer->profile, path), "[kernel."),
+            .build_id = tables_string(tables, mapping.at[MAPPING_BUILD_ID]),
+            .start = mapping.at[MAPPING_START],
+            .offset = mapping.at[MAPPING_OFFSET],
+        };
     }
 }
 
@@ -74,6 +85,10 @@ static uint32_t name_address(struct namer *namer, uint32_t module, uint64_t addr
         symbol_name_unknown(&namer->name, profile_text(namer->profile, module));
     else
         buffer_printf(&namer->name, "0x%" PRIx64, address);
+    if (module && namer->tables->reader->options->perf.addresses) {
+        namer->name.size--;
+        buffer_printf(&namer->name, " <%" PRIx64 ">]", address);
+    }
     return profile_string(namer->profile, buffer_text(&namer->name));
 }
 
@@ -100,14 +115,49 @@ static int add_line(struct namer *namer, struct frame frame, struct text bytes, 
     return 0;
 }
 
+/* Without a build id, a binary of that path may be any other, unless the user points to it. */
+static struct code_place find_code(struct namer *namer, struct module *module, uint64_t address)
+{
+    struct reader *reader = namer->tables->reader;
+    struct text path = profile_text(namer->profile, module->path);
+    if (!path.size || text_first(path) == '[' || address < module->start)
+        return (struct code_place){0};
+    if (!module->build_id.size && !reader->options->symfs) {
+        reader_warn(reader, "some functions have no names, and their binaries no build id; "
+                            "--symfs DIR looks them up in the binaries below DIR");
+        return (struct code_place){0};
+    }
+    if (!module->binary)
+        module->binary = symbolizer_binary(namer->symbolizer, path, module->build_id);
+    /* A caller's address already lies inside its call instruction. */
+    return symbolizer_find(module->binary, address - module->start + module->offset,
+                           CODE_INLINED | (namer->profile->keep & KEEP_SOURCE ? CODE_SOURCE : 0));
+}
+
+static void add_code(struct namer *namer, struct code_place place, uint32_t module)
+{
+    for (size_t i = MIN(place.count, PPROF_MAX_LINES); i-- > 0;) {
+        struct frame_texts texts = {
+            .name = place.frames[i].name,
+            .file = place.frames[i].file,
+            .module = profile_text(namer->profile, module),
+            .line = place.frames[i].line,
+            .kind = i ? FRAME_INLINED : FRAME_NATIVE,
+        };
+        uint32_t frame = native_frame(namer->tables->reader, texts);
+        ARRAY_PUSH(namer->locations->frames, frame);
+    }
+}
+
 static int add_location(struct namer *namer, struct text bytes)
 {
     struct tables *tables = namer->tables;
     struct record location = tables_record(tables, bytes);
     uint64_t address = location.at[LOCATION_ADDRESS];
     uint32_t mapping = table_find(&tables->mappings, location.at[LOCATION_MAPPING]);
-    struct module module = mapping == NO_ID ? (struct module){0} : namer->modules[mapping];
-    struct frame frame = {.module = module.path, .kind = FRAME_INLINED};
+    struct module no_module = {0};
+    struct module *module = mapping == NO_ID ? &no_module : &namer->modules[mapping];
+    struct frame frame = {.module = module->path, .kind = FRAME_INLINED};
 
     size_t lines = 0;
     struct text line = {0};
@@ -122,11 +172,15 @@ static int add_location(struct namer *namer, struct text bytes)
             return -1;
         line = field.bytes;
     }
-    frame.kind = module.is_kernel ? FRAME_KERNEL : FRAME_UNKNOWN;
+    frame.kind = module->is_kernel ? FRAME_KERNEL : FRAME_UNKNOWN;
     if (lines)
         return add_line(namer, frame, line, address);
-    frame.name = name_address(namer, module.path, address);
-    add_frame(namer, frame);
+    struct code_place place = find_code(namer, module, address);
+    add_code(namer, place, module->path);
+    if (!place.count) {
+        frame.name = name_address(namer, module->path, address);
+        add_frame(namer, frame);
+    }
     return 0;
 }
 
@@ -136,11 +190,13 @@ int locations_init(struct locations *locations, struct tables *tables)
     *locations = (struct locations){.first = memory_new(table->rows.count + 1, sizeof(size_t))};
     struct namer namer = {
         .tables = tables, .profile = tables->reader->profile, .locations = locations};
+    namer.symbolizer = symbolizer_new(tables->reader);
     name_modules(&namer);
     name_functions(&namer);
     for (size_t i = 0; i < table->rows.count && add_location(&namer, table->rows.at[i]) == 0; i++)
         locations->first[i + 1] = locations->frames.count;
 
+    symbolizer_free(namer.symbolizer);
     free(namer.modules);
     free(namer.functions);
     map_release(&namer.names);

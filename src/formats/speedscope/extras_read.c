@@ -90,7 +90,7 @@ int extras_take_cell(struct extras *extras, const struct json *value)
     };
     JSON_FOR_EACH (item, json_get(value, "weights")) {
         int64_t weight;
-        if (!number_parse_integer(item->text, &weight))
+        if (number_decimals(item->text) != 0 || !json_decimal(item, 0, &weight))
             return refuse(extras, "a cell's weight is no integer");
         ARRAY_PUSH(extras->weights, weight);
         cell.weight_count++;
