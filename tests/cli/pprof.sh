@@ -92,6 +92,12 @@ test_units_are_scaled_and_types_of_one_name_stay_apart() {
 '\{"name":"pages","unit":"count","total":4\}\]'
 }
 
+test_a_type_without_a_unit_has_none_unless_one_is_given() {
+    { record 1 1=3 && record 2 1=1 2=1 2=2; } | with_main >in
+    has "$(prof info --to json in)" '"name":"main","unit":"none","total":2'
+    prints collapse --unit KiB in <<<'main 2048'
+}
+
 test_code_without_a_name_is_called_after_its_place() {
     {
         record 3 1=1 5=4

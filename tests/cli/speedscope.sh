@@ -37,11 +37,17 @@ test_perfview_frames_become_threads_modules_and_notes() {
         '^Till.Printer.Run 20000000 \{"state":"CPU_TIME".*"module":"Till"'
 }
 
+test_a_perfview_view_of_allocations_is_told() {
+    sed 's/UNMANAGED_CODE_TIME/Type System.String/' "$DATA/speedscope/perfview.json" >in
+    warns 'view of allocations' collapse in
+}
+
 test_another_unit_is_another_metric() {
     warns '"wall" has another unit; --metric time' collapse "$DATA/speedscope/units.json"
     file '"unit":"furlongs","samples":[[0]],"weights":[1.5]' >in
     warns 'unit "furlongs" is unknown' collapse in
     equal "$(cat actual.out)" 'a 1.5'
+    prints collapse -q --unit ms in <<<'a 1500000'
 }
 
 test_closes_of_one_instant_come_in_any_order() {

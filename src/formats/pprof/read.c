@@ -88,6 +88,8 @@ static void add_metric(struct pprof *pprof, struct text name, struct text unit_t
 {
     struct profile *profile = pprof->reader->profile;
     struct scaled_unit unit;
+    if (!unit_text.size)
+        unit_text = text_of(pprof->reader->options->unit);
     if (!unit_parse(unit_text, &unit)) /* "objects", "cycles" */
         unit = (struct scaled_unit){unit_text.size ? UNIT_COUNT : UNIT_NONE, 1};
     buffer_set(&pprof->scratch, name.size ? name : TEXT("weight"));

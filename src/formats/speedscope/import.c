@@ -42,6 +42,10 @@ static void map_perfview_cells(struct import *import, struct copy *copy)
     }
     for (size_t i = 0; i < draft->cells.count; i++)
         copy->cells[i] = perfview_cell(&names, places[draft->cells.at[i].node], 0);
+    if (names.has_types)
+        reader_warn(import->reader,
+                    "this looks like a view of allocations, whose bytes PerfView exports as "
+                    "milliseconds; save it as .perfView.xml.zip and say --unit bytes");
     free(places);
     free(labels);
     perfview_names_release(&names);

@@ -79,6 +79,8 @@ static int open_track(void *state, const struct json *token)
     track_release(&import->track);
     track_init(&import->track, import->reader, &import->draft,
                has_threads ? (uint32_t)import->headings.count : 0);
+    if (!import->extras.has_version) /* there, "none" may stand for a count */
+        import->track.assumed_unit = text_of(import->reader->options->unit);
     ARRAY_PUSH(import->headings, (struct track_heading){.metric = NO_ID});
     return 0;
 }

@@ -33,6 +33,8 @@ static void set_unit(struct track *track, struct text name)
                     TEXT_ARGS(name));
         track->unit = (struct scaled_unit){UNIT_NONE, 1};
     }
+    if (track->unit.base == UNIT_NONE)
+        unit_parse(track->assumed_unit, &track->unit);
     enum unit base = track->unit.base;
     track->metric = profile_metric(track->draft, text_of(metrics[base]), base);
 }

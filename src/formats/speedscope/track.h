@@ -27,6 +27,7 @@ struct track {
     uint32_t thread;
     uint32_t metric; /* NO_ID until the unit is known */
     struct scaled_unit unit;
+    struct text assumed_unit; /* for weights that have none, or empty */
     struct buffer start_value, end_value;
     size_t depth;        /* of JSON containers, in the list being read */
     struct buffer held;  /* weights, or times that wait for the unit, with a space after each */
