@@ -173,3 +173,13 @@ test_edits_that_lose_something_are_told() {
     file '"samples":[[0]],"weights":[1]},{"name":"heap","unit":"bytes"' "$key" >in
     warns 'skipped "heap"' collapse in
 }
+
+test_what_prof_wrote_can_be_chosen_from_by_time_and_label() {
+    local filter
+    prof convert "$DATA/speedscope/perfview.json" -o out.json
+    for filter in '--time=5ms..8ms' '--label=state=CPU_TIME' '--thread=701'; do
+        prof collapse "$filter" "$DATA/speedscope/perfview.json" | prints collapse "$filter" out.json
+    done
+    prints collapse --time 5ms..8ms --label state=UNMANAGED_CODE_TIME out.json \
+        <<<'Till.Program.Main;Till.Basket.Total 1500000'
+}

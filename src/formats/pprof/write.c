@@ -1,4 +1,3 @@
-#include "base/escape.h"
 #include "base/number.h"
 #include "formats/pprof/encoder.h"
 #include "parse/json_stream.h"
@@ -56,7 +55,9 @@ static int choose_metrics(struct pprof_writer *pprof)
 static uint32_t write_type(struct pprof_writer *pprof, uint32_t number, uint32_t id)
 {
     const struct metric *metric = &pprof->profile->metrics.at[id];
-    uint32_t name = encoder_string(&pprof->encoder, profile_text(pprof->profile, metric->name));
+    bool is_diff = pprof->profile->baseline != NO_ID;
+    uint32_t name = encoder_string(
+        &pprof->encoder, is_diff ? TEXT("change") : profile_text(pprof->profile, metric->name));
     protobuf_add_varint(&pprof->message, TYPE_NAME, name);
     if (metric->unit != UNIT_NONE)
         protobuf_add_varint(&pprof->message, TYPE_UNIT,
@@ -67,17 +68,10 @@ static uint32_t write_type(struct pprof_writer *pprof, uint32_t number, uint32_t
 
 static void write_signature(struct pprof_writer *pprof)
 {
-    const struct profile *profile = pprof->profile;
-    struct note facts = {0};
-    for (size_t i = 0; i < profile->facts.count; i++)
-        escape_json(note_key(&facts, profile_text(profile, profile->facts.at[i].key)),
-                    profile_text(profile, profile->facts.at[i].value));
     pprof->part.size = 0;
-    buffer_printf(&pprof->part, PPROF_SIGNATURE "{\"version\":%d%s", PPROF_VERSION,
-                  profile->facts.count ? ",\"info\":" : "");
-    buffer_add(&pprof->part, note_finish(&facts));
+    buffer_printf(&pprof->part, PPROF_SIGNATURE "{\"version\":%d,\"info\":", PPROF_VERSION);
+    profile_format_facts(pprof->profile, &pprof->part);
     buffer_add_byte(&pprof->part, '}');
-    note_release(&facts);
     uint32_t comment = encoder_string(&pprof->encoder, buffer_text(&pprof->part));
     protobuf_add_varint(&pprof->encoder.fields, PROFILE_COMMENT, comment);
 }

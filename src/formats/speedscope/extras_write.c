@@ -1,4 +1,3 @@
-#include "base/escape.h"
 #include "base/number.h"
 #include "formats/speedscope/extras.h"
 #include "formats/speedscope/speedscope.h"
@@ -28,17 +27,6 @@ static void add_item(struct extras_writer *writer, const char *list)
 static void add_string(struct extras_writer *writer, const char *key, uint32_t string)
 {
     note_add_text(&writer->item, key, profile_text(writer->profile, string));
-}
-
-static void write_facts(struct extras_writer *writer)
-{
-    const struct profile *profile = writer->profile;
-    for (size_t i = 0; i < profile->facts.count; i++)
-        escape_json(note_key(&writer->item, profile_text(profile, profile->facts.at[i].key)),
-                    profile_text(profile, profile->facts.at[i].value));
-    if (profile->facts.count)
-        buffer_add_string(&writer->output->pending, ",\"info\":");
-    buffer_add(&writer->output->pending, note_finish(&writer->item));
 }
 
 /* The chosen metric is first, and the others keep their order. */
@@ -157,9 +145,9 @@ static void write_stacks(struct output *output, const struct layout *layout)
 void extras_write(struct output *output, const struct layout *layout)
 {
     struct extras_writer writer = {.layout = layout, .profile = layout->profile, .output = output};
-    buffer_printf(&output->pending, "{\"version\":%d%s", SPEEDSCOPE_VERSION,
+    buffer_printf(&output->pending, "{\"version\":%d%s,\"info\":", SPEEDSCOPE_VERSION,
                   layout->profile->is_order_lost ? ",\"sorted\":true" : "");
-    write_facts(&writer);
+    profile_format_facts(layout->profile, &output->pending);
     write_metrics(&writer);
     write_threads(&writer);
     write_pauses(&writer);
