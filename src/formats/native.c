@@ -14,10 +14,18 @@ static struct text without_version(struct text symbol)
     return is_version ? text_head(symbol, at) : symbol;
 }
 
+/* macOS prints a compiler's copy of a function as "f(int) (.cold.1)". */
+static struct text without_clone(struct text symbol)
+{
+    size_t open = text_find(symbol, " (.");
+    bool is_clone = open != NOT_FOUND && is_letter(text_first(text_after(symbol, open + 3)));
+    return is_clone && text_last(symbol) == ')' ? text_head(symbol, open) : symbol;
+}
+
 uint32_t native_frame(struct reader *reader, struct frame_texts frame)
 {
     struct buffer name = {0};
-    struct text symbol = without_version(text_head(frame.name, text_find(frame.name, " (.llvm.")));
+    struct text symbol = without_version(without_clone(frame.name));
     if (!symbol.size)
         symbol_name_unknown(&name, frame.module);
     else if (!reader_demangle(reader, &name, symbol))

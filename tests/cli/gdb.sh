@@ -26,6 +26,8 @@ test_repeated_sessions_add_up() {
 test_a_shortened_backtrace_is_told() {
     printf '#0  f () at a.c:1\n#1  0x4004f6 in g () at a.c:2\n(More stack frames follow...)\n' >short.txt
     refuses 'lacks its outer frames' collapse --strict short.txt
+    grep -v '^#3 ' "$DATA/gdb/eu-stack-plain.txt" >gap.txt
+    refuses 'gap.txt:6: frame #3 is missing' collapse --strict gap.txt
 }
 
 test_other_numbered_lists_are_refused() {

@@ -380,6 +380,11 @@ static void add_functions(struct callgrind *callgrind)
     }
 }
 
+static const char *first_event(const struct callgrind *callgrind)
+{
+    return callgrind->graph.costs.count ? pool_text(&callgrind->event_names, 1).at : NULL;
+}
+
 static void callgrind_release(struct callgrind *callgrind)
 {
     call_graph_release(&callgrind->graph);
@@ -408,6 +413,10 @@ static int read_callgrind(struct reader *reader)
         if (callgrind.expects_end)
             reader_lose(reader, "the totals that end a profile are missing: it is cut short");
         add_functions(&callgrind);
+        /* Estimating is most of the work, and plain stacks show one metric. */
+        if (!reader->profile->keep)
+            callgrind.graph.only_metric =
+                reader->options->metric ? reader->options->metric : first_event(&callgrind);
         call_graph_add_paths(&callgrind.graph, reader->profile);
         reader->profile->metric = 0;
     }

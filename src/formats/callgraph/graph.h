@@ -30,6 +30,7 @@ struct call_graph {
     ARRAY(struct call_edge) edges;
     ARRAY(struct call_cost) costs;
     struct map edge_ids;
+    const char *only_metric; /* as a user names it, if no other will be shown; or NULL */
 };
 
 /* Adds to an edge's calls, and returns the edge. */

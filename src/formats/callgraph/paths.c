@@ -300,7 +300,10 @@ void call_graph_add_paths(struct call_graph *graph, struct profile *profile)
     if (graph->edges.count)
         profile_add_fact(profile, TEXT("paths"), TEXT("estimated from the call graph's edges"));
     add_calls(graph, profile);
+    uint32_t only =
+        graph->only_metric ? profile_match_metric(profile, text_of(graph->only_metric)) : NO_ID;
     for (size_t i = 0; i < graph->costs.count && !profile->fault.failed; i++)
-        add_paths_of(graph, &order, &graph->costs.at[i], profile);
+        if (only == NO_ID || only == graph->costs.at[i].metric)
+            add_paths_of(graph, &order, &graph->costs.at[i], profile);
     call_order_release(&order);
 }

@@ -59,12 +59,11 @@ static bool is_banner(struct text line)
 
 static void read_remark(struct counted *counted, struct text line)
 {
+    if (text_contains(line, "(us)"))
+        counted_choose_metric(counted, TEXT("time"), (struct scaled_unit){UNIT_NANOSECONDS, 1000});
     if (is_banner(line)) {
         profile_add_fact(counted->reader->profile, TEXT("recording"),
                          text_head(line, text_find(line, "... ")));
-        if (text_contains(line, " time (us)"))
-            counted_choose_metric(counted, TEXT("time"),
-                                  (struct scaled_unit){UNIT_NANOSECONDS, 1000});
     } else if (text_starts(line, "WARNING: ") && text_contains(line, " stack traces ")) {
         reader_lose(counted->reader, "bcc lost stacks; record with a larger --stack-storage-size");
     }

@@ -80,6 +80,9 @@ static void close_backtrace(struct session *session)
 static void read_frame(struct session *session, struct text text, const struct backtrace_line *line)
 {
     close_frame(session);
+    if (stack_depth(&session->stack) && line->number > stack_depth(&session->stack))
+        reader_lose(session->reader, "frame #%zu is missing, so its backtrace ends there",
+                    stack_depth(&session->stack));
     if (line->number != stack_depth(&session->stack))
         close_backtrace(session);
     if (line->number != stack_depth(&session->stack)) {

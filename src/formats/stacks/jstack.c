@@ -16,8 +16,7 @@
 #include "base/number.h"
 #include "formats/format.h"
 #include "formats/stacks/stack.h"
-
-#include <time.h>
+#include "parse/date.h"
 
 struct dump {
     struct reader *reader;
@@ -123,20 +122,6 @@ static bool parse_title(struct text line, struct title *title)
     return has_id || text_starts(text_after(line, quote), "\" #");
 }
 
-/* The zone is not given, but only the time between dumps matters. NO_TIME if it is no date. */
-static int64_t parse_date(struct text line)
-{
-    char string[sizeof "2026-03-01 10:39:13"] = "";
-    struct tm date = {0};
-    int64_t time_ns;
-    if (line.size == sizeof string - 1)
-        memcpy(string, line.at, line.size);
-    if (!strptime(string, "%Y-%m-%d %H:%M:%S", &date) ||
-        __builtin_mul_overflow((int64_t)timegm(&date), 1000000000, &time_ns))
-        return NO_TIME;
-    return time_ns;
-}
-
 static void read_unindented(struct dump *dump, struct text line)
 {
     struct profile *profile = dump->reader->profile;
@@ -153,8 +138,8 @@ static void read_unindented(struct dump *dump, struct text line)
         dump->time_ns = dump->last_date_ns;
     } else if (text_starts(line, "Found one Java-level deadlock")) {
         profile_add_fact(profile, TEXT("deadlock"), TEXT("found by the JVM"));
-    } else {
-        dump->last_date_ns = parse_date(line);
+    } else if (!date_parse(line, &dump->last_date_ns)) {
+        dump->last_date_ns = NO_TIME;
     }
 }
 
