@@ -17,6 +17,8 @@
 #include "formats/stacks/counted.h"
 
 #define LEAST_FRAME_INDENT 8
+#define SHORT_KEY_COLUMNS 9 /* of a 32-bit number, such as a pid; a count takes 17 */
+#define PEEKED_BYTES 256
 
 static bool is_kernel(struct text module)
 {
@@ -73,6 +75,31 @@ static void read_keys(struct counted *counted, struct text keys)
         counted_weigh(counted, last);
 }
 
+/* Prose has backticks too, but in pairs, and after spaces. */
+static bool is_frame(struct text line)
+{
+    struct text content = text_trim(line);
+    size_t backtick = find_backtick(content);
+    if (backtick == NOT_FOUND)
+        return content.at - line.at >= LEAST_FRAME_INDENT && counted_is_address(content);
+    return is_blank(line.at[0]) && text_find_byte(content, ' ') > backtick &&
+           text_find_byte(text_after(content, backtick + 1), '`') == NOT_FOUND;
+}
+
+/* A number alone counts an empty stack, unless it is a key: narrower, or right above a frame. */
+static void read_lone_number(struct counted *counted, struct text line)
+{
+    struct buffer number = {0};
+    buffer_set(&number, text_trim(line)); /* which the peek would move */
+    bool is_narrow = line.size == SHORT_KEY_COLUMNS;
+    struct text ahead = text_head(input_peek(counted->reader->input, PEEKED_BYTES), PEEKED_BYTES);
+    if (is_narrow || is_frame(text_take_line(&ahead)))
+        counted_add_key(counted, buffer_text(&number));
+    else
+        counted_weigh(counted, buffer_text(&number));
+    buffer_release(&number);
+}
+
 static bool read_line(struct counted *counted, struct text line)
 {
     struct text content = text_trim(line);
@@ -87,10 +114,12 @@ static bool read_line(struct counted *counted, struct text line)
     } else if (counted->histogram != NO_ID && text_contains(content, " |")) {
         counted_add_bucket(counted, text_take_last_word(&content));
     } else if (text_all(content, is_digit)) {
-        return false;
+        if (stack_depth(&counted->stack))
+            return false;
+        read_lone_number(counted, text_trim_end(line));
     } else if (is_probe_line(content)) {
         return true;
-    } else if (indent >= LEAST_FRAME_INDENT) {
+    } else if (indent >= LEAST_FRAME_INDENT && !is_digit(content.at[0])) {
         return text_starts(content, "[ ") && text_ends(content, " ]");
     } else if (indent) {
         read_keys(counted, content);
@@ -102,17 +131,6 @@ static int read_dtrace(struct reader *reader)
 {
     static const struct counted_dialect dialect = {parse_frame, read_line};
     return counted_read(reader, &dialect);
-}
-
-/* Prose has backticks too, but in pairs, and after spaces. */
-static bool is_frame(struct text line)
-{
-    struct text content = text_trim(line);
-    size_t backtick = find_backtick(content);
-    if (backtick == NOT_FOUND)
-        return content.at - line.at >= LEAST_FRAME_INDENT && counted_is_address(content);
-    return is_blank(line.at[0]) && text_find_byte(content, ' ') > backtick &&
-           text_find_byte(text_after(content, backtick + 1), '`') == NOT_FOUND;
 }
 
 static enum bid bid_dtrace(const struct probe *probe)
