@@ -93,7 +93,7 @@ test_bad_input_is_refused() {
     local pattern body
     while IFS='|' read -r pattern body; do
         printf '# callgrind format\nevents: Ir\n%b\n' "$body" >bad.out
-        refuses "$pattern" collapse bad.out
+        refuses "$pattern" collapse --meta bad.out
     done <<EOF
 bad.out:3: a cost line needs|1 5
 more costs than events|fn=f\n1 5 6
