@@ -32,3 +32,9 @@ test_an_exception_is_no_dump() {
     head -n 3 "$DATA/jstack/server.log" >error.log
     refuses 'not a profile' collapse error.log
 }
+
+test_a_label_chooses_a_state() {
+    prints collapse --metric wall --label state=BLOCKED "$DATA/jstack/ferry.txt" <<'EOF'
+java.lang.Thread.run;Ferry$$Lambda.run;Ferry.dock 2
+EOF
+}
