@@ -74,8 +74,9 @@ static struct text library_at_address(const struct firefox_libraries *libraries,
 /* "resource://loader.js -> resource://events.js" is the second, loaded by the first. */
 static struct text innermost_url(struct text url)
 {
-    size_t arrow = text_find_last(url, " -> ");
-    return arrow == NOT_FOUND ? url : text_after(url, arrow + strlen(" -> "));
+    for (size_t arrow; (arrow = text_find(url, " -> ")) != NOT_FOUND;)
+        url = text_after(url, arrow + strlen(" -> "));
+    return url;
 }
 
 /* "draw (https://example.com/a.js:12:5)[3]", or the bare URL and line for a script's top level. */
@@ -108,7 +109,7 @@ static struct function read_gecko_frame(const struct resolver *resolver, size_t 
         string_at(resolver, look_up(resolver, FRAME_TABLE, COLUMN_LOCATION, row));
     struct function function = {.texts.name = location};
     uint64_t address;
-    size_t library = text_find_last(location, " (in ");
+    size_t library = text_find(location, " (in ");
     if (text_starts(location, "0x") && number_parse_hex(location, &address)) {
         function.texts.module = library_at_address(resolver->libraries, address);
     } else if (library != NOT_FOUND) { /* "Paint(int) (in libxul.so) + 24" */
@@ -183,7 +184,10 @@ static struct firefox_place make_frame(struct resolver *resolver, size_t row)
         .category = (uint32_t)MIN(look_up(resolver, FRAME_TABLE, COLUMN_CATEGORY, row), NO_ID),
         .subcategory =
             (uint32_t)MIN(look_up(resolver, FRAME_TABLE, COLUMN_SUBCATEGORY, row), NO_ID)};
-    texts->kind = kind_of(resolver, row, &function, place);
+    bool is_in_library =
+        !function.is_script && texts->module.size && !text_starts(texts->name, "0x");
+    if (is_in_library || resolver->reader->profile->keep & KEEP_SOURCE)
+        texts->kind = kind_of(resolver, row, &function, place);
     texts->line = line_of(look_up(resolver, FRAME_TABLE, COLUMN_LINE, row));
     texts->line = texts->line ? texts->line : function.first_line;
 
@@ -193,8 +197,7 @@ static struct firefox_place make_frame(struct resolver *resolver, size_t row)
         texts->name = buffer_text(&resolver->name);
     }
     /* A label, or a name that a JIT gave, may end in parentheses that are no argument list. */
-    bool is_symbol = !function.is_script && texts->module.size && texts->kind != FRAME_JIT &&
-                     texts->kind != FRAME_INTERPRETED;
+    bool is_symbol = is_in_library && texts->kind != FRAME_JIT && texts->kind != FRAME_INTERPRETED;
     place.id = is_symbol || !texts->name.size ? native_frame(resolver->reader, *texts)
                                               : profile_frame(resolver->reader->profile, texts);
     return place;

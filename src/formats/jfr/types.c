@@ -195,6 +195,13 @@ static bool link_fields(struct jfr_types *types)
             return false;
         field->encoding = field->is_constant ? JFR_AS_VARINT : types->list.at[field->type].encoding;
     }
+    for (size_t i = 0; i < types->list.count; i++) {
+        struct jfr_type *type = &types->list.at[i];
+        type->is_varints = type->field_count > 0;
+        for (size_t j = type->first_field; j < type->first_field + type->field_count; j++)
+            type->is_varints &=
+                types->fields.at[j].encoding == JFR_AS_VARINT && !types->fields.at[j].is_array;
+    }
     return true;
 }
 
@@ -211,7 +218,7 @@ bool jfr_types_read(struct jfr_types *types, struct cursor event)
         if (text_is(element.tag, "class")) {
             map_put(&types->by_id, element.id, (uint32_t)types->list.count);
             ARRAY_PUSH(types->list, (struct jfr_type){element.name, encoding_of(element.name),
-                                                      types->fields.count, 0});
+                                                      types->fields.count, 0, false});
         } else if (text_is(element.tag, "field") && types->list.count) {
             ARRAY_PUSH(types->fields, (struct jfr_field){.role = role_named(element.name),
                                                          .is_constant = element.is_constant,
@@ -246,6 +253,19 @@ static inline uint64_t read_scalar(struct cursor *cursor, enum jfr_encoding enco
     return 0;
 }
 
+/* Stack frames are most of a chunk's constants, so this loop has no branch on their bytes. */
+static void skip_varints(struct cursor *cursor, size_t count)
+{
+    struct text rest = cursor->rest;
+    size_t used = 0;
+    for (size_t length = 0; count && used < rest.size; used++) {
+        size_t is_last = ((uint8_t)rest.at[used] < 0x80) | (length == 8);
+        length = (length + 1) & (is_last - 1);
+        count -= is_last;
+    }
+    cursor_bytes(cursor, used + count);
+}
+
 // NOLINTNEXTLINE(misc-no-recursion): down to DEEPEST_VALUE
 static void read_fields(const struct jfr_types *types, const struct jfr_type *type,
                         struct cursor *cursor, struct jfr_record *record, int depth)
@@ -257,9 +277,15 @@ static void read_fields(const struct jfr_types *types, const struct jfr_type *ty
         const struct jfr_field *field = &types->fields.at[type->first_field + i];
         struct jfr_value value = {field, 0, cursor->rest.at};
         uint64_t items = field->is_array ? jfr_varint(cursor) : 1;
+        const struct jfr_type *inner = &types->list.at[field->type];
+        if (field->encoding == JFR_AS_FIELDS && inner->is_varints) {
+            skip_varints(cursor, cursor_check_count(cursor, items, inner->field_count) *
+                                     inner->field_count);
+            items = 0;
+        }
         for (; items && !cursor->failed; items--) {
             if (field->encoding == JFR_AS_FIELDS)
-                read_fields(types, &types->list.at[field->type], cursor, NULL, depth + 1);
+                read_fields(types, inner, cursor, NULL, depth + 1);
             else
                 value.number = read_scalar(cursor, field->encoding);
         }

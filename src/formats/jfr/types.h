@@ -62,6 +62,7 @@ struct jfr_type {
     struct text name;
     enum jfr_encoding encoding;
     size_t first_field, field_count;
+    bool is_varints; /* and nothing else, as a stack frame is */
 };
 
 /* All zeros has no types. */

@@ -13,16 +13,17 @@
 #include "formats/v8log/ticks.h"
 #include "parse/json_stream.h"
 
-struct early_tick {
+struct tick {
     int64_t time_ns, vm_state;
     size_t depth;
 };
 
 struct log {
     struct v8_ticks ticks;
-    bool has_code;
+    struct tick tick;
+    bool has_code, is_at_offset;
     /* Ticks that come before the code wait for it. */
-    ARRAY(struct early_tick) early_ticks;
+    ARRAY(struct tick) early_ticks;
     ARRAY(uint32_t) early_stacks;
 };
 
@@ -50,32 +51,53 @@ static int end_code(void *state)
     return 0;
 }
 
-static int take_tick(void *state, const struct json *tick)
+static int start_tick(void *state, const struct json *token)
+{
+    struct log *log = state;
+    (void)token;
+    log->tick = (struct tick){.time_ns = NO_TIME};
+    log->ticks.stack.count = 0;
+    log->is_at_offset = false;
+    return 0;
+}
+
+static int take_time(void *state, const struct json *time)
+{
+    json_decimal(time, MICROSECOND_DECIMALS, &((struct log *)state)->tick.time_ns);
+    return 0;
+}
+
+static int take_vm_state(void *state, const struct json *vm_state)
+{
+    ((struct log *)state)->tick.vm_state = json_integer(vm_state, 0);
+    return 0;
+}
+
+static int take_stack_item(void *state, const struct json *item)
+{
+    struct log *log = state;
+    if (!log->is_at_offset) {
+        uint64_t code = (uint64_t)json_integer(item, -1);
+        ARRAY_PUSH(log->ticks.stack, (uint32_t)MIN(code, NO_ID));
+    }
+    log->is_at_offset = !log->is_at_offset;
+    return 0;
+}
+
+static int end_tick(void *state)
 {
     struct log *log = state;
     struct v8_ticks *ticks = &log->ticks;
-    int64_t time_ns;
-    if (!json_decimal(json_get(tick, "tm"), MICROSECOND_DECIMALS, &time_ns)) {
+    if (log->tick.time_ns == NO_TIME) {
         reader_lose(ticks->reader, "skipped a tick that has no time");
-        return 0;
+    } else if (log->has_code) {
+        v8_add_tick(ticks, log->tick.time_ns, log->tick.vm_state);
+    } else {
+        log->tick.depth = ticks->stack.count;
+        ARRAY_PUSH(log->early_ticks, log->tick);
+        for (size_t i = 0; i < ticks->stack.count; i++)
+            ARRAY_PUSH(log->early_stacks, ticks->stack.at[i]);
     }
-    bool is_offset = false;
-    JSON_FOR_EACH (item, json_get(tick, "s")) {
-        if (!is_offset) {
-            uint64_t code = (uint64_t)json_integer(item, -1);
-            ARRAY_PUSH(ticks->stack, (uint32_t)MIN(code, NO_ID));
-        }
-        is_offset = !is_offset;
-    }
-    int64_t vm_state = json_integer(json_get(tick, "vm"), 0);
-    if (log->has_code) {
-        v8_add_tick(ticks, time_ns, vm_state);
-        return 0;
-    }
-    ARRAY_PUSH(log->early_ticks, (struct early_tick){time_ns, vm_state, ticks->stack.count});
-    for (size_t i = 0; i < ticks->stack.count; i++)
-        ARRAY_PUSH(log->early_stacks, ticks->stack.at[i]);
-    ticks->stack.count = 0;
     return 0;
 }
 
@@ -84,7 +106,10 @@ static int read_json(struct log *log)
     static const struct json_route routes[] = {
         {"code", .close = end_code},
         {"code/[]", .take = take_code},
-        {"ticks/[]", .take = take_tick},
+        {"ticks/[]", .open = start_tick, .close = end_tick},
+        {"ticks/[]/tm", .take = take_time},
+        {"ticks/[]/vm", .take = take_vm_state},
+        {"ticks/[]/s/[]", .take = take_stack_item},
     };
     struct reader *reader = log->ticks.reader;
     enum json_result result =
@@ -97,7 +122,8 @@ static int read_json(struct log *log)
     if (result == JSON_CUT_SHORT)
         reader_lose(reader, "the JSON is cut short");
     for (size_t i = 0, next = 0; i < log->early_ticks.count; i++) {
-        struct early_tick tick = log->early_ticks.at[i];
+        struct tick tick = log->early_ticks.at[i];
+        log->ticks.stack.count = 0;
         for (size_t end = next + tick.depth; next < end; next++)
             ARRAY_PUSH(log->ticks.stack, log->early_stacks.at[next]);
         v8_add_tick(&log->ticks, tick.time_ns, tick.vm_state);
