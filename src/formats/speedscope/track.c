@@ -281,11 +281,13 @@ static int add_samples(struct track *track, struct text weights)
 {
     uint32_t samples = profile_metric(track->draft, TEXT("samples"), UNIT_COUNT);
     size_t count = 0;
+    struct text previous = {0};
+    int64_t weight = 0;
     for (; count < track->samples.count && weights.size; count++) {
         struct text number = text_take_until(&weights, ' ');
-        int64_t weight;
-        if (!parse_amount(track, number, &weight))
+        if (!text_equal(number, previous) && !parse_amount(track, number, &weight))
             return refuse_number(track, number);
+        previous = number;
         uint32_t cell = next_cell(track, track->samples.at[count], &(int64_t){1});
         profile_add(track->draft, cell, track->metric, weight, NO_TIME);
         profile_add(track->draft, cell, samples, 1, NO_TIME);
