@@ -23,7 +23,7 @@ struct scope {
 
 struct source_unit {
     Dwarf_Die die;
-    bool is_indexed;
+    bool is_indexed, is_plain_c;
     struct ranges scopes;
 };
 
@@ -131,7 +131,33 @@ static uint32_t add_scope(struct debug_info *info, struct source_unit *unit, Dwa
     return (uint32_t)info->scopes.count - 1;
 }
 
-/* A lambda's code may be described anywhere, even inside a function that has none of its own. */
+/* Names are not mangled in these, and types have no methods. */
+static bool is_plain_c(int language)
+{
+    return language == DW_LANG_C89 || language == DW_LANG_C || language == DW_LANG_C99 ||
+           language == DW_LANG_C11 || language == DW_LANG_Mips_Assembler;
+}
+
+/* A lambda's code is described in its class, even inside a function that has none of its own. */
+static bool may_describe_code(const struct source_unit *unit, Dwarf_Die *die)
+{
+    switch (dwarf_tag(die)) {
+    case DW_TAG_subprogram:
+        return !dwarf_hasattr(die, DW_AT_declaration);
+    case DW_TAG_class_type:
+    case DW_TAG_structure_type:
+    case DW_TAG_union_type:
+    case DW_TAG_enumeration_type:
+        return !unit->is_plain_c;
+    case DW_TAG_array_type:
+    case DW_TAG_subroutine_type:
+    case DW_TAG_call_site:
+    case DW_TAG_GNU_call_site:
+        return false;
+    default:
+        return dwarf_haschildren(die) > 0;
+    }
+}
 static void index_unit(struct debug_info *info, struct source_unit *unit)
 {
     struct level {
@@ -139,13 +165,15 @@ static void index_unit(struct debug_info *info, struct source_unit *unit)
         uint32_t scope;
     } *path = memory_new(DEEPEST_NESTING, sizeof *path);
     path[0].scope = NO_ID;
+    unit->is_plain_c = is_plain_c(dwarf_srclang(&unit->die));
     size_t depth = dwarf_child(&unit->die, &path[0].die) == 0;
     /* Damaged sibling links could lead to the same entries again and again. */
     for (Dwarf_Off last = 0; depth && dwarf_dieoffset(&path[depth - 1].die) > last;) {
         struct level *level = &path[depth - 1];
         last = dwarf_dieoffset(&level->die);
         uint32_t scope = add_scope(info, unit, &level->die, level->scope);
-        if (depth < DEEPEST_NESTING && dwarf_child(&level->die, &path[depth].die) == 0) {
+        if (depth < DEEPEST_NESTING && may_describe_code(unit, &level->die) &&
+            dwarf_child(&level->die, &path[depth].die) == 0) {
             path[depth++].scope = scope;
             continue;
         }
@@ -170,19 +198,12 @@ static Dwarf_Word number_of(Dwarf_Die *die, unsigned name, Dwarf_Word otherwise)
     return dwarf_formudata(dwarf_attr(die, name, &attribute), &number) == 0 ? number : otherwise;
 }
 
-static bool mangles_names(struct source_unit *unit)
-{
-    int language = dwarf_srclang(&unit->die);
-    return language != DW_LANG_C89 && language != DW_LANG_C && language != DW_LANG_C99 &&
-           language != DW_LANG_C11 && language != DW_LANG_Mips_Assembler;
-}
-
 static void name_frame(struct code_frame *frame, struct source_unit *unit, Dwarf_Die *die)
 {
     frame->name = string_of(die, DW_AT_linkage_name);
     if (!frame->name.size)
         frame->name = string_of(die, DW_AT_MIPS_linkage_name);
-    frame->is_unqualified = !frame->name.size && mangles_names(unit);
+    frame->is_unqualified = !frame->name.size && !unit->is_plain_c;
     if (!frame->name.size)
         frame->name = string_of(die, DW_AT_name);
 }

@@ -44,11 +44,14 @@ void symbol_table_finish_linked(struct symbol_table *table)
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
         struct symbol symbol = symbols[i];
+        const struct symbol *last = &symbols[kept ? kept - 1 : 0];
+        if (!symbol.size && symbol.start > last->start && symbol.start - last->start < last->size)
+            continue; /* a label within a function */
         if (!symbol.size)
             symbol.size = i + 1 < count ? symbols[i + 1].start - symbol.start : LAST_SYMBOL_BYTES;
-        if (!kept || symbols[kept - 1].start != symbol.start)
+        if (!kept || last->start != symbol.start)
             symbols[kept++] = symbol;
-        else if (is_better_alias(&symbol, &symbols[kept - 1], &names))
+        else if (is_better_alias(&symbol, last, &names))
             symbols[kept - 1] = symbol;
     }
     buffer_release(&names);

@@ -63,6 +63,8 @@ void modules_release(struct modules *modules)
     perf_kernel_release(&modules->kernel);
     pool_release(&modules->keys);
     map_release(&modules->renamings);
+    map_release(&modules->demangled);
+    pool_release(&modules->names);
     buffer_release(&modules->scratch);
     buffer_release(&modules->source);
 }
@@ -213,9 +215,13 @@ static unsigned choose_details(const struct reader *reader, enum address_role ro
 static void add_frames(struct modules *modules, struct perf_entry entry, struct frame_list *frames)
 {
     struct reader *reader = modules->header->reader;
-    modules->scratch.size = 0;
-    reader_demangle(reader, &modules->scratch, entry.symbol);
-    entry.symbol = buffer_text(&modules->scratch);
+    uint32_t *name = map_at(&modules->demangled, (uintptr_t)entry.symbol.at);
+    if (*name == NO_ID) {
+        modules->scratch.size = 0;
+        reader_demangle(reader, &modules->scratch, entry.symbol);
+        *name = pool_intern(&modules->names, buffer_text(&modules->scratch));
+    }
+    entry.symbol = pool_text(&modules->names, *name);
     perf_name_entry(reader, &entry, frames);
 }
 

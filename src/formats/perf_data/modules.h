@@ -33,6 +33,8 @@ struct modules {
     struct pool keys;
     ARRAY(struct module) list; /* by key */
     struct map renamings;      /* by module and scope: see name_as_addr2line */
+    struct map demangled;      /* from where a symbol lies in memory to one of the names */
+    struct pool names;
     struct buffer scratch, source;
 };
 

@@ -103,14 +103,19 @@ static void add_sample(struct recording *recording, struct task *task,
     struct reader *reader = recording->reader;
     const struct event *event = &recording->header.events.list.at[sample->stamp.event];
     tasks_show(&recording->tasks, task);
-    struct stack_context context = {task->root, *tasks_space(&recording->tasks, sample->stamp.pid),
+    struct stack_context context = {task->root, task->thread,
+                                    *tasks_space(&recording->tasks, sample->stamp.pid),
                                     recording->kernel_space};
-    uint32_t node = stacks_node(recording->stacks, sample, deferred, context);
-    if (event_is_tracepoint(event) && reader_wants_notes(reader))
+    recording->sample_count++;
+    uint32_t cell;
+    if (event_is_tracepoint(event) && reader_wants_notes(reader)) {
         tracepoints_note(&recording->header.tracepoints, event->config, sample->raw,
                          &recording->note);
-    uint32_t cell = reader_cell(reader, node, task->thread, note_finish(&recording->note),
-                                ++recording->sample_count);
+        cell = reader_cell(reader, stacks_node(recording->stacks, sample, deferred, context),
+                           task->thread, note_finish(&recording->note), recording->sample_count);
+    } else {
+        cell = stacks_cell(recording->stacks, sample, deferred, context);
+    }
     if (sample->counters.size)
         add_counters(recording, sample, cell);
     else

@@ -6,6 +6,7 @@
 #include <inttypes.h>
 
 #define SITE_CACHE_SIZE ((size_t)1 << 16)
+#define CHAIN_CACHE_SIZE ((size_t)1 << 17)
 #define TRAIL_COUNT 64
 #define WORD_BYTES 8
 
@@ -48,6 +49,12 @@ struct cached_site {
     uint32_t site_plus_one : 30, role : 2;
 };
 
+/* With the slot's own place, over 100 bits of a digest. */
+struct cached_chain {
+    uint64_t low;
+    uint32_t high, cell_plus_one;
+};
+
 struct step {
     uint32_t site, node;
 };
@@ -70,7 +77,8 @@ struct stacks {
     struct unwinder *unwinder;
     uint64_t unwound_count, cut_count, stopped_count;
     struct trail trails[TRAIL_COUNT];
-    struct cached_site cache[SITE_CACHE_SIZE];
+    struct cached_site site_cache[SITE_CACHE_SIZE];
+    struct cached_chain chain_cache[CHAIN_CACHE_SIZE];
 };
 
 struct stacks *stacks_new(struct modules *modules, const struct spaces *spaces)
@@ -139,7 +147,7 @@ static uint32_t intern_site(struct stacks *stacks, uint32_t space, uint64_t addr
 static inline void push_address(struct stacks *stacks, uint32_t space, uint64_t address,
                                 enum address_role role)
 {
-    struct cached_site *slot = &stacks->cache[hash_number(address + space) % SITE_CACHE_SIZE];
+    struct cached_site *slot = &stacks->site_cache[hash_number(address + space) % SITE_CACHE_SIZE];
     if (slot->address != address || slot->space != space || slot->role != role ||
         !slot->site_plus_one) {
         uint32_t site = intern_site(stacks, space, address, role);
@@ -286,4 +294,24 @@ uint32_t stacks_node(struct stacks *stacks, const struct perf_sample *sample, st
         push_address(stacks, space_of(context, sample->mode), sample->ip, ADDRESS_SAMPLED);
     return descend(stacks, &stacks->trails[(uint32_t)sample->stamp.tid % TRAIL_COUNT],
                    context.root);
+}
+
+uint32_t stacks_cell(struct stacks *stacks, const struct perf_sample *sample, struct text deferred,
+                     struct stack_context context)
+{
+    struct cached_chain fresh = {0};
+    struct cached_chain *slot = &fresh;
+    if (sample->chain.size > WORD_BYTES && !deferred.size && !sample->stack.size) {
+        struct digest digest = hash_digest(sample->chain);
+        digest.high ^= hash_number(pair_key(context.root, context.thread));
+        digest.low ^= pair_key(context.user_space, context.kernel_space);
+        slot = &stacks->chain_cache[(digest.high >> 32) % CHAIN_CACHE_SIZE];
+        if (slot->low != digest.low || slot->high != (uint32_t)digest.high)
+            *slot = (struct cached_chain){digest.low, (uint32_t)digest.high, 0};
+    }
+    if (!slot->cell_plus_one) {
+        uint32_t node = stacks_node(stacks, sample, deferred, context);
+        slot->cell_plus_one = profile_cell(stacks->reader->profile, node, context.thread) + 1;
+    }
+    return slot->cell_plus_one - 1;
 }

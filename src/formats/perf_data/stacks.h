@@ -6,7 +6,7 @@
 
 /* Where a sample was taken. */
 struct stack_context {
-    uint32_t root; /* the node of its thread */
+    uint32_t root, thread; /* in the profile */
     uint32_t user_space, kernel_space;
 };
 
@@ -18,6 +18,10 @@ void stacks_free(struct stacks *stacks);
 
 /* `deferred` is the user's part of the chain, where that came in a record of its own. */
 uint32_t stacks_node(struct stacks *stacks, const struct perf_sample *sample, struct text deferred,
+                     struct stack_context context);
+
+/* The cell of that node, without a note. A chain that was seen lately costs one look-up. */
+uint32_t stacks_cell(struct stacks *stacks, const struct perf_sample *sample, struct text deferred,
                      struct stack_context context);
 
 /* What the record with the rest of this chain will be known by, or 0 if the chain is whole. */
