@@ -98,6 +98,11 @@ test_epoch_times_keep_their_nanoseconds() {
     equal "$(prof collapse trace.json)" 'a 3'
 }
 
+test_ids_are_the_same_as_numbers_strings_and_floats() {
+    echo '[{"ph":"B","name":"a","pid":1,"tid":"2","ts":0},{"ph":"E","pid":1.0,"tid":2,"ts":1}]' >trace.json
+    equal "$(prof collapse --strict trace.json)" 'a 1000'
+}
+
 test_losses_are_told() {
     { slices 'X a 0 1' 'X b null 1' && printf '{"name":"c"},{"ph":"X","ts'; } >trace.json
     warns 'cut short' collapse trace.json

@@ -5,7 +5,7 @@
 
 uint32_t chrome_find_stack_frame(struct chrome_trace *trace, struct text id)
 {
-    uint32_t link = links_find(&trace->stack_frames, pool_intern(&trace->frame_ids, id));
+    uint32_t link = links_find(&trace->stack_frames, pool_intern(&trace->frame_ids, chrome_id(id)));
     ARRAY_EXTEND(trace->exported, (size_t)link + 1);
     return link;
 }

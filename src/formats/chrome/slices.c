@@ -8,7 +8,7 @@ struct text chrome_key(struct chrome_trace *trace, char kind, const enum event_m
     trace->key.size = 0;
     buffer_add_byte(&trace->key, kind);
     for (size_t i = 0; i < count; i++) {
-        buffer_add(&trace->key, event_text(&trace->event, members[i]));
+        buffer_add(&trace->key, chrome_id(event_text(&trace->event, members[i])));
         buffer_add_byte(&trace->key, '\0');
     }
     return buffer_text(&trace->key);
@@ -19,7 +19,7 @@ static void read_id(struct chrome_trace *trace, enum event_member member, int64_
                     uint32_t *name)
 {
     struct text text = event_text(&trace->event, member);
-    if (!number_parse_integer(text, id))
+    if (!number_parse_integer(chrome_id(text), id))
         *name = profile_string(trace->reader->profile, text);
 }
 

@@ -61,6 +61,13 @@ struct chrome_trace {
     ARRAY(struct recording) recordings;
 };
 
+/* An id that went through a tool with only floating-point numbers is still the same id. */
+static inline struct text chrome_id(struct text written)
+{
+    text_drop_suffix(&written, ".0");
+    return written;
+}
+
 /* Builds a key from the members of the event at hand, in `trace->key`. */
 struct text chrome_key(struct chrome_trace *trace, char kind, const enum event_member *members,
                        size_t count);
