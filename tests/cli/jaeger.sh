@@ -32,6 +32,11 @@ test_jaeger_counts_spans_and_errors() {
     prints collapse --metric errors "$DATA/jaeger/checkout.json" <<<'GET /checkout;POST /charge;charge 1'
 }
 
+test_jaeger_tags_are_labels() {
+    equal "$(prof collapse --label service=payments "$DATA/jaeger/checkout.json" | total)" 35000000
+    prints collapse --label error=true "$DATA/jaeger/checkout.json" <<<'GET /checkout;POST /charge;charge 25000000'
+}
+
 test_jaeger_puts_concurrent_spans_in_lanes() {
     local info
     info=$(prof info "$DATA/jaeger/checkout.json")

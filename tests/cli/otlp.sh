@@ -122,6 +122,9 @@ test_otlp_refusals() {
     refuses 'past 64 bits' collapse in.json
     { cat "$DATA/otlp/bakery-1.5.pb" && printf '\x32\x00'; } >in.pb
     refuses 'OTLP 1.6' collapse in.pb
+    # A ProfileContainer, with an id and a start.
+    printf '\x0a\x1f\x12\x1d\x12\x1b\x0a\x10%s\x11%s' sixteen-bytes-id 8--bytes >in.pb
+    refuses 'OTLP 1.3' collapse in.pb
 }
 
 test_otlp_does_not_claim_metrics() {

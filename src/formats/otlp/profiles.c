@@ -114,7 +114,7 @@ static void add_link(struct profiles *profiles, struct field index)
 static uint32_t find_node(struct profiles *profiles, struct text sample)
 {
     struct otlp *otlp = profiles->otlp;
-    const struct sample_numbers *numbers = &profiles->revision->sample;
+    const struct sample_numbers *numbers = profiles->revision->sample;
     uint64_t count = otlp_field(otlp, sample, numbers->location_count).value;
     if (!count)
         return dictionary_stack(&profiles->dictionary,
@@ -136,7 +136,7 @@ static uint32_t find_cell(struct profiles *profiles, struct context context, str
 {
     struct otlp *otlp = profiles->otlp;
     struct reader *reader = otlp->reader;
-    const struct sample_numbers *numbers = &profiles->revision->sample;
+    const struct sample_numbers *numbers = profiles->revision->sample;
     if (reader->profile->keep & (KEEP_THREADS | KEEP_NOTES))
         apply_indexed_attributes(profiles, &context, sample, numbers->attributes);
     profiles->note.json.size = may_add_to_note(profiles, context.note_size) ? context.note_size : 0;
@@ -174,9 +174,9 @@ static void read_sample(struct profiles *profiles, const struct context *context
                         struct text sample)
 {
     const struct revision *revision = profiles->revision;
-    otlp_read_numbers(profiles->otlp, sample, revision->sample.values, false, &profiles->values);
-    otlp_read_numbers(profiles->otlp, sample, revision->sample.timestamps,
-                      revision->has_fixed_timestamps, &profiles->timestamps);
+    otlp_read_numbers(profiles->otlp, sample, revision->sample->values, false, &profiles->values);
+    otlp_read_numbers(profiles->otlp, sample, revision->sample->timestamps,
+                      revision->sample->has_fixed_timestamps, &profiles->timestamps);
     const uint64_t *stamps = profiles->timestamps.list.at;
     size_t stamp_count = profiles->timestamps.list.count;
     size_t width = profiles->columns.count;
@@ -221,7 +221,7 @@ static struct column make_column(struct otlp *otlp, struct text value_type, int6
 static void read_columns(struct profiles *profiles, struct text message)
 {
     struct otlp *otlp = profiles->otlp;
-    const struct profile_numbers *numbers = &profiles->revision->profile;
+    const struct profile_numbers *numbers = profiles->revision->profile;
     struct scaled_unit unit = unit_of(otlp, otlp_bytes(otlp, message, numbers->period_type));
     int64_t period_ns;
     if (unit.base != UNIT_NANOSECONDS ||
@@ -239,9 +239,9 @@ static void read_columns(struct profiles *profiles, struct text message)
 static void cover_duration(struct profiles *profiles, struct text message)
 {
     struct otlp *otlp = profiles->otlp;
-    int64_t start_ns = (int64_t)otlp_field(otlp, message, profiles->revision->profile.time).value;
+    int64_t start_ns = (int64_t)otlp_field(otlp, message, profiles->revision->profile->time).value;
     int64_t duration_ns =
-        (int64_t)otlp_field(otlp, message, profiles->revision->profile.duration).value;
+        (int64_t)otlp_field(otlp, message, profiles->revision->profile->duration).value;
     if (start_ns > 0 && duration_ns >= 0) {
         profile_cover(otlp->reader->profile, start_ns);
         profile_cover(otlp->reader->profile, number_add_clamped(start_ns, duration_ns));
@@ -252,9 +252,9 @@ static void read_profile(struct profiles *profiles, struct context context, stru
 {
     struct otlp *otlp = profiles->otlp;
     const struct revision *revision = profiles->revision;
-    if (otlp_field(otlp, message, revision->own_tables.strings).number) {
+    if (otlp_field(otlp, message, revision->own_tables->strings).number) {
         dictionary_release(&profiles->dictionary);
-        dictionary_init(&profiles->dictionary, otlp, revision, message, &revision->own_tables);
+        dictionary_init(&profiles->dictionary, otlp, revision, message, revision->own_tables);
     }
     if (!otlp->strings.count) {
         reader_fail(otlp->reader, "a profile has no table of strings: it is cut short, or follows "
@@ -263,8 +263,8 @@ static void read_profile(struct profiles *profiles, struct context context, stru
     }
     read_columns(profiles, message);
     cover_duration(profiles, message);
-    apply_indexed_attributes(profiles, &context, message, revision->profile.attributes);
-    otlp_read_numbers(otlp, message, revision->profile.locations, false, &profiles->locations);
+    apply_indexed_attributes(profiles, &context, message, revision->profile->attributes);
+    otlp_read_numbers(otlp, message, revision->profile->locations, false, &profiles->locations);
     map_release(&profiles->slices);
     struct field sample;
     OTLP_FOR_EACH (otlp, sample, message, PROFILE_SAMPLES)
@@ -302,7 +302,7 @@ int otlp_read_profiles(struct otlp *otlp, struct text data, const struct revisio
     otlp->message_bytes += data.size;
     profile_add_fact(otlp->reader->profile, TEXT("OTLP release"), text_of(revision->name));
     dictionary_init(&profiles.dictionary, otlp, revision, otlp_bytes(otlp, data, DATA_DICTIONARY),
-                    &revision->shared_tables);
+                    revision->shared_tables);
     OTLP_FOR_EACH (otlp, field, data, DATA_RESOURCES)
         read_resource(&profiles, field.bytes);
     otlp->strings.count = 0;

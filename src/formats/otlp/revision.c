@@ -1,58 +1,76 @@
 #include "formats/otlp/revision.h"
 
-/* In the order of the structures: see revision.h. */
-static const struct revision release_1_4 = {
-    .name = "1.4 or 1.5",
-    .own_tables = {3, 4, 6, 9, 10, 7, 0},
-    .profile = {11, 12, 13, 14, 22, 5},
-    .sample = {0, 4, 5, 3, 6, 1, 2},
-    .location_attributes = 5,
-};
+static const struct table_numbers no_tables = {0};
+static const struct table_numbers tables_1_4 = {
+    .mappings = 3, .locations = 4, .functions = 6, .links = 9, .strings = 10, .attributes = 7};
+static const struct table_numbers tables_1_7 = {
+    .mappings = 1, .locations = 2, .functions = 3, .links = 4, .strings = 5, .attributes = 6};
+static const struct table_numbers tables_1_8 = {.mappings = 1,
+                                                .locations = 2,
+                                                .functions = 3,
+                                                .links = 4,
+                                                .strings = 5,
+                                                .attributes = 6,
+                                                .stacks = 7};
 
-static const struct revision release_1_7 = {
-    .name = "1.7",
-    .shared_tables = {1, 2, 3, 4, 5, 6, 0},
-    .profile = {4, 5, 6, 7, 14, 3},
-    .sample = {0, 4, 5, 3, 6, 1, 2},
-    .location_attributes = 5,
-};
+static const struct profile_numbers profile_1_4 = {
+    .time = 11, .duration = 12, .period_type = 13, .period = 14, .attributes = 22, .locations = 5};
+static const struct profile_numbers profile_1_7 = {
+    .time = 4, .duration = 5, .period_type = 6, .period = 7, .attributes = 14, .locations = 3};
+static const struct profile_numbers profile_1_8 = {
+    .time = 3, .duration = 4, .period_type = 5, .period = 6, .attributes = 12};
+static const struct profile_numbers profile_1_9 = {
+    .time = 3, .duration = 4, .period_type = 5, .period = 6, .attributes = 11};
 
-static const struct revision release_1_8 = {
-    .name = "1.8",
-    .shared_tables = {1, 2, 3, 4, 5, 6, 7},
-    .profile = {3, 4, 5, 6, 12, 0},
-    .sample = {1, 3, 4, 2, 5, 0, 0},
-    .location_attributes = 4,
-    .has_fixed_timestamps = true,
-};
+static const struct sample_numbers sample_1_4 = {.attributes = 4,
+                                                 .link = 5,
+                                                 .values = 3,
+                                                 .timestamps = 6,
+                                                 .first_location = 1,
+                                                 .location_count = 2};
+static const struct sample_numbers sample_1_8 = {.stack = 1,
+                                                 .attributes = 3,
+                                                 .link = 4,
+                                                 .values = 2,
+                                                 .timestamps = 5,
+                                                 .has_fixed_timestamps = true};
+static const struct sample_numbers sample_1_10 = {.stack = 1,
+                                                  .attributes = 2,
+                                                  .link = 3,
+                                                  .values = 4,
+                                                  .timestamps = 5,
+                                                  .has_fixed_timestamps = true};
 
-static const struct revision release_1_9 = {
-    .name = "1.9",
-    .shared_tables = {1, 2, 3, 4, 5, 6, 7},
-    .profile = {3, 4, 5, 6, 11, 0},
-    .sample = {1, 3, 4, 2, 5, 0, 0},
-    .location_attributes = 4,
-    .has_fixed_timestamps = true,
-};
-
+static const struct revision release_1_4 = {"1.4 or 1.5", &no_tables,  &tables_1_4,
+                                            &profile_1_4, &sample_1_4, .location_attributes = 5};
+static const struct revision release_1_7 = {"1.7",        &tables_1_7, &no_tables,
+                                            &profile_1_7, &sample_1_4, .location_attributes = 5};
+static const struct revision release_1_8 = {"1.8",        &tables_1_8, &no_tables,
+                                            &profile_1_8, &sample_1_8, .location_attributes = 4};
+static const struct revision release_1_9 = {"1.9",        &tables_1_8, &no_tables,
+                                            &profile_1_9, &sample_1_8, .location_attributes = 4};
 static const struct revision release_1_10 = {
-    .name = "1.10 or later",
-    .shared_tables = {1, 2, 3, 4, 5, 6, 7},
-    .profile = {3, 4, 5, 6, 11, 0},
-    .sample = {1, 2, 3, 4, 5, 0, 0},
-    .location_attributes = 4,
-    .has_fixed_timestamps = true,
-};
+    "1.10 or later", &tables_1_8, &no_tables, &profile_1_9, &sample_1_10, .location_attributes = 4};
 
 /* json.c gives the names these numbers. */
+static const struct table_numbers json_tables = {.mappings = 21,
+                                                 .locations = 22,
+                                                 .functions = 23,
+                                                 .links = 24,
+                                                 .strings = 25,
+                                                 .attributes = 26,
+                                                 .stacks = 27};
+static const struct profile_numbers json_profile = {
+    .time = 3, .duration = 4, .period_type = 5, .period = 6, .attributes = 11, .locations = 12};
+static const struct sample_numbers json_sample = {.stack = 1,
+                                                  .attributes = 2,
+                                                  .link = 3,
+                                                  .values = 4,
+                                                  .timestamps = 5,
+                                                  .first_location = 6,
+                                                  .location_count = 7};
 const struct revision otlp_json_revision = {
-    .name = "",
-    .shared_tables = {21, 22, 23, 24, 25, 26, 27},
-    .own_tables = {21, 22, 23, 24, 25, 26, 27},
-    .profile = {3, 4, 5, 6, 11, 12},
-    .sample = {1, 2, 3, 4, 5, 6, 7},
-    .location_attributes = 4,
-};
+    "", &json_tables, &json_tables, &json_profile, &json_sample, .location_attributes = 4};
 
 static bool has_bytes(struct otlp *otlp, struct text message, uint32_t number)
 {
@@ -109,7 +127,7 @@ const struct revision *otlp_find_revision(struct otlp *otlp, struct text data)
         return &release_1_4;
     uint64_t attribute_count = 0;
     struct field field;
-    OTLP_FOR_EACH (otlp, field, dictionary.bytes, release_1_10.shared_tables.attributes)
+    OTLP_FOR_EACH (otlp, field, dictionary.bytes, tables_1_8.attributes)
         attribute_count++;
     struct field resource;
     struct field scope;

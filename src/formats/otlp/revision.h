@@ -40,16 +40,16 @@ struct profile_numbers {
 struct sample_numbers {
     uint32_t stack, attributes, link, values, timestamps;
     uint32_t first_location, location_count; /* before 1.8 */
+    bool has_fixed_timestamps;               /* not varints */
 };
 
 struct revision {
     const char *name;
-    struct table_numbers shared_tables; /* in the dictionary */
-    struct table_numbers own_tables;    /* in each profile */
-    struct profile_numbers profile;
-    struct sample_numbers sample;
+    const struct table_numbers *shared_tables; /* in the dictionary */
+    const struct table_numbers *own_tables;    /* in each profile */
+    const struct profile_numbers *profile;
+    const struct sample_numbers *sample;
     uint32_t location_attributes;
-    bool has_fixed_timestamps; /* not varints */
 };
 
 /* JSON has names, so one numbering with room for the fields of every release serves it. */

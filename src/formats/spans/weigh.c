@@ -142,8 +142,7 @@ static uint32_t find_cell(struct forest *forest, uint32_t index, const struct pl
         struct emitter emitter = spans->emitters.at[span->emitter];
         note_add_text(note, "service", profile_text(forest->profile, emitter.service));
         note_add_text(note, "instance", profile_text(forest->profile, emitter.instance));
-        buffer_add_byte(&note->json, note->json.size ? ',' : '{');
-        buffer_add(&note->json, text_after(text_head(span->note, span->note.size - 1), 1));
+        note_add_members(note, span->note);
     }
     return reader_cell(spans->reader, placement->node, forest->stays.at[placement->stay].thread,
                        note_finish(note), index + 1);
