@@ -23,6 +23,13 @@ test_du_reads_a_copy_from_a_terminal() {
     has "$(cat actual.out)" '^\.;a b 7 \{"modified":"2025-01-02 03:04"'
 }
 
+test_du_tells_padding_from_names_that_end_in_a_space() {
+    sed 's/$/  /' "$DATA/du/dated.txt" >in.txt
+    prints collapse in.txt <"$DATA/du/bytes.folded"
+    printf '1\ta/b /c\n3\ta/b \n7\ta\n' >in.txt
+    prints collapse in.txt <<<$'a 4\na;b  2\na;b ;c 1'
+}
+
 test_du_reads_the_root_folder_and_line_breaks() {
     printf '%s\0' $'5\t/a\nb' $'6\t/c' $'12\t/' >in.txt
     prints collapse in.txt <<<$'/ 1\n/;a b 5\n/;c 6'
@@ -58,6 +65,8 @@ test_du_tells_what_it_loses() {
 }
 
 test_du_does_not_claim_other_tables() {
+    tr '\n' '\r' <"$DATA/du/dated.txt" >in.txt
+    refuses 'not a profile' collapse in.txt
     printf '3\tapples\n5\tpears\n' >in.txt
     refuses 'not a profile' collapse in.txt
     printf '200\t/api/a\n200\t/api\n404\t/api/a\n200\t/api\n' >in.txt

@@ -14,7 +14,7 @@ test_ncdu_inodes_belong_to_their_device() {
     cat >in.json <<EOF
 [1,0,{},[{"name":"/","dev":1},{"name":"a","asize":5,"ino":7,"hlnkc":true},
   [{"name":"mnt","dev":2},{"name":"b","asize":6,"ino":7,"hlnkc":true}],
-  [{"name":"same"},{"name":"c","asize":5,"ino":7,"nlink":2}]]]
+  [{"name":"same"},{"name":"c","asize":5,"ino":7.0,"nlink":2}]]]
 EOF
     prints collapse in.json <<<$'/;a 5\n/;mnt;b 6'
 }
@@ -29,7 +29,7 @@ test_ncdu_tells_what_it_loses() {
 }
 
 test_ncdu_refusals() {
-    refuses 'has version 2' collapse <<<'[2,0,{"progname":"ncdu"},[{"name":"a"}]]'
+    refuses "has version '2'" collapse <<<'[2,0,{"progname":"ncdu"},[{"name":"a"}]]'
     refuses 'has no name' collapse <<<'[1,0,{"progname":"ncdu"},[{"asize":1}]]'
     refuses 'does not start with its own entry' collapse <<<'[1,0,{"progname":"ncdu"},[[{"name":"a"}]]]'
     refuses 'cut short before its first entry' collapse <<<'[1,0,{"progname":"ncdu"},[{'

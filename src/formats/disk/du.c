@@ -85,12 +85,25 @@ static void read_line(struct du *du, struct text text)
     du->is_rounded |= line.has_suffix;
 }
 
+/* A name may end in a space, but if every line does, a terminal has padded them. */
+static bool is_padded(struct text head)
+{
+    while (text_contains(head, "\n")) {
+        struct text line = text_take_line(&head);
+        if (line.size && text_last(line) != ' ')
+            return false;
+    }
+    return true;
+}
+
 static void read_lines(struct du *du)
 {
     struct input *input = du->reader->input;
-    if (!du_ends_lines_with_nul(input_peek(input, DU_HEAD_BYTES))) {
+    struct text head = text_head(input_peek(input, DU_HEAD_BYTES), DU_HEAD_BYTES);
+    if (!du_ends_lines_with_nul(head)) {
+        bool has_padding = is_padded(head);
         for (struct text line; input_line(input, &line);)
-            read_line(du, line);
+            read_line(du, has_padding ? text_trim_end(line) : line);
         return;
     }
     for (struct text rest = input_peek_all(input); rest.size;) {

@@ -92,7 +92,7 @@ static void gather_lines(struct census *census, const struct probe *probe)
     while (rest.size && census->bad < 8 + census->lines.count) {
         struct text text = has_nul ? text_take_until(&rest, '\0') : text_take_line(&rest);
         struct du_line line;
-        if (!du_parse_line(text, &line)) {
+        if (!du_parse_line(text, &line) || (!has_nul && text_contains(line.path, "\r"))) {
             census->bad += text_trim(text).size && !text_starts(text, "du: ");
             continue;
         }

@@ -69,12 +69,19 @@ static struct text build_note(struct note *note, const struct json *entry, bool 
     return note_finish(note);
 }
 
+/* The number of a device or an inode, which may need all 64 bits. */
+static bool read_id(const struct json *value, uint64_t *id)
+{
+    *id = (uint64_t)json_integer(value, -1);
+    return *id != UINT64_MAX || number_parse_unsigned(json_text(value), id);
+}
+
 static bool is_counted_link(struct ncdu *ncdu, const struct json *entry, uint64_t device)
 {
     uint64_t inode;
     if (!json_is_true(json_get(entry, "hlnkc")) && json_integer(json_get(entry, "nlink"), 1) < 2)
         return false;
-    if (!number_parse_unsigned(json_text(json_get(entry, "ino")), &inode))
+    if (!read_id(json_get(entry, "ino"), &inode))
         return false;
     uint32_t *seen = map_at(&ncdu->hard_links, hash_number(device) ^ inode);
     bool is_counted = *seen != NO_ID;
@@ -105,7 +112,7 @@ static int read_entry(struct ncdu *ncdu, const struct json *entry)
         name = shorten_root(profile, name);
     uint32_t node = profile_child(profile, folder->node, profile_named_frame(profile, name));
     uint64_t device;
-    if (!number_parse_unsigned(json_text(json_get(entry, "dev")), &device))
+    if (!read_id(json_get(entry, "dev"), &device))
         device = folder->device;
     bool is_counted = folder->is_named && is_counted_link(ncdu, entry, device);
     if (!folder->is_named)
@@ -161,7 +168,7 @@ static int take_token(void *state, const struct json *token)
     } else if (ncdu->open.count > 1) {
         reader_lose(ncdu->reader, "skipped a value that is neither a file nor a folder");
     } else if (!ncdu->has_version && json_integer(token, 0) != 1) {
-        return reader_fail(ncdu->reader, "this export has version %.*s; prof reads version 1",
+        return reader_fail(ncdu->reader, "this export has version '%.*s'; prof reads version 1",
                            TEXT_ARGS(token->text));
     } else {
         ncdu->has_version = true;
