@@ -158,6 +158,18 @@ static bool may_describe_code(const struct source_unit *unit, Dwarf_Die *die)
         return dwarf_haschildren(die) > 0;
     }
 }
+/*
+ * From the zero that ends a list of children to what follows their parent, with the results of
+ * dwarf_siblingof. That function would read the children again, as only GCC links siblings.
+ */
+static int step_out(const struct debug_info *info, Dwarf_Die *die)
+{
+    unsigned char *after = die->addr ? (unsigned char *)die->addr + 1 : NULL;
+    if (!after || !dwarf_die_addr_die(info->dwarf, after, die))
+        return -1;
+    return *after == 0;
+}
+
 static void index_unit(struct debug_info *info, struct source_unit *unit)
 {
     struct level {
@@ -167,18 +179,21 @@ static void index_unit(struct debug_info *info, struct source_unit *unit)
     path[0].scope = NO_ID;
     unit->is_plain_c = is_plain_c(dwarf_srclang(&unit->die));
     size_t depth = dwarf_child(&unit->die, &path[0].die) == 0;
-    /* Damaged sibling links could lead to the same entries again and again. */
-    for (Dwarf_Off last = 0; depth && dwarf_dieoffset(&path[depth - 1].die) > last;) {
+    while (depth) {
         struct level *level = &path[depth - 1];
-        last = dwarf_dieoffset(&level->die);
         uint32_t scope = add_scope(info, unit, &level->die, level->scope);
         if (depth < DEEPEST_NESTING && may_describe_code(unit, &level->die) &&
             dwarf_child(&level->die, &path[depth].die) == 0) {
             path[depth++].scope = scope;
             continue;
         }
-        while (depth && dwarf_siblingof(&path[depth - 1].die, &path[depth - 1].die) != 0)
-            depth--;
+        Dwarf_Die next = {0};
+        int status = dwarf_siblingof(&level->die, &next);
+        while (status > 0 && --depth)
+            status = step_out(info, &next);
+        if (status != 0)
+            break;
+        path[depth - 1].die = next;
     }
     free(path);
     ranges_finish(&unit->scopes);
