@@ -299,6 +299,8 @@ test_what_is_refused_names_the_command_that_reads_it() {
     refuses 'Intel PT.*perf script --itrace' collapse in.data
     { event && record 80 0 "$(words 24 1)"; } | recording >in.data
     refuses 'threads.*perf script' collapse in.data
+    mkdir threads.data && touch threads.data/data threads.data/data.0
+    refuses 'threads.*perf script -i threads.data ' collapse threads.data
     { event && record 80 0 "$(words 19)"; } | recording >in.data
     refuses 'perf stat' collapse in.data
     printf '2ELIFREP\0\0\0\0\0\0\0\20' >in.data
@@ -397,6 +399,7 @@ test_live_cpp() {
     need_perf g++
     g++ -O2 -g "$RECORDINGS/programs/index.cpp" -o index
     compare_both_ways 'engine::Count<' ./index 150
+    has "$(prof collapse -q --inline dwarf.data)" ';__invoke_r<[^;]*;__invoke_impl<'
 }
 
 test_live_rust() {
@@ -420,6 +423,6 @@ test_live_node() {
     need_perf node
     # perf 6.1 waits forever for addr2line on node's own binary.
     SCRIPT_OPTION=--no-inline compare_both_ways 'JS:.fib' \
-        bash -c 'echo $$ >>pids; exec "$@"' - node --perf-basic-prof "$RECORDINGS/programs/orders.js" 200
-    while read -r pid; do rm "/tmp/perf-$pid.map"; done <pids
+        node --perf-basic-prof "$RECORDINGS/programs/orders.js" 200
+    prof collapse -q --meta fp.data dwarf.data | grep -o '/tmp/perf-[0-9]*\.map' | sort -u | xargs rm
 }

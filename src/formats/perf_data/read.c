@@ -203,7 +203,7 @@ static void read_mapping(struct recording *recording, const struct record *recor
     file.path = cursor_string(body);
     if (body->failed || mode > MODE_USER)
         return;
-    /* The kernel's mapping ends with its text, or is empty where addresses are hidden. */
+    /* The kernel's mapping is empty where its addresses were hidden from perf. */
     if (file.is_kernel && !file.size)
         file.size = UINT64_MAX;
     struct mapping mapping = modules_add_file(&recording->modules, &file);
@@ -354,9 +354,22 @@ static enum bid bid_perf_data(const struct probe *probe)
     return has_magic && text_find_byte(size, '\0') != NOT_FOUND ? BID_CERTAIN : BID_NONE;
 }
 
+static bool claims_threads_folder(const struct archive *archive)
+{
+    return !archive->zip && archive_find(archive, "data.0") != NOT_FOUND;
+}
+
+static int refuse_threads_folder(struct reader *reader, struct archive *archive)
+{
+    (void)archive;
+    return header_add_feature(&(struct header){.reader = reader}, FEATURE_FOLDER, TEXT(""));
+}
+
 const struct format perf_data_format = {
     .name = "perf-data",
     .summary = "the perf.data that Linux's `perf record` writes",
     .bid = bid_perf_data,
+    .claims_archive = claims_threads_folder,
     .read = read_perf_data,
+    .read_archive = refuse_threads_folder,
 };

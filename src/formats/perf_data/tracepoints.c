@@ -92,7 +92,7 @@ static void note_field(struct note *note, struct text name, const struct tracepo
         return;
     }
     uint64_t value = cursor_little(&cursor, field->size);
-    uint64_t sign = (uint64_t)1 << (8 * field->size - 1);
+    uint64_t sign = (uint64_t)1 << (8 * field->size - 1) % 64;
     if (cursor.failed)
         return;
     if (field->shape == FIELD_SIGNED)
