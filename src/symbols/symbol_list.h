@@ -8,7 +8,8 @@
 /* All zeros is an empty list. */
 struct symbol_list {
     struct buffer content;
-    struct symbol_table table;
+    struct text core; /* the kernel's own lines, which are many and sorted, so stay as text */
+    struct symbol_table table; /* the rest */
 };
 
 /*
@@ -20,6 +21,10 @@ uint64_t symbol_list_read_kallsyms(struct symbol_list *list, const char *path,
 
 /* Lines such as "7f764afc6d00 1a0 JS:*fib app.js:2", as in perf's jit-interface.txt. */
 bool symbol_list_read_perf_map(struct symbol_list *list, const char *path);
+
+/* Empty if there is none. The first is for the kernel without its modules. */
+struct text symbol_list_find_core(const struct symbol_list *list, uint64_t address);
+struct text symbol_list_find(const struct symbol_list *list, uint64_t address);
 
 /* Leaves the list empty. */
 void symbol_list_release(struct symbol_list *list);

@@ -7,11 +7,11 @@ TINY_ID=0123456789abcdef0123456789abcdef01234567
 # shellcheck source=tests/data/perf-data/write.sh
 source "$RECORDINGS/write.sh"
 
-# usage: need_library REGEX; skips if this prof was built without it
+# usage: need_library NAME; skips if this prof was built without it
 need_library() {
     local messages
-    messages=$(prof collapse "$RECORDINGS/packed.data" "$RECORDINGS/chains.data" 2>&1) || true
-    [[ ! $messages =~ built\ without\ ($1) ]] || skip "needs a prof built with $1"
+    messages=$(prof collapse "$RECORDINGS/packed.data" 2>&1 || prof collapse "$RECORDINGS/chains.data" 2>&1)
+    [[ $messages != *"built without $1"* ]] || skip "needs a prof built with $1"
 }
 
 # usage: build_tiny [BUILD_ID]

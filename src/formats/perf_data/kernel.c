@@ -96,8 +96,8 @@ struct text perf_kernel_symbol(struct perf_kernel *kernel, uint64_t address, boo
     struct kernel_symbols *symbols = is_in_module ? &kernel->modules : &kernel->core;
     if (!symbols->is_read)
         read_symbols(kernel, symbols);
-    const struct symbol *symbol = symbol_table_find(&symbols->list.table, address + symbols->shift);
-    return symbol ? symbol->name : TEXT("");
+    return is_in_module ? symbol_list_find(&symbols->list, address)
+                        : symbol_list_find_core(&symbols->list, address + symbols->shift);
 }
 
 void perf_kernel_release(struct perf_kernel *kernel)

@@ -153,8 +153,7 @@ static struct text find_jit_symbol(struct modules *modules, struct module *modul
                         "it, as node does with --perf-basic-prof",
                         path);
     }
-    const struct symbol *symbol = symbol_table_find(&module->jit_symbols->table, address);
-    return symbol ? symbol->name : TEXT("");
+    return symbol_list_find(module->jit_symbols, address);
 }
 
 static struct text find_symbol(struct modules *modules, struct module *module, uint64_t offset)
