@@ -303,30 +303,35 @@ prof.fish: write-completions$(EXEEXT)
 
 # Tests
 
+harness = tests/unit/harness.c tests/unit/harness.h tests/unit/unit.h
 if HAVE_CMOCKA
 unit_tests = tests/unit/base_test tests/unit/formats_test tests/unit/properties_test
 endif
 check_PROGRAMS = $(unit_tests) tests/fuzz/replay
 tests_unit_base_test_LDADD = libprof.a $(CMOCKA_LIBS)
-tests_unit_formats_test_SOURCES = tests/unit/formats_test.c tests/unit/harness.c tests/unit/harness.h
+tests_unit_formats_test_SOURCES = tests/unit/formats_test.c $(harness)
 tests_unit_formats_test_LDADD = libprof.a $(CMOCKA_LIBS)
-tests_unit_properties_test_SOURCES = tests/unit/properties_test.c tests/unit/harness.c tests/unit/harness.h
+tests_unit_properties_test_SOURCES = tests/unit/properties_test.c $(harness)
 tests_unit_properties_test_LDADD = libprof.a $(CMOCKA_LIBS)
-tests_fuzz_replay_SOURCES = tests/fuzz/replay.c tests/fuzz/target.c tests/fuzz/target.h
+tests_fuzz_replay_SOURCES = tests/fuzz/replay.c tests/fuzz/target.c tests/fuzz/target.h $(harness)
+tests_fuzz_fuzzer_SOURCES = tests/fuzz/target.c tests/fuzz/target.h $(harness)
+tests_fuzz_fuzzer_LDFLAGS = -fsanitize=fuzzer
 
 check-local: prof$(EXEEXT) $(check_PROGRAMS) $(bash_DATA) $(zsh_DATA) $(fish_DATA) $(nodist_man_MANS)
 	@test -n "$(unit_tests)" || echo "The unit tests are left out: they need libcmocka-dev."
 	PROF=./prof$(EXEEXT) $(srcdir)/tests/run $(unit_tests)
 
+# Has its own build, since it needs clang's instrumentation.
 fuzz:
-	$(srcdir)/tests/fuzz/run
+	$(MAKE) $(AM_MAKEFLAGS) distdir distdir=build-fuzz/source
+	$(srcdir)/tests/fuzz/run build-fuzz $(FAMILIES)
 
 # Benchmark
 
-EXTRA_PROGRAMS = bench/make_pprof bench/make_stacks bench/bare_parser
+EXTRA_PROGRAMS = bench/make_pprof bench/make_stacks bench/bare_parser tests/fuzz/fuzzer
 
-bench: prof$(EXEEXT) $(EXTRA_PROGRAMS)
-	$(srcdir)/bench/run
+bench: prof$(EXEEXT) bench/make_pprof$(EXEEXT) bench/make_stacks$(EXEEXT) bench/bare_parser$(EXEEXT)
+	$(srcdir)/bench/run $(PARTS)
 
 .PHONY: bench fuzz
 
@@ -334,6 +339,6 @@ EXTRA_DIST = ARCHITECTURE.md LICENSE setup install-packages docs examples \
 	src/render/embed.sh $(viewer_files) \
 	man/prof-formats.head man/prof-formats.tail $(format_entries) \
 	tests/run tests/lib.sh tests/cli tests/data tests/browser tests/fuzz/run tests/fuzz/regressions \
-	bench/run bench/viewer.js \
+	bench/run bench/lib.sh bench/growth bench/viewer.js \
 	.ci .clang-format .clang-tidy eslint.config.js package.json package-lock.json tsconfig.json
 CLEANFILES = viewer_assets.c $(nodist_man_MANS) $(bash_DATA) $(zsh_DATA) $(fish_DATA) $(EXTRA_PROGRAMS)

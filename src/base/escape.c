@@ -9,6 +9,14 @@ static bool is_plain_in_json(char c)
 
 void escape_json(struct buffer *out, struct text text)
 {
+    if (text_span(text, is_plain_in_json) == text.size) {
+        char *at = buffer_room(out, text.size + 2);
+        at[0] = at[text.size + 1] = '"';
+        if (text.size)
+            memcpy(at + 1, text.at, text.size);
+        out->size += text.size + 2;
+        return;
+    }
     buffer_add_byte(out, '"');
     for (;;) {
         size_t plain = text_span(text, is_plain_in_json);

@@ -80,8 +80,33 @@ static int digit_at(const struct decimal *number, int64_t place)
     return (i < whole ? number->whole.at[i] : number->fraction.at[i - whole]) - '0';
 }
 
+/* Most numbers are digits, perhaps with a point, that need no rounding. False for the rest. */
+static bool parse_plain_decimal(struct text text, int shift, int64_t *value)
+{
+    uint64_t sum = 0;
+    size_t point = NOT_FOUND;
+    for (size_t i = 0; i < text.size; i++) {
+        if (is_digit(text.at[i]))
+            sum = sum * 10 + (uint64_t)(text.at[i] - '0');
+        else if (text.at[i] == '.' && i && point == NOT_FOUND)
+            point = i;
+        else
+            return false;
+    }
+    if (!text.size || text.size - (point != NOT_FOUND) > 19)
+        return false;
+    shift -= point == NOT_FOUND ? 0 : (int)(text.size - point - 1);
+    return shift >= 0 && shift <= 18 &&
+           !__builtin_mul_overflow(sum, number_power_of_ten(shift), value);
+}
+
 bool number_parse_decimal(struct text text, int shift, int64_t *value)
 {
+    int64_t plain;
+    if (parse_plain_decimal(text, shift, &plain)) {
+        *value = plain;
+        return true;
+    }
     struct decimal number;
     if (!split_decimal(text, &number))
         return false;
@@ -118,7 +143,7 @@ int64_t number_power_of_ten(int exponent)
     return power;
 }
 
-static void format(struct buffer *out, int64_t value, int decimals, bool grouped)
+static inline __attribute__((always_inline)) void format(struct buffer *out, int64_t value, int decimals, bool grouped)
 {
     char digits[48];
     char *end = digits + sizeof digits;

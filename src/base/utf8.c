@@ -34,6 +34,11 @@ void utf8_add(struct buffer *out, uint32_t character)
 
 bool utf8_is_valid(struct text text)
 {
+    for (uint64_t word; text.size >= sizeof word; text = text_after(text, sizeof word)) {
+        memcpy(&word, text.at, sizeof word);
+        if (word & 0x8080808080808080U)
+            break;
+    }
     while (text.size) {
         struct text before = text;
         if ((unsigned char)text.at[0] < 0x80)

@@ -13,8 +13,7 @@ static void set_defaults(struct options *options)
         .fail_over = -1,
         .read = {.jobs = MAX(sysconf(_SC_NPROCESSORS_ONLN), 1),
                  .max_input_bytes = DEFAULT_MAX_INPUT_BYTES},
-        .render =
-            {.width = 1200, .frame_height = 18, .font_size = 12, .font_width = 0.59, .factor = 1},
+        .render = RENDER_DEFAULTS,
     };
 }
 

@@ -11,12 +11,12 @@ static const struct {
     const char *label;
     struct tint tint;
 } kinds[FRAME_KIND_COUNT] = {
-    [FRAME_UNKNOWN] = {"other", {0.82, 0.115, 58, 72}},
-    [FRAME_NATIVE] = {"native", {0.81, 0.125, 58, 72}},
-    [FRAME_KERNEL] = {"kernel", {0.80, 0.085, 262, 36}},
-    [FRAME_JIT] = {"JIT", {0.83, 0.125, 145, 44}},
+    [FRAME_UNKNOWN] = {"other", {0.82, 0.115, 54, 56}},
+    [FRAME_NATIVE] = {"native", {0.81, 0.125, 54, 56}},
+    [FRAME_KERNEL] = {"kernel", {0.80, 0.085, 250, 24}},
+    [FRAME_JIT] = {"JIT", {0.83, 0.125, 150, 30}},
     [FRAME_INTERPRETED] = {"interpreted", {0.83, 0.090, 190, 40}},
-    [FRAME_INLINED] = {"inlined", {0.90, 0.065, 58, 72}},
+    [FRAME_INLINED] = {"inlined", {0.90, 0.065, 54, 56}},
     [FRAME_WAKER] = {"waker", {0.82, 0.090, 320, 24}},
 };
 
@@ -69,7 +69,7 @@ uint32_t color_by_kind(const struct profile *profile, uint32_t frame)
     bool is_placeholder = (text_first(name) == '[' && text_last(name) == ']') ||
                           (text_first(name) == '(' && text_last(name) == ')' && !about->file) ||
                           text_is(name, "-") || text_is(name, "--");
-    tint.hue += tint.hue_spread * scatter(family_of(profile, about, name)) + 10 * scatter(name);
+    tint.hue += tint.hue_spread * scatter(family_of(profile, about, name)) + 22 * scatter(name);
     tint.lightness +=
         0.06 * scatter(text_after(name, 1)) + 0.025 * sin(tint.hue * M_PI / 180) - 0.01;
     tint.chroma *= is_placeholder ? 0.2 : 1;

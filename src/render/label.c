@@ -38,7 +38,7 @@ static struct text drop_qualifier(struct text name)
 void label_add(struct buffer *out, struct text name, size_t columns)
 {
     enum {
-        LONGEST_CONSIDERED = 1024
+        LONGEST_CONSIDERED = 1024, ELLIPSIS_COLUMNS = 2
     };
     name = text_head(name, MAX(LONGEST_CONSIDERED, 4 * columns));
     if (utf8_width(name) > columns)
@@ -46,6 +46,6 @@ void label_add(struct buffer *out, struct text name, size_t columns)
     for (struct text shorter; utf8_width(name) > columns && (shorter = drop_qualifier(name)).size;)
         name = shorter;
     bool is_cut = utf8_width(name) > columns;
-    escape_xml(out, is_cut ? utf8_head(name, columns - 1) : name);
+    escape_xml(out, is_cut ? utf8_head(name, columns - ELLIPSIS_COLUMNS) : name);
     buffer_add_string(out, is_cut ? "…" : "");
 }

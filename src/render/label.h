@@ -4,7 +4,7 @@
 #include "base/buffer.h"
 
 /*
- * Appends as much of a name as fits so many columns, escaped for XML. What goes first is a
+ * Appends as much of a name as fits 2 or more columns, escaped for XML. What goes first is a
  * script's location, then the package, and only then the end of the function's own name.
  */
 void label_add(struct buffer *out, struct text name, size_t columns);

@@ -154,7 +154,7 @@ static void add_frame(struct picture *picture, const struct box *box)
     add_title(picture, box, name, pairs);
     add_rect(out, x, y, fmax(width - fmin(width / 4, 0.8), 0.1), fmax(row_height - 1, 1), color);
     double columns = (width - LABEL_PADDING) / (options->font_size * options->font_width);
-    if (columns >= 3 && row_height >= options->font_size * 0.8) {
+    if (columns >= 4 && row_height >= options->font_size * 0.8) {
         open_text(out, x + LABEL_PADDING, y + (row_height - 1) / 2 + options->font_size * 0.35);
         buffer_add_string(out, color_is_dark(color) ? " fill=\"#fff\">" : ">");
         label_add(out, name, (size_t)fmin(columns, 1e6));
@@ -177,13 +177,12 @@ static void add_line(struct picture *picture, double y, double size, bool is_str
     buffer_add_string(out, "</text>\n");
 }
 
-static struct text summarize(struct picture *picture, const char *source_name)
+static struct text summarize(struct picture *picture)
 {
     const struct profile *profile = picture->scene->profile;
     const struct box *root = &picture->scene->placement.boxes.at[0];
     struct buffer *words = &picture->words;
-    buffer_set(words, text_of(source_name));
-    buffer_add_string(words, *source_name ? " · " : "");
+    words->size = 0;
     if (profile->baseline != NO_ID)
         describe(picture, root);
     else
@@ -250,7 +249,7 @@ static void open_document(struct picture *picture)
         scene->palette.background_top, scene->palette.background_bottom);
 }
 
-void picture_write(struct buffer *out, struct scene *scene, const char *source_name)
+void picture_write(struct buffer *out, struct scene *scene)
 {
     const struct render_options *options = scene->options;
     double size = options->font_size;
@@ -272,7 +271,7 @@ void picture_write(struct buffer *out, struct scene *scene, const char *source_n
     add_line(&picture, title_y, size + 5, true, text_of(scene->title));
     if (options->subtitle)
         add_line(&picture, title_y + size * 1.6, size, false, text_of(options->subtitle));
-    add_line(&picture, summary_y, size, false, summarize(&picture, source_name));
+    add_line(&picture, summary_y, size, false, summarize(&picture));
     add_legend(&picture, title_y);
     buffer_add_string(out, "\n<g id=\"frames\">\n");
     for (size_t i = 0; i < scene->placement.boxes.count; i++)

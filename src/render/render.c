@@ -148,10 +148,10 @@ int render_svg(struct writer *writer)
         buffer_printf(out, "<?xml version=\"1.0\" encoding=\"%s\"?>\n", encoding);
         if (options->notes)
             add_notes(out, options->notes);
-        picture_write(out, &scene, writer->name);
+        picture_write(out, &scene);
         if (!options->is_static) {
             payload_write(out, writer->profile, &scene.ranking, &scene.tree);
-            viewer_write(out, &scene, writer->name);
+            viewer_write(out, &scene);
         }
         buffer_add_string(out, "</svg>\n");
         if (strcasecmp(encoding, "UTF-8") != 0)

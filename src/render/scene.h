@@ -22,9 +22,9 @@ struct scene {
 };
 
 /* The <svg> start tag, and the static picture. */
-void picture_write(struct buffer *out, struct scene *scene, const char *source_name);
+void picture_write(struct buffer *out, struct scene *scene);
 
 /* The viewer's settings, its styles and its script. */
-void viewer_write(struct buffer *out, struct scene *scene, const char *source_name);
+void viewer_write(struct buffer *out, struct scene *scene);
 
 #endif

@@ -55,13 +55,12 @@ static void add_attributes(struct note *settings, const struct attributes *attri
     buffer_add_byte(out, ']');
 }
 
-void viewer_write(struct buffer *out, struct scene *scene, const char *source_name)
+void viewer_write(struct buffer *out, struct scene *scene)
 {
     const struct render_options *options = scene->options;
     struct note settings = {0};
     note_add_text(&settings, "title", text_of(scene->title));
     note_add_text(&settings, "subtitle", text_of(options->subtitle));
-    note_add_text(&settings, "source", text_of(source_name));
     note_add_text(&settings, "view", text_of(scene->view));
     note_add_text(&settings, "font", text_of(scene->font_family));
     note_add_text(&settings, "countName", text_of(options->count_name));

@@ -3,7 +3,7 @@
 import { grouped, percent, relativeChange } from "./amounts.js";
 import { cssColor } from "./colors.js";
 import { button, fill, h } from "./dom.js";
-import { bareName } from "./labels.js";
+import { bareName, shortForms } from "./labels.js";
 /** @import { App } from "./app.js" */
 
 /**
@@ -13,6 +13,16 @@ import { bareName } from "./labels.js";
 
 /** More rows are made as the table is scrolled. */
 const ROWS_AT_ONCE = 150;
+
+/**
+ * The package, which gives way first, and the rest.
+ * @param {string} name
+ */
+function nameParts(name) {
+  const [, whole, ...shorter] = shortForms(name);
+  const split = whole.length - (shorter.at(-2) ?? whole).length;
+  return [h("span", { class: "package" }, name.slice(0, split)), h("span", {}, name.slice(split))];
+}
 
 export class FunctionTable {
   /** @param {App} app */
@@ -134,7 +144,7 @@ export class FunctionTable {
     const cells = this.columns.map(({ text, share }) => {
       const [value, aside] = text(fn).split("\t");
       const cell = h("td", {}, value, aside && " ", aside && h("span", { class: "aside" }, aside));
-      if (share) cell.style.backgroundSize = `${100 * Math.min(Math.abs(share(fn)) || 0, 1)}% 3px`;
+      if (share) cell.style.backgroundSize = `${100 * Math.min(Math.abs(share(fn)) || 0, 1)}% 18px`;
       return cell;
     });
     const swatch = h("i", { class: "swatch" });
@@ -144,7 +154,7 @@ export class FunctionTable {
       "tr",
       { tabindex: -1, onclick: () => app.pinFunction(fn) },
       ...cells,
-      h("td", { title: name }, swatch, name),
+      h("td", { title: name }, h("div", { class: "name" }, swatch, ...nameParts(name))),
     );
   }
 

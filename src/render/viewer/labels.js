@@ -13,7 +13,7 @@ const DOT_SUFFIX = /^(\d|([a-z][a-zA-Z]{0,2}|cold|isra|part|constprop|func|html|
  * Ever shorter forms of a name.
  * @param {string} name
  */
-function shortForms(name) {
+export function shortForms(name) {
   const forms = [name, (name = name.replace(/ (\/|node:).*/s, ""))];
   for (let i = 0, start = 0, depth = 0; i + 1 < name.length; i++) {
     const character = name[i];

@@ -106,8 +106,7 @@ export function weightsBetween(profile, metric, lanes, [from, to]) {
   const overlap = (start, end) => Math.max(Math.min(end, to) - Math.max(start, from), 0);
   if (lanes.hasClock && metric.moments) {
     const { cell, time, weight } = metric.moments;
-    const isMeasured =
-      metric.unit === "nanoseconds" && !isSampled(profile);
+    const isMeasured = metric.unit === "nanoseconds" && !isSampled(profile);
     time.forEach((start, i) => {
       weights[cell[i]] += isMeasured
         ? overlap(start, start + weight[i])

@@ -5,7 +5,6 @@
  * @typedef {object} Settings
  * @property {string} [title]
  * @property {string} [subtitle]
- * @property {string} [source]
  * @property {string} view
  * @property {string} font
  * @property {number} fontSize

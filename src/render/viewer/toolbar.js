@@ -176,7 +176,7 @@ export class Toolbar {
         ? total
         : `${total} ${name}`;
     const paths = profile.facts.find(([key]) => key === "paths");
-    return [settings.subtitle, settings.source, weight, paths && `paths are ${paths[1]}`]
+    return [settings.subtitle, weight, paths && `paths are ${paths[1]}`]
       .filter(Boolean)
       .join(" \u00b7 ");
   }
