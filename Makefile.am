@@ -17,6 +17,7 @@ libprof_a_SOURCES = \
 	src/base/escape.c src/base/escape.h \
 	src/base/hash.c src/base/hash.h \
 	src/base/index.c src/base/index.h \
+	src/base/lanes.h \
 	src/base/limits.h \
 	src/base/map.c src/base/map.h \
 	src/base/memory.c src/base/memory.h \
@@ -24,6 +25,7 @@ libprof_a_SOURCES = \
 	src/base/output.c src/base/output.h \
 	src/base/pool.c src/base/pool.h \
 	src/base/scan.c src/base/scan.h \
+	src/base/scan_block.c \
 	src/base/text.c src/base/text.h \
 	src/base/utf8.c src/base/utf8.h \
 	src/base/warnings.c src/base/warnings.h \
@@ -43,6 +45,12 @@ libprof_a_SOURCES = \
 	src/cli/options.c src/cli/options.h \
 	src/cli/progress.c src/cli/progress.h \
 	src/cli/run.c src/cli/run.h \
+	src/formats/apple/bundle.c \
+	src/formats/apple/deep_copy.c \
+	src/formats/apple/form.c src/formats/apple/form.h \
+	src/formats/apple/instruments.c src/formats/apple/instruments.h \
+	src/formats/apple/sample.c \
+	src/formats/apple/xctrace.c \
 	src/formats/callgraph/callgrind.c \
 	src/formats/callgraph/gprof.c \
 	src/formats/callgraph/graph.c src/formats/callgraph/graph.h \
@@ -54,6 +62,9 @@ libprof_a_SOURCES = \
 	src/formats/chrome/trace.c src/formats/chrome/trace.h \
 	src/formats/chrome/write.c \
 	src/formats/detect.c src/formats/detect.h \
+	src/formats/disk/du.c \
+	src/formats/disk/du_lines.c src/formats/disk/du_lines.h \
+	src/formats/disk/ncdu.c \
 	src/formats/dotnet/code.c src/formats/dotnet/code.h \
 	src/formats/dotnet/etl.c \
 	src/formats/dotnet/eventpipe.c src/formats/dotnet/eventpipe.h \
@@ -77,16 +88,32 @@ libprof_a_SOURCES = \
 	src/formats/folded/read.c \
 	src/formats/folded/write.c \
 	src/formats/format.h \
+	src/formats/ghc/ghc.c src/formats/ghc/ghc.h \
+	src/formats/ghc/json.c \
+	src/formats/ghc/text.c \
 	src/formats/gperftools/addresses.c src/formats/gperftools/addresses.h \
 	src/formats/gperftools/cpu.c \
 	src/formats/gperftools/gperftools.c src/formats/gperftools/gperftools.h \
 	src/formats/gperftools/heap.c \
+	src/formats/har/har.c \
+	src/formats/har/url.c src/formats/har/url.h \
 	src/formats/jfr/chunk.c src/formats/jfr/chunk.h \
 	src/formats/jfr/jfr.c \
 	src/formats/jfr/stacks.c src/formats/jfr/stacks.h \
 	src/formats/jfr/types.c src/formats/jfr/types.h \
+	src/formats/levels.h \
 	src/formats/load.c src/formats/load.h \
+	src/formats/massif.c \
 	src/formats/native.c src/formats/native.h \
+	src/formats/otlp/dictionary.c src/formats/otlp/dictionary.h \
+	src/formats/otlp/json.c src/formats/otlp/json.h \
+	src/formats/otlp/message.c src/formats/otlp/message.h \
+	src/formats/otlp/otlp.c \
+	src/formats/otlp/profiles.c src/formats/otlp/profiles.h \
+	src/formats/otlp/revision.c src/formats/otlp/revision.h \
+	src/formats/otlp/traces.c src/formats/otlp/traces.h \
+	src/formats/outline.c src/formats/outline.h \
+	src/formats/papyrus.c \
 	src/formats/parts.c src/formats/parts.h \
 	src/formats/perf/chains.c src/formats/perf/chains.h \
 	src/formats/perf/events.c src/formats/perf/events.h \
@@ -112,6 +139,7 @@ libprof_a_SOURCES = \
 	src/formats/perfetto/perfetto.c src/formats/perfetto/perfetto.h \
 	src/formats/perfetto/samples.c \
 	src/formats/perfetto/stacks.c \
+	src/formats/pmcstat.c \
 	src/formats/pprof/encoder.c src/formats/pprof/encoder.h \
 	src/formats/pprof/labels.c src/formats/pprof/labels.h \
 	src/formats/pprof/locations.c src/formats/pprof/locations.h \
@@ -121,6 +149,13 @@ libprof_a_SOURCES = \
 	src/formats/pprof/write.c \
 	src/formats/reader.c src/formats/reader.h \
 	src/formats/safari.c \
+	src/formats/sheet.c src/formats/sheet.h \
+	src/formats/spans/jaeger.c \
+	src/formats/spans/lanes.c src/formats/spans/lanes.h \
+	src/formats/spans/link.c \
+	src/formats/spans/spans.c src/formats/spans/spans.h \
+	src/formats/spans/weigh.c \
+	src/formats/spans/zipkin.c \
 	src/formats/speedscope/extras.h \
 	src/formats/speedscope/extras_read.c \
 	src/formats/speedscope/extras_write.c \
@@ -156,6 +191,10 @@ libprof_a_SOURCES = \
 	src/formats/v8log/raw.c \
 	src/formats/v8log/ticks.c src/formats/v8log/ticks.h \
 	src/formats/v8log/v8log.c \
+	src/formats/vsprof.c \
+	src/formats/vtune.c \
+	src/formats/xdebug.c \
+	src/input/ahead.c src/input/ahead.h \
 	src/input/archive.c src/input/archive.h \
 	src/input/file.c src/input/file.h \
 	src/input/input.c src/input/input.h \
@@ -171,10 +210,13 @@ libprof_a_SOURCES = \
 	src/model/timeline.c src/model/timeline.h \
 	src/model/tree.c src/model/tree.h \
 	src/model/unit.c src/model/unit.h \
+	src/parse/csv.c src/parse/csv.h \
 	src/parse/cursor.h \
 	src/parse/date.c src/parse/date.h \
 	src/parse/json.c src/parse/json.h \
 	src/parse/json_stream.c src/parse/json_stream.h \
+	src/parse/numeral.c src/parse/numeral.h \
+	src/parse/plist.c src/parse/plist.h \
 	src/parse/position.c src/parse/position.h \
 	src/parse/protobuf.c src/parse/protobuf.h \
 	src/parse/symbol.c src/parse/symbol.h \
@@ -214,6 +256,13 @@ libprof_a_SOURCES = \
 	src/transform/samples.c src/transform/samples.h \
 	src/transform/stacks.c src/transform/stacks.h
 
+if HAVE_AVX2
+noinst_LIBRARIES += libavx2.a
+libavx2_a_SOURCES = src/base/scan_block.c
+libavx2_a_CFLAGS = $(AM_CFLAGS) -mavx2 -DFOR_AVX2
+LDADD += libavx2.a
+endif
+
 viewer_files = \
 	src/render/viewer/amounts.js \
 	src/render/viewer/app.js \
@@ -252,7 +301,18 @@ viewer_assets.c: src/render/embed.sh $(viewer_files)
 # Manual
 
 dist_man_MANS = \
-
+	man/prof-collapse.1 \
+	man/prof-convert.1 \
+	man/prof-diff.1 \
+	man/prof-folded.5 \
+	man/prof-formats.1 \
+	man/prof-info.1 \
+	man/prof-merge.1 \
+	man/prof-render.1 \
+	man/prof-speedscope.5 \
+	man/prof-svg.5 \
+	man/prof-top.1 \
+	man/prof.1
 nodist_man_MANS = prof-formats.7
 
 format_entries = \
@@ -262,22 +322,44 @@ format_entries = \
 	man/formats/chrome-trace.man \
 	man/formats/cpuprofile.man \
 	man/formats/dtrace.man \
+	man/formats/du.man \
 	man/formats/etl.man \
 	man/formats/firefox.man \
 	man/formats/folded.man \
+	man/formats/folded-diff.man \
 	man/formats/gdb.man \
+	man/formats/ghc.man \
 	man/formats/gperftools.man \
 	man/formats/gprof.man \
+	man/formats/har.man \
+	man/formats/instruments.man \
+	man/formats/jaeger.man \
 	man/formats/jfr.man \
 	man/formats/jstack.man \
+	man/formats/massif.man \
+	man/formats/ncdu.man \
 	man/formats/nettrace.man \
+	man/formats/otlp.man \
+	man/formats/papyrus.man \
+	man/formats/perf-data.man \
+	man/formats/perf-script.man \
 	man/formats/perfetto.man \
 	man/formats/perfview.man \
+	man/formats/pmcstat.man \
+	man/formats/pprof.man \
 	man/formats/safari.man \
+	man/formats/sample.man \
+	man/formats/speedscope.man \
 	man/formats/stackprof.man \
 	man/formats/stap.man \
+	man/formats/svg.man \
 	man/formats/v8-heap.man \
-	man/formats/v8-log.man
+	man/formats/v8-log.man \
+	man/formats/vsprof.man \
+	man/formats/vtune.man \
+	man/formats/xctrace.man \
+	man/formats/xdebug.man \
+	man/formats/zipkin.man
 
 prof-formats.7: man/prof-formats.head $(format_entries) man/prof-formats.tail
 	$(AM_V_GEN)(cd $(srcdir) && cat man/prof-formats.head $(format_entries) man/prof-formats.tail) >$@
@@ -308,11 +390,11 @@ if HAVE_CMOCKA
 unit_tests = tests/unit/base_test tests/unit/formats_test tests/unit/properties_test
 endif
 check_PROGRAMS = $(unit_tests) tests/fuzz/replay
-tests_unit_base_test_LDADD = libprof.a $(CMOCKA_LIBS)
+tests_unit_base_test_LDADD = $(LDADD) $(CMOCKA_LIBS)
 tests_unit_formats_test_SOURCES = tests/unit/formats_test.c $(harness)
-tests_unit_formats_test_LDADD = libprof.a $(CMOCKA_LIBS)
+tests_unit_formats_test_LDADD = $(LDADD) $(CMOCKA_LIBS)
 tests_unit_properties_test_SOURCES = tests/unit/properties_test.c $(harness)
-tests_unit_properties_test_LDADD = libprof.a $(CMOCKA_LIBS)
+tests_unit_properties_test_LDADD = $(LDADD) $(CMOCKA_LIBS)
 tests_fuzz_replay_SOURCES = tests/fuzz/replay.c tests/fuzz/target.c tests/fuzz/target.h $(harness)
 tests_fuzz_fuzzer_SOURCES = tests/fuzz/target.c tests/fuzz/target.h $(harness)
 tests_fuzz_fuzzer_LDFLAGS = -fsanitize=fuzzer

@@ -67,6 +67,10 @@ for flag in -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-pr
     CFLAGS="$saved_CFLAGS -Werror $flag"
     AC_COMPILE_IFELSE([AC_LANG_SOURCE([extern int probe;])], [WARNING_CFLAGS="$WARNING_CFLAGS $flag"])
 done
+CFLAGS="$saved_CFLAGS -mavx2"
+AC_LINK_IFELSE([AC_LANG_PROGRAM([], [return __builtin_cpu_supports("avx2");])],
+    [have_avx2=yes; AC_DEFINE([HAVE_AVX2], [1], [To use AVX2 where the processor has it.])])
+AM_CONDITIONAL([HAVE_AVX2], [test "x$have_avx2" = xyes])
 CFLAGS=$saved_CFLAGS
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 AS_IF([test "x$enable_werror" = xyes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])

@@ -8,7 +8,7 @@ void index_grow(struct index *index)
     size_t size = MAX(old_size * 2, 16);
     if (size > UINT32_MAX)
         memory_exhausted();
-    struct index_slot *slots = memory_new(size, sizeof *slots);
+    struct index_slot *slots = memory_new_table(size, sizeof *slots);
     for (size_t i = 0; i < old_size; i++) {
         if (!index->slots[i].id_plus_one)
             continue;

@@ -3,6 +3,10 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define HUGE_PAGE_BYTES ((size_t)2 << 20)
 
 _Noreturn void memory_exhausted(void)
 {
@@ -10,12 +14,34 @@ _Noreturn void memory_exhausted(void)
     exit(2);
 }
 
+/* Large tables are read at random, and with small pages each read misses the TLB as well. */
+static void *on_huge_pages(void *items, size_t size)
+{
+#ifdef MADV_HUGEPAGE
+    if (size >= HUGE_PAGE_BYTES) {
+        size_t before = (uintptr_t)items % (size_t)sysconf(_SC_PAGESIZE);
+        madvise((char *)items - before, size + before, MADV_HUGEPAGE);
+    }
+#endif
+    return items;
+}
+
+void *memory_new_table(size_t count, size_t item_size)
+{
+    void *items;
+    if (count > SIZE_MAX / item_size || count * item_size < HUGE_PAGE_BYTES)
+        return memory_new(count, item_size);
+    if (posix_memalign(&items, HUGE_PAGE_BYTES, count * item_size) != 0)
+        memory_exhausted();
+    return memset(on_huge_pages(items, count * item_size), 0, count * item_size);
+}
+
 void *memory_new(size_t count, size_t item_size)
 {
     void *items = calloc(MAX(count, 1), item_size);
     if (!items)
         memory_exhausted();
-    return items;
+    return on_huge_pages(items, count * item_size);
 }
 
 void *memory_grow(void *items, size_t *capacity, size_t needed, size_t item_size)
@@ -28,7 +54,7 @@ void *memory_grow(void *items, size_t *capacity, size_t needed, size_t item_size
     items = realloc(items, *capacity * item_size);
     if (!items)
         memory_exhausted();
-    return items;
+    return on_huge_pages(items, *capacity * item_size);
 }
 
 void *memory_extend(void *items, size_t *count, size_t *capacity, size_t needed, size_t item_size)

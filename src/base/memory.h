@@ -17,6 +17,9 @@ _Noreturn void memory_exhausted(void);
 /* Zeroed room for `count` items. Never NULL; the caller frees it. */
 __attribute__((returns_nonnull)) void *memory_new(size_t count, size_t item_size);
 
+/* The same for a hash table, all of which will be used. */
+__attribute__((returns_nonnull)) void *memory_new_table(size_t count, size_t item_size);
+
 /* Makes `*capacity` at least `needed`, doubling it. New room is not zeroed. */
 __attribute__((returns_nonnull)) void *memory_grow(void *items, size_t *capacity, size_t needed,
                                                    size_t item_size);

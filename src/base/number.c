@@ -5,8 +5,14 @@
 
 bool number_parse_unsigned(struct text text, uint64_t *value)
 {
+    enum {
+        DIGITS_THAT_FIT = 19
+    };
     uint64_t sum = 0;
-    for (size_t i = 0; i < text.size; i++)
+    size_t i = 0;
+    for (; i < MIN(text.size, DIGITS_THAT_FIT) && is_digit(text.at[i]); i++)
+        sum = sum * 10 + (uint64_t)(text.at[i] - '0');
+    for (; i < text.size; i++)
         if (!is_digit(text.at[i]) || __builtin_mul_overflow(sum, 10, &sum) ||
             __builtin_add_overflow(sum, text.at[i] - '0', &sum))
             return false;
@@ -143,7 +149,8 @@ int64_t number_power_of_ten(int exponent)
     return power;
 }
 
-static inline __attribute__((always_inline)) void format(struct buffer *out, int64_t value, int decimals, bool grouped)
+static inline __attribute__((always_inline)) void format(struct buffer *out, int64_t value,
+                                                         int decimals, bool grouped)
 {
     char digits[48];
     char *end = digits + sizeof digits;

@@ -1,14 +1,20 @@
-/* The inner loops of the big text readers, 16 bytes a step with SSE2 or NEON. */
+/* The inner loops of the big text readers. */
 #ifndef PROF_SCAN_H
 #define PROF_SCAN_H
 
-#include "base/text.h"
+#include "base/hash.h"
 
-/*
- * The size of the first line together with the indented lines after it, and how many lines that
- * is. NOT_FOUND if the text ends before a line that is not indented starts.
- */
-size_t scan_indented_lines(struct text text, size_t *lines);
+/* A line together with the indented lines after it. */
+struct text_block {
+    size_t size; /* NOT_FOUND if the text ends before a line that is not indented starts */
+    size_t lines;
+    struct digest digest; /* as hash_digest gives it */
+};
+
+/* The text's first block, by whichever of the next two the processor can run. */
+struct text_block scan_block(struct text text);
+struct text_block scan_block_portably(struct text text);
+struct text_block scan_block_with_avx2(struct text text);
 
 /* How many bytes two texts share at their starts, or at their ends. */
 size_t scan_shared_start(struct text a, struct text b);

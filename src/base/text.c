@@ -37,40 +37,6 @@ bool text_is_any(struct text text, const char *const *choices)
     return false;
 }
 
-struct text text_take_until(struct text *rest, char separator)
-{
-    struct text piece = text_head(*rest, text_find_byte(*rest, separator));
-    *rest = text_after(*rest, piece.size + 1);
-    return piece;
-}
-
-struct text text_take_word(struct text *rest)
-{
-    struct text from = text_trim_start(*rest);
-    size_t size = 0;
-    while (size < from.size && !is_blank(from.at[size]))
-        size++;
-    *rest = text_after(from, size);
-    return text_head(from, size);
-}
-
-struct text text_take_last_word(struct text *rest)
-{
-    struct text from = text_trim_end(*rest);
-    size_t start = from.size;
-    while (start > 0 && !is_blank(from.at[start - 1]))
-        start--;
-    *rest = text_head(from, start);
-    return text_after(from, start);
-}
-
-struct text text_take_line(struct text *rest)
-{
-    struct text line = text_take_until(rest, '\n');
-    text_drop_suffix(&line, "\r");
-    return line;
-}
-
 struct text text_basename(struct text path)
 {
     size_t start = path.size;

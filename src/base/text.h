@@ -168,10 +168,39 @@ static inline struct text text_trim(struct text text)
 }
 
 /* Take a piece off `*rest`: up to the separator (or all), a word, or a line without its break. */
-struct text text_take_until(struct text *rest, char separator);
-struct text text_take_word(struct text *rest);
-struct text text_take_last_word(struct text *rest);
-struct text text_take_line(struct text *rest);
+static inline struct text text_take_until(struct text *rest, char separator)
+{
+    struct text piece = text_head(*rest, text_find_byte(*rest, separator));
+    *rest = text_after(*rest, piece.size + 1);
+    return piece;
+}
+
+static inline struct text text_take_word(struct text *rest)
+{
+    struct text from = text_trim_start(*rest);
+    size_t size = 0;
+    while (size < from.size && !is_blank(from.at[size]))
+        size++;
+    *rest = text_after(from, size);
+    return text_head(from, size);
+}
+
+static inline struct text text_take_last_word(struct text *rest)
+{
+    struct text from = text_trim_end(*rest);
+    size_t start = from.size;
+    while (start > 0 && !is_blank(from.at[start - 1]))
+        start--;
+    *rest = text_head(from, start);
+    return text_after(from, start);
+}
+
+static inline struct text text_take_line(struct text *rest)
+{
+    struct text line = text_take_until(rest, '\n');
+    text_drop_suffix(&line, "\r");
+    return line;
+}
 
 /* What follows the last / or \. */
 struct text text_basename(struct text path);

@@ -55,7 +55,7 @@ const struct option_row option_rows[] = {
 
     {GROUP_READING, 0, "from", OPTION_TEXT, AT(read.format), "FORMAT", "read this format, whatever the content"},
     {GROUP_READING, 'm', "metric", OPTION_TEXT, AT(read.metric), "NAME", "weigh by this metric; `prof info` lists them"},
-    {GROUP_READING, 0, "unit", OPTION_TEXT, AT(read.unit), "UNIT", "of weights that have none: ms, bytes, count"},
+    {GROUP_READING, 0, "unit", OPTION_TEXT, AT(read.unit), "UNIT", "of PerfView's or du's numbers: ms, bytes, KiB"},
     {GROUP_READING, 0, "no-demangle", OPTION_FLAG, AT(read.no_demangle), NULL, "leave C++ and Rust symbols mangled"},
     {GROUP_READING, 'j', "jobs", OPTION_POSITIVE, AT(read.jobs), "N", "use up to N threads (one a processor)"},
     {GROUP_READING, 0, "max-input", OPTION_BYTES, AT(read.max_input_bytes), "SIZE", "the most input to hold in memory (4G)"},

@@ -6,7 +6,11 @@
 #define FIRST_PROBE_BYTES ((size_t)64 << 10)
 #define LAST_PROBE_BYTES ((size_t)16 << 20)
 
-static const struct format *detect_json(struct input *input, bool *is_json)
+/* A shell's prompt or a title may stand above the data. */
+#define MOST_TITLE_LINES 5
+#define LONGEST_TITLE_LINE 1024
+
+static const struct format *detect_json(struct input *input, size_t start, bool *is_json)
 {
     ARRAY(const char *) marks = {0};
     ARRAY(const struct format *) owners = {0};
@@ -16,7 +20,7 @@ static const struct format *detect_json(struct input *input, bool *is_json)
             ARRAY_PUSH(owners, *format);
         }
     }
-    size_t found = json_find_path(input, marks.at, marks.count, is_json);
+    size_t found = json_find_path(input, start, marks.at, marks.count, is_json);
     const struct format *owner = found < owners.count ? owners.at[found] : NULL;
     ARRAY_RELEASE(marks);
     ARRAY_RELEASE(owners);
@@ -53,46 +57,63 @@ struct probe probe_of(struct text head, bool is_whole)
     return (struct probe){head, text_head(head, whole_lines), is_whole};
 }
 
-static const struct format *detect_by_bids(struct input *input, const char **why)
+static struct detection detect_by_bids(struct input *input, size_t start)
 {
     for (size_t size = FIRST_PROBE_BYTES;; size *= 2) {
         /* Always as much, so that the answer does not depend on how a pipe delivers. */
-        struct text held = input_peek(input, size + 1);
+        struct text held = text_after(input_peek(input, start + size + 1), start);
         struct probe probe = probe_of(text_head(held, size), held.size <= size);
-        const struct format *winner = NULL;
-        enum bid highest = BID_NONE;
+        struct detection best = {0};
         for (const struct format *const *format = formats; *format; format++) {
             enum bid bid = (*format)->bid ? (*format)->bid(&probe) : BID_NONE;
-            if (bid > highest) {
-                highest = bid;
-                winner = *format;
-            }
+            if (bid > best.bid)
+                best = (struct detection){.format = *format, .bid = bid};
         }
-        if (probe.is_whole || (winner && highest != BID_MORE))
-            return winner;
-        if (!probe.lines.size && size >= MAX_LINE_BYTES) {
-            *why = "its first line is longer than the limit of 64 MiB";
-            return NULL;
-        }
-        if (!winner && probe.lines.size && size >= LAST_PROBE_BYTES)
-            return NULL;
+        if (probe.is_whole || start || (best.format && best.bid != BID_MORE))
+            return best;
+        if (!probe.lines.size && size >= MAX_LINE_BYTES)
+            return (struct detection){.why = "its first line is longer than the limit of 64 MiB"};
+        if (!best.format && probe.lines.size && size >= LAST_PROBE_BYTES)
+            return best;
     }
 }
 
-const struct format *format_detect(struct input *input, const char **why)
+static struct detection detect_from(struct input *input, size_t start)
 {
-    struct text head = text_trim_start(input_peek(input, FIRST_PROBE_BYTES));
-    const struct format *format = NULL;
-    *why = head.size ? NULL : "it is empty";
+    struct text head = text_trim_start(text_after(input_peek(input, FIRST_PROBE_BYTES), start));
+    struct detection found = {.bid = BID_CERTAIN, .why = head.size ? NULL : "it is empty"};
     if (text_first(head) == '{' || text_first(head) == '[') {
         bool is_json;
-        format = detect_json(input, &is_json);
+        found.format = detect_json(input, start, &is_json);
         if (is_json)
-            *why = "it is JSON, but cut short or of no profile format that prof knows";
+            found.why = "it is JSON, but cut short or of no profile format that prof knows";
     } else if (text_first(head) == '<') {
-        format = detect_xml(head);
+        found.format = detect_xml(head);
         if (text_starts(head, "<?xml") || text_starts(head, "<!"))
-            *why = "it is XML, but of no profile format that prof knows";
+            found.why = "it is XML, but of no profile format that prof knows";
     }
-    return format || *why ? format : detect_by_bids(input, why);
+    return found.format || found.why ? found : detect_by_bids(input, start);
+}
+
+struct detection format_detect(struct input *input)
+{
+    struct detection whole = detect_from(input, 0);
+    size_t start = 0;
+    for (size_t lines = 1; lines <= MOST_TITLE_LINES && whole.bid < BID_LIKELY; lines++) {
+        struct text head = text_after(input_peek(input, FIRST_PROBE_BYTES), start);
+        size_t end = text_find_byte(text_head(head, LONGEST_TITLE_LINE), '\n');
+        struct text line = text_head(head, end);
+        /* A title is text, and is no stack of the loose format that has bid. */
+        if (end == NOT_FOUND || text_find_byte(line, '\0') != NOT_FOUND ||
+            (whole.format && text_contains(line, ";")))
+            break;
+        start += end + 1;
+        struct detection below = detect_from(input, start);
+        if (below.format && below.bid >= BID_LIKELY) {
+            below.title_lines = lines;
+            input_consume(input, start);
+            return below;
+        }
+    }
+    return whole;
 }

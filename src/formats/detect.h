@@ -3,11 +3,14 @@
 
 #include "formats/format.h"
 
-/*
- * The format of the reader's input, by its content, of which nothing is consumed. If there is none,
- * NULL, with `why` set to what the input seems to be.
- */
-const struct format *format_detect(struct input *input, const char **why);
+struct detection {
+    const struct format *format; /* or NULL */
+    enum bid bid;
+    const char *why;    /* without a format: what the input seems to be, or NULL */
+    size_t title_lines; /* above the data; these alone have been consumed */
+};
+
+struct detection format_detect(struct input *input);
 
 struct probe probe_of(struct text head, bool is_whole);
 

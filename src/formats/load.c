@@ -9,14 +9,10 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-/* A shell's prompt or a title may stand above the data. */
-#define MOST_TITLE_LINES 5
-#define LONGEST_TITLE_LINE 1024
-
 struct input_context loader_context(const struct loader *loader, const struct profile *profile)
 {
     return (struct input_context){loader->error, &profile->fault, loader->options->max_input_bytes,
-                                  loader->read_bytes};
+                                  loader->read_bytes, loader->options->jobs > 1};
 }
 
 static struct reader reader_for(const struct loader *loader, const char *name,
@@ -67,30 +63,33 @@ static int conclude(const struct loader *loader, struct reader *reader, int stat
     return 0;
 }
 
-static const struct format *find_format(struct reader *reader, const char **why)
+static struct detection find_format(struct reader *reader)
 {
-    struct input *input = reader->input;
     if (reader->options->format)
-        return format_named(reader->options->format);
-    const struct format *format = format_detect(input, why);
-    const char *later_why = *why;
-    for (int lines = 0; !format && !later_why && lines < MOST_TITLE_LINES; lines++) {
-        struct text head = text_head(input_peek(input, LONGEST_TITLE_LINE), LONGEST_TITLE_LINE);
-        size_t end = text_find_byte(head, '\n');
-        if (end == NOT_FOUND || text_find_byte(text_head(head, end), '\0') != NOT_FOUND)
-            break;
-        input_consume(input, end + 1);
-        format = format_detect(input, &later_why);
-        /* With enough lines gone, the rest of any text is mostly good. */
-        if (format == format_named("folded") || format == format_named("folded-diff"))
-            format = NULL;
-        if (format)
-            reader_lose(reader, "skipped %d line%s above the %s data", lines + 1, lines ? "s" : "",
-                        format->name);
-        if (format && format->bid)
-            input->line = (uint64_t)lines + 1;
+        return (struct detection){.format = format_named(reader->options->format)};
+    struct detection found = format_detect(reader->input);
+    if (found.title_lines) {
+        reader->input->line = found.title_lines;
+        reader_lose(reader, "skipped what stands above the %s data", found.format->name);
+        if (found.format->json_marks && !found.format->bid) /* whose places are offsets */
+            reader->input->line = 0;
     }
-    return format;
+    return found;
+}
+
+static int refuse_input(struct input *input, struct detection found)
+{
+    if (found.format)
+        return input_fail(input, "%s is read from a folder or a zip", found.format->name);
+    if (found.why)
+        return input_fail(input, "not a profile: %s", found.why);
+    struct text head = text_trim_start(input_peek(input, 1));
+    struct text line = utf8_head(text_take_line(&head), 60);
+    if (!utf8_is_valid(line) || text_find_byte(line, '\0') != NOT_FOUND)
+        return input_fail(input, "not a profile in any format that `prof formats` lists");
+    return input_fail(
+        input, "not a profile in any format that `prof formats` lists; it starts with \"%.*s\"",
+        TEXT_ARGS(line));
 }
 
 static int load_archive(struct loader *loader, struct archive *archive, struct profile *profile);
@@ -112,29 +111,13 @@ static int load_stream(struct loader *loader, struct input *input, struct profil
     }
     struct reader reader = reader_for(loader, input->name, profile);
     reader.input = input;
-    char first_line[84];
-    struct text head = text_trim_start(input_peek(input, sizeof first_line));
-    head = text_take_line(&head);
-    snprintf(first_line, sizeof first_line, "%.*s", TEXT_ARGS(head));
-    bool is_text = utf8_is_valid(head) && text_find_byte(head, '\0') == NOT_FOUND;
-
-    const char *why = NULL;
-    const struct format *format = find_format(&reader, &why);
+    struct detection found = find_format(&reader);
     if (loader->error->failed)
         return -1;
-    if (format && format->read) {
-        loader->format = format;
-        return conclude(loader, &reader, format->read(&reader));
-    }
-    if (may_skip)
-        return 1;
-    if (format)
-        return input_fail(input, "%s is read from a folder or a zip", format->name);
-    if (why)
-        return input_fail(input, "not a profile: %s", why);
-    return input_fail(input, "not a profile in any format that `prof formats` lists%s%s%s",
-                      is_text ? "; it starts with \"" : "", is_text ? first_line : "",
-                      is_text ? "\"" : "");
+    if (!found.format || !found.format->read)
+        return may_skip ? 1 : refuse_input(input, found);
+    loader->format = found.format;
+    return conclude(loader, &reader, found.format->read(&reader));
 }
 
 int load_input(struct loader *loader, struct input *input, struct profile *profile)

@@ -275,7 +275,8 @@ static int stop_here(void *state, const struct json *token)
     return -1;
 }
 
-size_t json_find_path(struct input *input, const char *const *paths, size_t count, bool *is_json)
+size_t json_find_path(struct input *input, size_t start, const char *const *paths, size_t count,
+                      bool *is_json)
 {
     struct json_route *routes = memory_new(count, sizeof *routes);
     for (size_t i = 0; i < count; i++)
@@ -284,7 +285,7 @@ size_t json_find_path(struct input *input, const char *const *paths, size_t coun
     bool found = false;
     parser_init(&parser, routes, count, &found, JSON_MANY_VALUES);
     *is_json = true;
-    for (size_t fed = 0; *is_json && !found;) {
+    for (size_t fed = start; *is_json && !found;) {
         struct text piece = text_after(input_peek(input, fed + fed / 2 + PIECE_BYTES), fed);
         if (!piece.size)
             break;

@@ -41,10 +41,11 @@ enum json_result json_read(struct input *input, const struct json_route *routes,
                            void *state, unsigned flags);
 
 /*
- * The index of the first of `paths` to appear in the input, which is peeked as far as need be, and
- * not consumed. Otherwise NOT_FOUND, and `is_json` says whether it is JSON at all.
+ * The index of the first of `paths` to appear from `start` on in the input, which is peeked as far
+ * as need be, and not consumed. Otherwise NOT_FOUND, and `is_json` says whether it is JSON at all.
  */
-size_t json_find_path(struct input *input, const char *const *paths, size_t count, bool *is_json);
+size_t json_find_path(struct input *input, size_t start, const char *const *paths, size_t count,
+                      bool *is_json);
 
 /* The one value that the text is, valid until the document next changes; or NULL. */
 const struct json *json_parse(struct json_document *document, struct text text);

@@ -38,7 +38,8 @@ static struct text drop_qualifier(struct text name)
 void label_add(struct buffer *out, struct text name, size_t columns)
 {
     enum {
-        LONGEST_CONSIDERED = 1024, ELLIPSIS_COLUMNS = 2
+        LONGEST_CONSIDERED = 1024,
+        ELLIPSIS_COLUMNS = 2
     };
     name = text_head(name, MAX(LONGEST_CONSIDERED, 4 * columns));
     if (utf8_width(name) > columns)

@@ -22,6 +22,9 @@ struct render_options {
     bool is_static;
 };
 
-#define RENDER_DEFAULTS {.width = 1200, .frame_height = 18, .font_size = 12, .font_width = 0.59, .factor = 1}
+#define RENDER_DEFAULTS                                                                            \
+    {                                                                                              \
+        .width = 1200, .frame_height = 18, .font_size = 12, .font_width = 0.59, .factor = 1        \
+    }
 
 #endif

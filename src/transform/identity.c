@@ -42,9 +42,11 @@ static bool drop_number(struct text *text, const char *separator, uint64_t *numb
     struct text rest = *text;
     while (is_digit(text_last(rest)))
         rest.size--;
-    if (!number_parse_unsigned(text_after(*text, rest.size), number) ||
+    uint64_t value;
+    if (!number_parse_unsigned(text_after(*text, rest.size), &value) ||
         !text_drop_suffix(&rest, separator))
         return false;
+    *number = value;
     *text = rest;
     return true;
 }

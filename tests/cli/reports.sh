@@ -42,7 +42,7 @@ Total time: 4.00 ms
 EOF
     equal "$(prof top --to json --sort total --limit 2 in.txt | jq -c '[.functions[].name]')" '["walk","main"]'
     equal "$(prof top --to json --function '^walk$' in.txt | jq -c '.functions[] | [.callers, .callees] | map(map([.name, .weight]))')" \
-        '[[["main",4000000],["walk",3000000]],[["walk",3000000],["leaf",3000000]]]'
+        '[[["main",4000000],["walk",3000000]],[["leaf",3000000],["walk",3000000]]]'
     has "$(prof top --function leaf in.txt)" 'Callers of leaf'
     has "$(prof top --to markdown <<<'a|<b> 1')" '\| a\\\|&lt;b&gt; \|$'
 }

@@ -49,7 +49,7 @@ test_time_keeps_samples_by_stamp_and_cuts_durations() {
 
 test_a_frame_may_be_a_line_a_file_or_a_module() {
     local lines=$DATA/perf-script/srcline.txt
-    has "$(prof collapse --by line "$lines")" ';main tally.c:36;hash_rows tally.c:1[12] '
+    has "$(prof collapse --by line "$lines")" ';main tally.c:37;hash_rows tally.c:1[12] '
     equal "$(prof collapse --no-comm --by module "$lines")" "libc.so.6;tally $(prof collapse "$lines" | total)"
     has "$(prof collapse --by file "$lines")" ';tally.c [0-9]+$'
 }

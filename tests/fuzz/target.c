@@ -1,4 +1,5 @@
-/* Reads any bytes, and takes what they give through every writer and back, and through the reports. */
+/* Reads any bytes, and takes what they give through every writer and back, and through the reports.
+ */
 #include "target.h"
 
 #include "../unit/harness.h"
@@ -29,8 +30,9 @@ static void check_round_trip(struct profile *profile, const struct format *forma
     if (harness_write(profile, format->name, true, &written) && profile->baseline == NO_ID) {
         const struct metric *metric = &profile->metrics.at[profile->metric];
         struct error error = harness_read(&back, buffer_text(&written), NULL, KEEP_ALL, SIZE_MAX);
-        bool is_whole = !error.failed && (back.metrics.at[back.metric].decimals != metric->decimals ||
-                                          metric_total(&back.metrics.at[back.metric]) == metric_total(metric));
+        bool is_whole =
+            !error.failed && (back.metrics.at[back.metric].decimals != metric->decimals ||
+                              metric_total(&back.metrics.at[back.metric]) == metric_total(metric));
         if (!is_whole && metric_total(metric)) {
             fprintf(stderr, "the total changed through %s: %s\n", format->name, error.message);
             abort();
@@ -49,7 +51,8 @@ static void report(struct profile *profile)
     info_write(&out, profile, TEXT(""), &style);
     top_write(&out, profile, &(struct patterns){0}, &rows, &style);
     profile_init(&diff, KEEP_SOURCE | KEEP_NOTES);
-    if (compare_profiles(&diff, profile, profile, &(struct compare_options){true, true}, &(struct error){0}) == 0) {
+    if (compare_profiles(&diff, profile, profile, &(struct compare_options){true, true},
+                         &(struct error){0}) == 0) {
         struct changes changes;
         changes_init(&changes, &diff, true, 1);
         changes_write(&out, &changes, &rows, &style);

@@ -27,7 +27,8 @@ TEST(decimals_are_exact)
     assert_int_equal(decimal("20.", 0), 20);
     assert_int_equal(decimal("0e99999", 0), 0);
     assert_int_equal(decimal("9223372036854775807", 0), INT64_MAX);
-    const char *bad[] = {"9223372036854775808", "9223372036854775807.5", "1e19", "", ".", "1e", "1,5", "--1"};
+    const char *bad[] = {
+        "9223372036854775808", "9223372036854775807.5", "1e19", "", ".", "1e", "1,5", "--1"};
     for (size_t i = 0; i < COUNT_OF(bad); i++)
         assert_int_equal(decimal(bad[i], 0), INT64_MIN);
     assert_int_equal(number_decimals(TEXT("1.2500")), 2);
@@ -76,7 +77,9 @@ TEST(base64_follows_rfc_4648)
 
 TEST(scans_agree_with_plain_loops)
 {
-    enum { SIZE = 9000 };
+    enum {
+        SIZE = 9000
+    };
     static char a[SIZE];
     static char b[SIZE];
     for (size_t place = 2; place < SIZE - 1; place += 1 + place / 50) {
@@ -84,10 +87,16 @@ TEST(scans_agree_with_plain_loops)
             a[i] = b[i] = (char)(i % 2 ? '\t' : '\n');
         b[place] = 'x';
         assert_int_equal(scan_shared_start((struct text){a, SIZE}, (struct text){b, SIZE}), place);
-        assert_int_equal(scan_shared_end((struct text){a, SIZE}, (struct text){b, SIZE}), SIZE - place - 1);
-        size_t lines;
-        assert_int_equal(scan_indented_lines((struct text){b, SIZE}, &lines), place % 2 ? place : NOT_FOUND);
-        assert_true(place % 2 == 0 || lines == place / 2 + 1);
+        assert_int_equal(scan_shared_end((struct text){a, SIZE}, (struct text){b, SIZE}),
+                         SIZE - place - 1);
+        struct text_block both[] = {scan_block((struct text){b, SIZE}),
+                                    scan_block_portably((struct text){b, SIZE})};
+        for (size_t i = 0; i < 2; i++) {
+            assert_int_equal(both[i].size, place % 2 ? place : NOT_FOUND);
+            assert_true(place % 2 == 0 ||
+                        (both[i].lines == place / 2 + 1 &&
+                         both[i].digest.low == hash_digest((struct text){b, place}).low));
+        }
     }
 }
 
@@ -138,8 +147,9 @@ TEST(labels_drop_the_package_first)
 TEST(json_keeps_its_numbers_and_its_nesting)
 {
     struct json_document document = {0};
-    const struct json *value =
-        json_parse(&document, TEXT("{ \"a\": [1, {}, [null]], \"\": 18446744073709551615, \"b\": \"\\u00e9\" }"));
+    const struct json *value = json_parse(
+        &document,
+        TEXT("{ \"a\": [1, {}, [null]], \"\": 18446744073709551615, \"b\": \"\\u00e9\" }"));
     json_format(&out, value);
     assert_written(&out, "{\"a\":[1,{},[null]],\"\":18446744073709551615,\"b\":\"é\"}");
     assert_true(json_is(json_at(json_get(value, "a"), 2), JSON_ARRAY));

@@ -1,4 +1,5 @@
-/* Checks of every fixture that need the library: the bids, and tiny reads. $DATA is their folder. */
+/* Checks of every fixture that need the library: the bids, and tiny reads. $DATA is their folder.
+ */
 #include "formats/detect.h"
 #include "harness.h"
 #include "input/file.h"
@@ -25,7 +26,8 @@ static void for_each_fixture(check_fixture *check)
             path.size = folder;
             buffer_add(&path, text_take_word(&line));
             /* A bundle that is a folder does not load. */
-            if (line.size && !text_contains(line, "refuse:") && harness_load_file(buffer_string(&path), &bytes)) {
+            if (line.size && !text_contains(line, "refuse:") &&
+                harness_load_file(buffer_string(&path), &bytes)) {
                 check(*format, path.at, buffer_text(&bytes));
                 checked++;
             }
@@ -42,19 +44,22 @@ static bool has_marks(struct input *input, const struct format *format)
     size_t count = 0;
     while (format->json_marks && format->json_marks[count])
         count++;
-    return count && json_find_path(input, format->json_marks, count, &(bool){false}) != NOT_FOUND;
+    return count &&
+           json_find_path(input, 0, format->json_marks, count, &(bool){false}) != NOT_FOUND;
 }
 
 static void check_claims(const struct format *owner, const char *path, struct text bytes)
 {
     struct error error = {0};
     struct input input;
-    input_open_memory(&input, path, bytes, SIZE_MAX, (struct input_context){.error = &error, .max_held_bytes = UINT64_MAX});
+    input_open_memory(&input, path, bytes, SIZE_MAX,
+                      (struct input_context){.error = &error, .max_held_bytes = UINT64_MAX});
     assert_int_equal(input_unpack(&input), 0);
     struct probe probe = probe_of(input_peek_all(&input), true);
     bool is_marked = has_marks(&input, owner);
     enum bid own = owner->bid ? owner->bid(&probe) : BID_NONE;
-    for (const struct format *const *other = formats; *other && !archive_is_zip(probe.head); other++) {
+    for (const struct format *const *other = formats; *other && !archive_is_zip(probe.head);
+         other++) {
         enum bid bid = (*other)->bid ? (*other)->bid(&probe) : BID_NONE;
         if (*other != owner && (has_marks(&input, *other) || (!is_marked && bid && bid >= own)))
             fail_msg("%s also claims %s", (*other)->name, path);

@@ -4,12 +4,14 @@
 #include "input/file.h"
 #include "render/options.h"
 
-struct error harness_read(struct profile *profile, struct text bytes, const char *format, unsigned keep, size_t step)
+struct error harness_read(struct profile *profile, struct text bytes, const char *format,
+                          unsigned keep, size_t step)
 {
     struct error error = {0};
     struct warnings warnings = {0};
     /* No binary lies below this folder, so what a profile names is never opened. */
-    struct read_options options = {.format = format, .symfs = "/dev/null", .jobs = 1, .max_input_bytes = 16 << 20};
+    struct read_options options = {
+        .format = format, .symfs = "/dev/null", .jobs = 1, .max_input_bytes = 16 << 20};
     struct loader loader = {.options = &options, .warnings = &warnings, .error = &error};
     struct input input;
     profile_init(profile, keep);
@@ -38,7 +40,8 @@ bool harness_load_file(const char *path, struct buffer *out)
 {
     struct error error = {0};
     struct input input;
-    input_open_file(&input, path, (struct input_context){.error = &error, .max_held_bytes = UINT64_MAX});
+    input_open_file(&input, path,
+                    (struct input_context){.error = &error, .max_held_bytes = UINT64_MAX});
     buffer_set(out, input_peek_all(&input));
     input_release(&input);
     return !error.failed;

@@ -19,8 +19,9 @@ static uint32_t draw(uint64_t *seed, uint32_t limit)
 
 static struct text odd_text(uint64_t *seed, struct buffer *out)
 {
-    static const char *const pieces[] = {"a",  "b",  "a.b", "f 7", ";",   "\n",   "\"",  "\\",   "<&>",  "é",
-                                         "🔥", "\1", "{",   "} 1", "k=v", "\xff", "]]>", "_[k]", "_Z1fv"};
+    static const char *const pieces[] = {"a",   "b",    "a.b", "f 7",  ";",    "\n", "\"",
+                                         "\\",  "<&>",  "é",   "🔥",    "\1",   "{",  "} 1",
+                                         "k=v", "\xff", "]]>", "_[k]", "_Z1fv"};
     out->size = 0;
     for (uint32_t count = 1 + draw(seed, 3); count > 0; count--)
         buffer_add_string(out, pieces[draw(seed, COUNT_OF(pieces))]);
@@ -36,13 +37,15 @@ static void make_profile(struct profile *profile, uint64_t seed)
     profile_init(profile, KEEP_ALL);
     profile->metric = profile_metric(profile, TEXT("time"), UNIT_NANOSECONDS);
     for (size_t i = 0; i < COUNT_OF(frames); i++) {
-        struct frame_texts frame = {.name = i < 4 ? text_head(text_after(TEXT("pqrs"), i), 1) : odd_text(&seed, &text)};
+        struct frame_texts frame = {.name = i < 4 ? text_head(text_after(TEXT("pqrs"), i), 1)
+                                                  : odd_text(&seed, &text)};
         frame.file = i % 2 ? TEXT("x.c") : TEXT("");
         frame.line = (int64_t)(i % 2 * i);
         frames[i] = profile_frame(profile, &frame);
     }
     for (int64_t sample = 0; sample < 40; sample++) {
-        struct cell cell = {.thread = profile_thread(profile, 1, draw(&seed, 3), TEXT("t"), TEXT(""))};
+        struct cell cell = {.thread =
+                                profile_thread(profile, 1, draw(&seed, 3), TEXT("t"), TEXT(""))};
         for (uint32_t depth = 1 + draw(&seed, 6); depth > 0; depth--)
             cell.node = profile_child(profile, cell.node, frames[draw(&seed, COUNT_OF(frames))]);
         if (draw(&seed, 2)) {
@@ -53,7 +56,8 @@ static void make_profile(struct profile *profile, uint64_t seed)
             cell.position = (uint64_t)sample + 1;
             cell.count = 1;
         }
-        profile_add(profile, profile_intern_cell(profile, cell), profile->metric, 1 + draw(&seed, 5000), sample * 3000);
+        profile_add(profile, profile_intern_cell(profile, cell), profile->metric,
+                    1 + draw(&seed, 5000), sample * 3000);
     }
     buffer_release(&text);
     note_release(&note);
@@ -97,7 +101,8 @@ static void check_round_trip(uint64_t seed, const char *format, bool with_meta)
     struct profile back;
     make_profile(&profile, seed);
     assert_true(harness_write(&profile, format, true, &third));
-    assert_string_equal(harness_read(&back, buffer_text(&third), NULL, KEEP_ALL, SIZE_MAX).message, "");
+    assert_string_equal(harness_read(&back, buffer_text(&third), NULL, KEEP_ALL, SIZE_MAX).message,
+                        "");
     assert_string_equal(folded(&back, with_meta, &first), folded(&profile, with_meta, &second));
 }
 
@@ -151,17 +156,22 @@ TEST(reshaping_keeps_the_total_and_choosing_splits_it)
 {
     struct words some = {{(const char *[]){"^[pq]$|a"}, 1, 1}};
     struct words threads = {{(const char *[]){"thread"}, 1, 1}};
-    const struct reshape_options keeping[] = {
-        {.hide = some}, {.reverse = true}, {.fold_recursion = true}, {.by = "file"}, {.group_by = threads}};
+    const struct reshape_options keeping[] = {{.hide = some},
+                                              {.reverse = true},
+                                              {.fold_recursion = true},
+                                              {.by = "file"},
+                                              {.group_by = threads}};
     for (uint64_t seed = 0; seed < SEEDS; seed++) {
         int64_t total = total_after(seed, &(struct reshape_options){0});
         for (size_t i = 0; i < COUNT_OF(keeping); i++)
             assert_int_equal(total_after(seed, &keeping[i]), total);
         int64_t focused = total_after(seed, &(struct reshape_options){.focus = some});
         assert_true(focused > 0);
-        assert_int_equal(focused + total_after(seed, &(struct reshape_options){.ignore = some}), total);
+        assert_int_equal(focused + total_after(seed, &(struct reshape_options){.ignore = some}),
+                         total);
         assert_int_equal(total_after(seed, &(struct reshape_options){.time = "..50us"}) +
-                             total_after(seed, &(struct reshape_options){.time = "50us.."}), total);
+                             total_after(seed, &(struct reshape_options){.time = "50us.."}),
+                         total);
     }
 }
 
@@ -171,11 +181,13 @@ static bool gate_trips(struct profile *old, struct profile *new, double limit, s
     struct profile diff;
     struct changes changes;
     profile_init(&diff, KEEP_METRICS);
-    assert_int_equal(compare_profiles(&diff, old, new, &(struct compare_options){0}, &(struct error){0}), 0);
+    assert_int_equal(
+        compare_profiles(&diff, old, new, &(struct compare_options){0}, &(struct error){0}), 0);
     changes_init(&changes, &diff, false, limit);
     *changed = 0;
     for (size_t i = 0; i < changes.list.count; i++)
-        *changed += memcmp(&changes.list.at[i].old, &changes.list.at[i].new, sizeof(struct function_weight)) != 0;
+        *changed += memcmp(&changes.list.at[i].old, &changes.list.at[i].new,
+                           sizeof(struct function_weight)) != 0;
     bool has_failed = changes.has_failed;
     changes_release(&changes);
     profile_release(&diff);
@@ -207,7 +219,8 @@ static void draw_samples(struct profile *profile, uint64_t *seed, uint32_t share
         uint32_t a = draw(seed, 39);
         uint32_t b = draw(seed, 39);
         char name[] = {'f', (char)(draw(seed, 1000) < share ? '!' : 'A' + MIN(a, b))};
-        uint32_t node = profile_child(profile, main, profile_named_frame(profile, (struct text){name, 2}));
+        uint32_t node =
+            profile_child(profile, main, profile_named_frame(profile, (struct text){name, 2}));
         profile_add(profile, profile_cell(profile, node, NO_THREAD), profile->metric, 1, NO_TIME);
     }
 }

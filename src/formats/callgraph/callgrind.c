@@ -414,7 +414,7 @@ static int read_callgrind(struct reader *reader)
             reader_lose(reader, "the totals that end a profile are missing: it is cut short");
         add_functions(&callgrind);
         /* Estimating is most of the work, and plain stacks show one metric. */
-        if (!reader->profile->keep)
+        if (!(reader->profile->keep & KEEP_METRICS))
             callgrind.graph.only_metric =
                 reader->options->metric ? reader->options->metric : first_event(&callgrind);
         call_graph_add_paths(&callgrind.graph, reader->profile);

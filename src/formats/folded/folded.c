@@ -90,6 +90,13 @@ static bool looks_like_log(struct text stack)
     return false;
 }
 
+/* So may the rows of a table, whose columns are lined up. */
+static bool looks_like_table(struct text stack)
+{
+    return !text_contains(stack, ";") &&
+           (text_contains(stack, "\t") || text_contains(stack, "   "));
+}
+
 struct census {
     size_t one_count, two_counts, bad;
     int64_t declared_counts; /* by a header, or 0 */
@@ -108,7 +115,8 @@ static struct census take_census(struct text lines, bool until_one_count)
                 json_integer(json_get(json_parse(&document, line), "counts"), 1);
         else if (folded_is_comment(line))
             continue;
-        else if (!folded_split(line, &parts, &document) || looks_like_log(parts.stack))
+        else if (!folded_split(line, &parts, &document) || looks_like_log(parts.stack) ||
+                 looks_like_table(parts.stack))
             census.bad++;
         else if (folded_take_count(&parts.stack, &old))
             census.two_counts++;

@@ -29,20 +29,30 @@ struct trail {
     ARRAY(struct mark) marks; /* outermost first */
 };
 
+/* An entry that has yet to be looked up. */
+struct step {
+    size_t start, end;
+    struct digest digest;
+};
+
+/* In the line cache, a value is a frame; or, with this bit, a symbol that has several. */
+#define IS_SYMBOL (UINT32_C(1) << 31)
+
 struct perf_chains {
     struct cached *chain_cache, *line_cache;
     struct trail trails[TRAIL_COUNT];
     struct pool symbols;
     ARRAY(size_t) symbol_ends; /* by symbol: where its frames end, and the next one's start */
     struct frame_list frames;
+    ARRAY(struct step) steps;
     struct buffer key;
 };
 
 struct perf_chains *perf_chains_new(void)
 {
     struct perf_chains *chains = memory_new(1, sizeof *chains);
-    chains->chain_cache = memory_new(CHAIN_CACHE_SIZE, sizeof(struct cached));
-    chains->line_cache = memory_new(LINE_CACHE_SIZE, sizeof(struct cached));
+    chains->chain_cache = memory_new_table(CHAIN_CACHE_SIZE, sizeof(struct cached));
+    chains->line_cache = memory_new_table(LINE_CACHE_SIZE, sizeof(struct cached));
     ARRAY_PUSH(chains->symbol_ends, 0);
     return chains;
 }
@@ -58,14 +68,20 @@ void perf_chains_free(struct perf_chains *chains)
     pool_release(&chains->symbols);
     ARRAY_RELEASE(chains->symbol_ends);
     ARRAY_RELEASE(chains->frames.ids);
+    ARRAY_RELEASE(chains->steps);
     buffer_release(&chains->key);
     free(chains);
+}
+
+static struct cached *pair_of(struct cached *cache, size_t size, struct digest digest)
+{
+    return &cache[(digest.high >> 32) & (size - 2)];
 }
 
 /* The digest's slot, whose value is 0 if it is new. Of two neighbours, the older is forgotten. */
 static struct cached *look_up(struct cached *cache, size_t size, struct digest digest)
 {
-    struct cached *pair = &cache[(digest.high >> 32) & (size - 2)];
+    struct cached *pair = pair_of(cache, size, digest);
     for (int i = 0; i < 2; i++)
         if (pair[i].low == digest.low && pair[i].high == (uint32_t)digest.high)
             return &pair[i];
@@ -74,7 +90,8 @@ static struct cached *look_up(struct cached *cache, size_t size, struct digest d
     return pair;
 }
 
-/* `lines` is an entry, and perhaps its source line. NO_ID if it is not. */
+/* `lines` is an entry, and perhaps its source line. Returns a value for the line cache, or NO_ID.
+ */
 static uint32_t parse_symbol(struct perf_chains *chains, struct reader *reader, struct text lines)
 {
     struct perf_header header;
@@ -102,7 +119,8 @@ static uint32_t parse_symbol(struct perf_chains *chains, struct reader *reader, 
         perf_name_entry(reader, &entry, &chains->frames);
         ARRAY_PUSH(chains->symbol_ends, chains->frames.ids.count);
     }
-    return symbol;
+    const size_t *end = &chains->symbol_ends.at[symbol];
+    return *end - end[-1] == 1 ? chains->frames.ids.at[end[-1]] : symbol | IS_SYMBOL;
 }
 
 /* perf prints "(inlined)" in the place of the module, which is the caller's. */
@@ -116,22 +134,21 @@ static uint32_t with_callers_module(struct profile *profile, uint32_t caller, ui
 }
 
 static uint32_t descend(struct perf_chains *chains, struct reader *reader, uint32_t node,
-                        struct text lines)
+                        struct text lines, struct digest digest)
 {
-    struct cached *slot = look_up(chains->line_cache, LINE_CACHE_SIZE, hash_digest(lines));
+    struct cached *slot = look_up(chains->line_cache, LINE_CACHE_SIZE, digest);
     if (!slot->value_plus_one)
         slot->value_plus_one = parse_symbol(chains, reader, lines) + 1;
-    if (!slot->value_plus_one)
-        return NO_ID;
+    uint32_t value = slot->value_plus_one - 1;
     struct profile *profile = reader->profile;
-    const size_t *end = &chains->symbol_ends.at[slot->value_plus_one - 1];
-    for (size_t i = end[-1]; i < *end; i++) {
-        uint32_t frame = chains->frames.ids.at[i];
-        if (profile->keep & KEEP_SOURCE)
-            frame = with_callers_module(profile, node, frame);
-        node = profile_child(profile, node, frame);
-    }
-    return node;
+    if (value == NO_ID)
+        return NO_ID;
+    if (!(value & IS_SYMBOL))
+        return profile_child(profile, node,
+                             profile->keep & KEEP_SOURCE ? with_callers_module(profile, node, value)
+                                                         : value);
+    const size_t *end = &chains->symbol_ends.at[value & ~IS_SYMBOL];
+    return profile_stack(profile, node, chains->frames.ids.at + end[-1], *end - end[-1]);
 }
 
 static size_t last_line_start(struct text lines)
@@ -162,19 +179,37 @@ static void follow(struct trail *trail, uint32_t root, struct text text)
     trail->root = root;
 }
 
-static uint32_t build(struct perf_chains *chains, struct reader *reader, uint32_t root, int64_t tid,
-                      struct text text)
+/* Lists the entries from the outermost in, and starts fetching all their slots at once. */
+static void plan_steps(struct perf_chains *chains, struct text text)
 {
-    struct trail *trail = &chains->trails[(uint64_t)tid % TRAIL_COUNT];
-    follow(trail, root, text);
-    struct mark mark = trail->marks.count ? ARRAY_LAST(trail->marks) : (struct mark){0, root};
-    while (mark.size < text.size) {
-        struct text rest = text_head(text, text.size - mark.size);
-        size_t start = last_line_start(rest);
-        if (start && rest.at[start] == ' ' && perf_is_source_line(text_after(rest, start)))
-            start = last_line_start(text_head(rest, start));
-        mark.node = descend(chains, reader, mark.node, text_after(rest, start));
-        mark.size = text.size - start;
+    chains->steps.count = 0;
+    while (text.size) {
+        size_t start = last_line_start(text);
+        if (start && text.at[start] == ' ' && perf_is_source_line(text_after(text, start)))
+            start = last_line_start(text_head(text, start));
+        struct digest digest = hash_digest(text_after(text, start));
+        __builtin_prefetch(pair_of(chains->line_cache, LINE_CACHE_SIZE, digest));
+        ARRAY_PUSH(chains->steps, (struct step){start, text.size, digest});
+        text.size = start;
+    }
+}
+
+static uint32_t build(struct perf_chains *chains, struct reader *reader,
+                      const struct perf_chain *chain)
+{
+    struct text text = chain->text;
+    if (!text.size)
+        return chain->root;
+    struct trail *trail = &chains->trails[(uint64_t)chain->tid % TRAIL_COUNT];
+    follow(trail, chain->root, text);
+    struct mark mark =
+        trail->marks.count ? ARRAY_LAST(trail->marks) : (struct mark){0, chain->root};
+    plan_steps(chains, text_head(text, text.size - mark.size));
+    for (size_t i = 0; i < chains->steps.count; i++) {
+        const struct step *step = &chains->steps.at[i];
+        mark.node = descend(chains, reader, mark.node,
+                            text_after(text_head(text, step->end), step->start), step->digest);
+        mark.size = text.size - step->start;
         if (mark.node == NO_ID)
             break;
         ARRAY_PUSH(trail->marks, mark);
@@ -182,16 +217,17 @@ static uint32_t build(struct perf_chains *chains, struct reader *reader, uint32_
     return mark.node;
 }
 
-uint32_t perf_chains_node(struct perf_chains *chains, struct reader *reader, uint32_t root,
-                          int64_t tid, struct text text)
+static struct digest key_of(const struct perf_chain *chain)
 {
-    if (!text.size)
-        return root;
-    struct digest digest = hash_digest(text);
-    digest.high ^= hash_number(root);
-    digest.low += root;
-    struct cached *slot = look_up(chains->chain_cache, CHAIN_CACHE_SIZE, digest);
+    return (struct digest){chain->digest.low + chain->root,
+                           chain->digest.high ^ hash_number(chain->root)};
+}
+
+uint32_t perf_chains_node(struct perf_chains *chains, struct reader *reader,
+                          const struct perf_chain *chain)
+{
+    struct cached *slot = look_up(chains->chain_cache, CHAIN_CACHE_SIZE, key_of(chain));
     if (!slot->value_plus_one)
-        slot->value_plus_one = build(chains, reader, root, tid, text) + 1;
+        slot->value_plus_one = build(chains, reader, chain) + 1;
     return slot->value_plus_one - 1;
 }

@@ -11,11 +11,16 @@
 struct perf_chains *perf_chains_new(void);
 void perf_chains_free(struct perf_chains *chains);
 
-/*
- * `text` is whole lines: entries, leaf first, each perhaps with its source line. Returns the node
- * below `root`, or NO_ID if the text holds any other line.
- */
-uint32_t perf_chains_node(struct perf_chains *chains, struct reader *reader, uint32_t root,
-                          int64_t tid, struct text text);
+/* Whole lines: entries, leaf first, each perhaps with its source line. */
+struct perf_chain {
+    struct text text;
+    struct digest digest;
+    uint32_t root;
+    int64_t tid;
+};
+
+/* The chain's node below its root, or NO_ID if the text holds any other line. */
+uint32_t perf_chains_node(struct perf_chains *chains, struct reader *reader,
+                          const struct perf_chain *chain);
 
 #endif

@@ -8,6 +8,7 @@
 
 /* A command has at most 15 bytes, so the time or the event is among the first words. */
 #define MOST_LEADING_WORDS 24
+#define LONGEST_TASK 256
 
 static bool parse_id(struct text text, int64_t *id)
 {
@@ -72,14 +73,6 @@ static void parse_task_and_period(struct text text, struct perf_header *header)
     parse_task(text, header);
 }
 
-/* How many decimals "812.010101:" has; 0 if the word is no time. */
-static size_t time_decimals(struct text word)
-{
-    if (!text_drop_suffix(&word, ":") || !text_all(text_take_until(&word, '.'), is_digit))
-        return 0;
-    return text_all(word, is_digit) ? word.size : 0;
-}
-
 static bool is_event(struct text word)
 {
     return word.size > 1 && text_last(word) == ':' && is_word_character(word.at[0]) &&
@@ -87,16 +80,28 @@ static bool is_event(struct text word)
            !text_starts(word, "PERF_RECORD_");
 }
 
+/* The first word that is a time with perf's six or nine decimals; failing that, with any. */
 static struct text find_time(struct text line)
 {
     struct text found = {0};
-    for (int i = 0; i < MOST_LEADING_WORDS && line.size; i++) {
-        struct text word = text_take_word(&line);
-        size_t decimals = time_decimals(word);
-        if (decimals >= 6)
-            return word;
-        if (decimals && !found.size)
-            found = word;
+    line = text_head(line, LONGEST_TASK);
+    for (size_t end = 0, colon;
+         (colon = text_find_byte(text_after(line, end), ':')) != NOT_FOUND;) {
+        end += colon + 1;
+        size_t start = end - 1;
+        while (start > 0 && is_digit(line.at[start - 1]))
+            start--;
+        size_t decimals = end - 1 - start;
+        if (!decimals || start < 2 || line.at[--start] != '.' || !is_digit(line.at[start - 1]))
+            continue;
+        while (start > 0 && is_digit(line.at[start - 1]))
+            start--;
+        bool is_word = (!start || is_blank(line.at[start - 1])) &&
+                       (end == line.size || is_blank(line.at[end]));
+        if (is_word && (decimals >= 6 || !found.size))
+            found = text_after(text_head(line, end), start);
+        if (is_word && decimals >= 6)
+            break;
     }
     return found;
 }

@@ -146,7 +146,9 @@ void perf_name_entry(struct reader *reader, const struct perf_entry *entry,
     struct perf_entry managed = *entry;
     if (kind == FRAME_JIT && dotnet_spell_perf_symbol(&name, entry->symbol, &managed.module)) {
         entry = &managed;
-    } else if ((kind == FRAME_JIT || !entry->module.size) && is_java(entry->symbol)) {
+    } else if ((kind == FRAME_JIT ||
+                (!entry->module.size && !entry->is_inlined && text_first(entry->symbol) == 'L')) &&
+               is_java(entry->symbol)) {
         inlined = text_after(entry->symbol, text_find(entry->symbol, "->"));
         spell_java(&name, text_head(entry->symbol, entry->symbol.size - inlined.size));
     } else {

@@ -38,6 +38,15 @@ struct sample {
     bool may_have_source; /* the last of those is an entry */
 };
 
+/* Samples are added in batches, so that their waits for memory overlap. */
+#define BATCH_SIZE 64
+
+struct finished_sample {
+    uint32_t node, thread, cell;
+    struct perf_event event;
+    int64_t period, time_ns;
+};
+
 struct script {
     struct reader *reader;
     struct perf_chains *chains;
@@ -46,6 +55,8 @@ struct script {
     struct pool event_names;
     ARRAY(struct perf_event) events; /* by name */
     struct sample sample;
+    struct finished_sample batch[BATCH_SIZE];
+    size_t batch_size;
     uint64_t quick_from; /* the offset before which a quick read has already failed */
     bool is_in_record;   /* the indented lines below a PERF_RECORD_ are its own */
     struct buffer key;
@@ -101,23 +112,42 @@ static struct text note_arguments(struct note *note, struct text arguments)
     }
 }
 
+static void add_batch(struct script *script)
+{
+    struct profile *profile = script->reader->profile;
+    struct finished_sample *end = script->batch + script->batch_size;
+    for (struct finished_sample *sample = script->batch; sample < end; sample++)
+        sample->cell = profile_cell(profile, sample->node, sample->thread);
+    for (struct finished_sample *sample = script->batch; sample < end; sample++)
+        perf_event_add(profile, sample->event, sample->cell, sample->period, sample->time_ns);
+    script->batch_size = 0;
+}
+
 static void add_sample(struct script *script, uint32_t node)
 {
     struct sample *sample = &script->sample;
     struct reader *reader = script->reader;
-    struct text note = {0};
-    if (sample->rest.size && reader_wants_notes(reader))
-        note = note_arguments(&script->note, buffer_text(&sample->rest));
-    uint32_t cell =
-        reader_cell(reader, node, script->tasks.at[sample->task].thread, note, sample->line);
-    perf_event_add(reader->profile, sample->event, cell, sample->period, sample->time_ns);
+    uint32_t thread = script->tasks.at[sample->task].thread;
+    bool has_note = sample->rest.size && reader_wants_notes(reader);
     sample->is_open = false;
+    if (script->batch_size == BATCH_SIZE || has_note || node == ROOT_NODE)
+        add_batch(script);
+    if (!has_note && node != ROOT_NODE) {
+        __builtin_prefetch(&reader->profile->nodes.at[node]);
+        script->batch[script->batch_size++] = (struct finished_sample){
+            node, thread, 0, sample->event, sample->period, sample->time_ns};
+        return;
+    }
+    struct text note = note_arguments(&script->note, buffer_text(&sample->rest));
+    uint32_t cell = reader_cell(reader, node, thread, note, sample->line);
+    perf_event_add(reader->profile, sample->event, cell, sample->period, sample->time_ns);
 }
 
-static uint32_t node_of_chain(struct script *script, struct text chain)
+static uint32_t node_of_chain(struct script *script, struct text text, struct digest digest)
 {
-    return perf_chains_node(script->chains, script->reader,
-                            script->tasks.at[script->sample.task].root, script->sample.tid, chain);
+    struct perf_chain chain = {text, digest, script->tasks.at[script->sample.task].root,
+                               script->sample.tid};
+    return perf_chains_node(script->chains, script->reader, &chain);
 }
 
 static void add_to_chain(struct sample *sample, struct text line, bool is_entry)
@@ -144,7 +174,8 @@ static void close_sample(struct script *script)
     if (!script->sample.is_open)
         return;
     use_sampled_entry(&script->sample);
-    add_sample(script, node_of_chain(script, buffer_text(&script->sample.chain)));
+    struct text chain = buffer_text(&script->sample.chain);
+    add_sample(script, node_of_chain(script, chain, hash_digest(chain)));
 }
 
 /* Takes the whole call chain at once, when it is indented lines with a blank one after them. */
@@ -154,21 +185,20 @@ static void read_chain_quickly(struct script *script)
     struct text held = input_peek(input, 1);
     if (input->offset < script->quick_from || (text_first(held) != '\t' && text_first(held) != ' '))
         return;
-    size_t lines;
-    size_t size = scan_indented_lines(held, &lines);
-    while (size == NOT_FOUND && held.size < LONGEST_QUICK_CHAIN && !input->at_end) {
+    struct text_block block = scan_block(held);
+    while (block.size == NOT_FOUND && held.size < LONGEST_QUICK_CHAIN && !input->at_end) {
         held = input_peek(input, held.size * 2);
-        size = scan_indented_lines(held, &lines);
+        block = scan_block(held);
     }
     uint32_t node = NO_ID;
-    if (size != NOT_FOUND && (held.at[size] == '\n' || held.at[size] == '\r'))
-        node = node_of_chain(script, text_head(held, size));
+    if (block.size != NOT_FOUND && (held.at[block.size] == '\n' || held.at[block.size] == '\r'))
+        node = node_of_chain(script, text_head(held, block.size), block.digest);
     if (node == NO_ID) {
-        script->quick_from = input->offset + MIN(size, held.size);
+        script->quick_from = input->offset + MIN(block.size, held.size);
         return;
     }
-    input_consume(input, size);
-    input->line += lines;
+    input_consume(input, block.size);
+    input->line += block.lines;
     add_sample(script, node);
 }
 
@@ -314,6 +344,7 @@ static int read_part(struct reader *reader, void *state)
         reader_lose(reader, "the text stops in the middle of a line, so its last stack may be "
                             "cut short");
     close_sample(script);
+    add_batch(script);
     if (reader->is_part)
         script_release(&own);
     return 0;
@@ -366,10 +397,10 @@ static enum bid bid_script(const struct probe *probe)
                 perf_take_sampled_entry(&header.rest).size ||
                 (header.time_ns != NO_TIME && header.event.size && header.tid != UNKNOWN_PID);
             known++;
+        } else if (line.size && !strchr("# \t", line.at[0]) && starts_with_entry(rest)) {
+            has_sample = true;
         } else if (perf_parse_entry(line, &entry) || perf_is_source_line(line)) {
             known++;
-        } else if (line.size && line.at[0] != '#' && starts_with_entry(rest)) {
-            has_sample = true;
         } else if (text_trim(line).size && line.at[0] != '#') {
             strays++;
         }

@@ -1,0 +1,70 @@
+/* Every byte of perf's text passes through here, so on x86-64 it is also built for AVX2. */
+#include "base/lanes.h"
+#include "base/scan.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+static inline size_t sum(lanes counts)
+{
+    size_t total = 0;
+    for (size_t i = 0; i < sizeof counts; i++)
+        total += counts[i];
+    return total;
+}
+
+/* Skips whole steps in which no line ends before an unindented one, counting their breaks. */
+static size_t skip_indented_steps(struct text text, size_t at, size_t *lines)
+{
+    enum {
+        STEPS_BEFORE_A_COUNT_WRAPS = 63
+    };
+    lanes counts = {0};
+    for (int step = 0; step < STEPS_BEFORE_A_COUNT_WRAPS && at + LANES_STEP < text.size; step++) {
+        lanes ends = {0};
+        lanes found = {0};
+#pragma GCC unroll 4
+        for (size_t i = 0; i < LANES_STEP; i += sizeof(lanes)) {
+            lanes breaks = (lanes)(lanes_load(text.at + at + i) == '\n');
+            lanes next = lanes_load(text.at + at + i + 1);
+            ends |= breaks & ~(lanes)((next == '\t') | (next == ' '));
+            found -= breaks;
+        }
+        if (lanes_any(ends))
+            break;
+        counts += found;
+        at += LANES_STEP;
+    }
+    *lines += sum(counts);
+    return at;
+}
+
+static size_t find_end(struct text text, size_t *lines)
+{
+    *lines = 0;
+    for (size_t at = 0;;) {
+        at = skip_indented_steps(text, at, lines);
+        size_t end = text_find_byte(text_after(text, at), '\n');
+        if (end == NOT_FOUND || at + end + 1 == text.size)
+            return NOT_FOUND;
+        at += end + 1;
+        ++*lines;
+        if (text.at[at] != '\t' && text.at[at] != ' ')
+            return at;
+    }
+}
+
+#ifdef FOR_AVX2
+struct text_block scan_block_with_avx2(struct text text)
+#else
+struct text_block scan_block_portably(struct text text)
+#endif
+{
+    struct text_block block = {0};
+    block.size = find_end(text, &block.lines);
+    if (block.size != NOT_FOUND) {
+        XXH128_hash_t hash = XXH3_128bits(text.at, block.size);
+        block.digest = (struct digest){hash.low64, hash.high64};
+    }
+    return block;
+}
