@@ -119,6 +119,7 @@ libprof_a_SOURCES = \
 	src/formats/perf/events.c src/formats/perf/events.h \
 	src/formats/perf/lines.c src/formats/perf/lines.h \
 	src/formats/perf/names.c src/formats/perf/names.h \
+	src/formats/perf/probe.c src/formats/perf/probe.h \
 	src/formats/perf/script.c \
 	src/formats/perf_data/container.c src/formats/perf_data/container.h \
 	src/formats/perf_data/header.c src/formats/perf_data/header.h \
@@ -194,7 +195,6 @@ libprof_a_SOURCES = \
 	src/formats/vsprof.c \
 	src/formats/vtune.c \
 	src/formats/xdebug.c \
-	src/input/ahead.c src/input/ahead.h \
 	src/input/archive.c src/input/archive.h \
 	src/input/file.c src/input/file.h \
 	src/input/input.c src/input/input.h \

@@ -12,7 +12,7 @@
 struct input_context loader_context(const struct loader *loader, const struct profile *profile)
 {
     return (struct input_context){loader->error, &profile->fault, loader->options->max_input_bytes,
-                                  loader->read_bytes, loader->options->jobs > 1};
+                                  loader->read_bytes};
 }
 
 static struct reader reader_for(const struct loader *loader, const char *name,

@@ -61,7 +61,6 @@ int input_open_file(struct input *input, const char *path, struct input_context 
         input->file_end = file->end = (uint64_t)status.st_size;
         input->file_start = file->position = MIN((uint64_t)position, file->end);
     }
-    input->wants_ahead = context.may_use_thread && S_ISFIFO(status.st_mode);
 #ifdef F_SETPIPE_SZ
     if (S_ISFIFO(status.st_mode))
         fcntl(file->descriptor, F_SETPIPE_SZ, PIPE_BYTES);

@@ -1,7 +1,6 @@
 #include "input/input.h"
 
 #include "base/limits.h"
-#include "input/ahead.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -9,9 +8,6 @@
 
 /* Small enough that a reader finds the bytes still in the processor's cache. */
 #define READ_BYTES ((size_t)256 << 10)
-
-/* Past this, a pipe is worth a thread. */
-#define LONG_PIPE_BYTES ((size_t)1 << 20)
 
 void input_init(struct input *input, const char *name, struct input_context context,
                 struct source *source)
@@ -21,9 +17,6 @@ void input_init(struct input *input, const char *name, struct input_context cont
 
 void input_release(struct input *input)
 {
-    if (input->ahead)
-        ahead_stop(input->ahead);
-    input->ahead = NULL;
     if (input->source)
         input->source->close(input->source);
     input->source = NULL;
@@ -40,70 +33,33 @@ int input_fail(struct input *input, const char *format, ...)
     return error_set(input->context.error, "%s: %s", input->name, fault);
 }
 
-static size_t held_size(const struct input *input)
-{
-    return input->window.size - input->start;
-}
-
-static void drop_consumed(struct input *input)
-{
-    if (!input->start)
-        return;
-    input->window.size -= input->start;
-    memmove(input->window.at, input->window.at + input->start, input->window.size);
-    input->start = 0;
-}
-
-/* Where little is left of the window, that moves in front of the chunk, which takes its place. */
-static void add_chunk(struct input *input, struct buffer *chunk)
-{
-    struct text left = text_after(buffer_text(&input->window), input->start);
-    if (left.size > AHEAD_HEADROOM) {
-        drop_consumed(input);
-        buffer_add(&input->window, text_after(buffer_text(chunk), AHEAD_HEADROOM));
-        return;
-    }
-    input->start = AHEAD_HEADROOM - left.size;
-    memcpy(chunk->at + input->start, left.at, left.size);
-    struct buffer used = input->window;
-    input->window = *chunk;
-    *chunk = used;
-}
-
-static void read_more(struct input *input)
-{
-    if (input->wants_ahead && input->offset >= LONG_PIPE_BYTES) {
-        input->wants_ahead = false;
-        input->ahead = ahead_start(input);
-    }
-    if (input->ahead) {
-        add_chunk(input, ahead_next(input->ahead, input));
-        return;
-    }
-    drop_consumed(input);
-    char *room = buffer_room(&input->window, READ_BYTES);
-    input->window.size += input->source->read(input->source, input, room, READ_BYTES);
-}
-
 static void fill(struct input *input, size_t wanted)
 {
+    struct buffer *window = &input->window;
     const struct input_context *context = &input->context;
-    while (held_size(input) < wanted && !input->at_end) {
-        size_t before = held_size(input);
-        if (before > context->max_held_bytes)
+    if (input->start) {
+        window->size -= input->start;
+        memmove(window->at, window->at + input->start, window->size);
+        input->start = 0;
+    }
+    while (window->size < wanted && !input->at_end) {
+        if (window->size > context->max_held_bytes)
             input_fail(input,
                        "more than %" PRIu64 " bytes would have to be held in memory; "
                        "--max-input raises this limit",
                        context->max_held_bytes);
+        size_t size = 0;
         if (!context->error->failed && !(context->stop && context->stop->failed))
-            read_more(input);
-        input->at_end = held_size(input) == before;
+            size = input->source->read(input->source, input, buffer_room(window, READ_BYTES),
+                                       READ_BYTES);
+        window->size += size;
+        input->at_end = size == 0;
     }
 }
 
 struct text input_peek(struct input *input, size_t wanted)
 {
-    if (held_size(input) < wanted && !input->at_end)
+    if (input->window.size - input->start < wanted && !input->at_end)
         fill(input, wanted);
     return text_after(buffer_text(&input->window), input->start);
 }

@@ -27,7 +27,6 @@ struct input_context {
     const struct error *stop;     /* if set and failed, the input ends early */
     uint64_t max_held_bytes;      /* the most that one peek may hold */
     _Atomic uint64_t *read_bytes; /* if set, counts what is read from files, for progress */
-    bool may_use_thread;
 };
 
 struct input {
@@ -40,8 +39,6 @@ struct input {
     uint64_t offset; /* bytes consumed */
     uint64_t line;   /* lines consumed, as far as they were counted */
     int layers;      /* of packing, already undone */
-    bool wants_ahead;
-    struct ahead *ahead;
     /* Only a regular file that is read as it lies has a descriptor; all others have -1. */
     int descriptor;
     uint64_t file_start, file_end; /* `offset` counts from file_start */

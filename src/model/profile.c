@@ -200,7 +200,8 @@ static uint32_t find_cell(struct profile *profile, const struct cell *cell)
         memory_exhausted();
     if (*first == NO_ID)
         *first = next;
-    if (*first == next || same_cell(&profile->cells.at[*first], cell))
+    bool has_one_cell_a_node = !(profile->keep & (KEEP_THREADS | KEEP_NOTES));
+    if (*first == next || has_one_cell_a_node || same_cell(&profile->cells.at[*first], cell))
         return *first;
     uint64_t hash = hash_number(pair_key(cell->note, cell->origin));
     struct index_probe probe =
@@ -222,7 +223,7 @@ uint32_t profile_intern_cell(struct profile *profile, struct cell cell)
     uint32_t id = find_cell(profile, &cell);
     if (id == profile->cells.count)
         ARRAY_PUSH(profile->cells, cell);
-    else
+    else if (cell.count)
         profile->cells.at[id].count += cell.count;
     return id;
 }

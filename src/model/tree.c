@@ -129,6 +129,14 @@ void tree_init(struct tree *tree, const struct profile *profile, const struct ra
                    (struct block){top.parent_block, frame, nodes[top.node].depth, block + 1});
         size_t end = stack.count;
         size_t start = end - 1;
+        uint32_t only = links[top.node].child;
+        if (only && !links[only].sibling &&
+            (!start || stack.at[start - 1].parent_block != top.parent_block)) {
+            /* Most nodes are links in a chain, with nothing to merge or sort. */
+            tree->block_of_node[top.node] = block;
+            stack.at[start] = (struct waiting){0, only, block};
+            continue;
+        }
         while (start > 0 && stack.at[start - 1].parent_block == top.parent_block &&
                rank[nodes[stack.at[start - 1].node].frame] == rank[frame])
             start--;

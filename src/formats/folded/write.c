@@ -141,12 +141,19 @@ static void plan_children(struct folder *folder, uint32_t parent)
 
 static void write_lines(struct folder *folder)
 {
+    const struct block *blocks = folder->tree.blocks.at;
     folder->stack.size = 0;
     plan_children(folder, 0);
     while (folder->tasks.count && !folder->writer->output->fault) {
         struct task task = folder->tasks.at[--folder->tasks.count];
         folder->stack.size = task.prefix_size;
         buffer_add(&folder->stack, name_of(folder, task.block));
+        /* Along a chain of only children, there is no order to plan. */
+        while (task.is_below && blocks[task.block + 1].end == blocks[task.block].end &&
+               !has_line(folder, task.block + 1) && blocks[task.block].end > task.block + 2) {
+            buffer_add_byte(&folder->stack, ';');
+            buffer_add(&folder->stack, name_of(folder, ++task.block));
+        }
         if (task.is_below) {
             buffer_add_byte(&folder->stack, ';');
             plan_children(folder, task.block);

@@ -165,6 +165,21 @@ bool perf_parse_header(struct text line, struct perf_header *header)
     return number_parse_decimal(text_head(time, time.size - 1), 9, &header->time_ns);
 }
 
+bool perf_skim_header(struct text line, struct perf_header *header, struct digest *digest)
+{
+    struct text time = find_time(line);
+    if (!time.size || !number_parse_decimal(text_head(time, time.size - 1), 9, &header->time_ns))
+        return false;
+    struct text task = text_between(line.at, time.at);
+    struct text rest = text_trim_start(text_after(line, task.size + time.size));
+    struct text period = text_head(rest, text_span(rest, is_digit));
+    rest = text_after(rest, period.size);
+    if (!number_parse_integer(period, &header->period))
+        header->period = -1;
+    *digest = (struct digest){hash_text(task), hash_text(rest)};
+    return !period.size || (header->period >= 0 && text_first(rest) == ' ');
+}
+
 void perf_parse_bare_header(struct text line, struct perf_header *header)
 {
     *header = empty_header;
@@ -250,4 +265,16 @@ bool perf_is_source_line(struct text line)
         return false;
     struct text rest = line;
     return !text_all(text_take_word(&rest), is_hex_digit) || !text_trim(rest).size;
+}
+
+bool perf_is_header(struct text line, struct perf_header *header)
+{
+    return text_first(line) != '\t' && !text_starts(line, "# ") && perf_parse_header(line, header);
+}
+
+bool perf_starts_with_entry(struct text text)
+{
+    struct text address = text_head(text_after(text, 1), 16);
+    return text_first(text) == '\t' && text_all(text_trim_start(address), is_hex_digit) &&
+           is_blank(text_first(text_after(text, 17)));
 }

@@ -17,8 +17,21 @@ struct perf_header {
 /* A header with a time or an event, which other text is not mistaken for. */
 bool perf_parse_header(struct text line, struct perf_header *header);
 
-/* A header with neither, which any line is: only the call chain below it shows it to be one. */
+/* The same, unless the line is a comment or starts like an entry. */
+bool perf_is_header(struct text line, struct perf_header *header);
+
+/*
+ * Reads only what differs between a thread's headers, the time and the period, and digests the
+ * rest. False if the line has no time.
+ */
+bool perf_skim_header(struct text line, struct perf_header *header, struct digest *digest);
+
+/* A header with no time and no event, which any line is: only the call chain below it shows it to
+ * be one. */
 void perf_parse_bare_header(struct text line, struct perf_header *header);
+
+/* With a tab and an address in 16 columns, exactly as perf prints it. */
+bool perf_starts_with_entry(struct text text);
 
 /* ADDRESS SYMBOL+OFFSET (MODULE) */
 bool perf_parse_entry(struct text line, struct perf_entry *entry);

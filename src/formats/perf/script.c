@@ -17,6 +17,7 @@
 #include "formats/perf/chains.h"
 #include "formats/perf/events.h"
 #include "formats/perf/lines.h"
+#include "formats/perf/probe.h"
 
 /* A longer call chain is read line by line. */
 #define LONGEST_QUICK_CHAIN ((size_t)4 << 20)
@@ -47,6 +48,16 @@ struct finished_sample {
     int64_t period, time_ns;
 };
 
+#define HEADER_CACHE_SIZE 1024
+
+/* A header that had an event and nothing after it. */
+struct known_header {
+    struct digest digest;
+    uint32_t task;
+    int64_t tid;
+    struct perf_event event;
+};
+
 struct script {
     struct reader *reader;
     struct perf_chains *chains;
@@ -54,6 +65,7 @@ struct script {
     ARRAY(struct task) tasks; /* by key */
     struct pool event_names;
     ARRAY(struct perf_event) events; /* by name */
+    struct known_header *headers;
     struct sample sample;
     struct finished_sample batch[BATCH_SIZE];
     size_t batch_size;
@@ -197,18 +209,27 @@ static void read_chain_quickly(struct script *script)
         script->quick_from = input->offset + MIN(block.size, held.size);
         return;
     }
-    input_consume(input, block.size);
-    input->line += block.lines;
+    size_t blank_lines = held.at[block.size] == '\n';
+    input_consume(input, block.size + blank_lines);
+    input->line += block.lines + blank_lines;
     add_sample(script, node);
 }
 
-static void open_sample(struct script *script, const struct perf_header *header)
+static struct known_header know_header(struct script *script, const struct perf_header *header)
+{
+    struct known_header known = {.task = find_task(script, header), .tid = header->tid};
+    known.event = find_event(script, header);
+    return known;
+}
+
+static void open_sample(struct script *script, const struct known_header *known,
+                        const struct perf_header *header)
 {
     struct sample *sample = &script->sample;
     sample->is_open = true;
-    sample->task = find_task(script, header);
-    sample->event = find_event(script, header);
-    sample->tid = header->tid;
+    sample->task = known->task;
+    sample->event = known->event;
+    sample->tid = known->tid;
     sample->time_ns = header->time_ns;
     sample->period = header->period < 0 ? 1 : header->period;
     sample->line = script->reader->input->line;
@@ -242,10 +263,12 @@ static void read_header(struct script *script, const struct perf_header *header)
     close_sample(script);
     struct text rest = text_trim_start(header->rest);
     script->is_in_record = text_starts(rest, "PERF_RECORD_");
-    if (script->is_in_record)
+    if (script->is_in_record) {
         read_record(script, header, rest);
-    else
-        open_sample(script, header);
+    } else {
+        struct known_header known = know_header(script, header);
+        open_sample(script, &known, header);
+    }
 }
 
 /* "# hostname : vm" */
@@ -257,17 +280,25 @@ static void read_comment(struct script *script, struct text line)
                          text_trim(text_after(line, colon + 3)));
 }
 
-static bool is_header(struct text line, struct perf_header *header)
+/* Most headers differ from an earlier one only in their time and period. False for any other line.
+ */
+static bool read_usual_header(struct script *script, struct text line)
 {
-    return text_first(line) != '\t' && !text_starts(line, "# ") && perf_parse_header(line, header);
-}
-
-/* With a tab and an address in 16 columns, exactly as perf prints it. */
-static bool starts_with_entry(struct text text)
-{
-    struct text address = text_head(text_after(text, 1), 16);
-    return text_first(text) == '\t' && text_all(text_trim_start(address), is_hex_digit) &&
-           is_blank(text_first(text_after(text, 17)));
+    struct perf_header header;
+    struct digest digest;
+    if (text_last(text_trim_end(line)) != ':' || !perf_skim_header(line, &header, &digest))
+        return false;
+    struct known_header *known = &script->headers[(digest.low ^ digest.high) % HEADER_CACHE_SIZE];
+    if (known->digest.low != digest.low || known->digest.high != digest.high) {
+        if (!perf_is_header(line, &header) || !header.event.size || header.rest.size)
+            return false;
+        *known = know_header(script, &header);
+        known->digest = digest;
+    }
+    header.rest = TEXT("");
+    script->is_in_record = false;
+    open_sample(script, known, &header);
+    return true;
 }
 
 /* A line that is no plain header, and no part of a call chain. */
@@ -278,7 +309,7 @@ static void read_odd_line(struct script *script, struct text line)
         return;
     line = buffer_set(&script->key, line); /* which the peek would move */
     if (!script->sample.is_open && !is_blank(line.at[0]) &&
-        starts_with_entry(input_peek(reader->input, 32))) {
+        perf_starts_with_entry(input_peek(reader->input, 32))) {
         struct perf_header header;
         struct buffer copy = {0};
         perf_parse_bare_header(buffer_set(&copy, line), &header);
@@ -300,7 +331,9 @@ static void read_line(struct script *script, struct text line)
     if (!text_trim(line).size) {
         close_sample(script);
         script->is_in_record = false;
-    } else if (is_header(line, &header)) {
+    } else if (!sample->is_open && read_usual_header(script, line)) {
+        return;
+    } else if (perf_is_header(line, &header)) {
         read_header(script, &header);
     } else if (sample->is_open && perf_is_source_line(line)) {
         use_sampled_entry(sample);
@@ -314,9 +347,19 @@ static void read_line(struct script *script, struct text line)
     }
 }
 
+static void script_init(struct script *script, struct reader *reader)
+{
+    *script = (struct script){
+        .reader = reader,
+        .chains = perf_chains_new(),
+        .headers = memory_new(HEADER_CACHE_SIZE, sizeof *script->headers),
+    };
+}
+
 static void script_release(struct script *script)
 {
     perf_chains_free(script->chains);
+    free(script->headers);
     pool_release(&script->task_keys);
     pool_release(&script->event_names);
     ARRAY_RELEASE(script->tasks);
@@ -329,7 +372,9 @@ static void script_release(struct script *script)
 
 static int read_part(struct reader *reader, void *state)
 {
-    struct script own = {.reader = reader, .chains = reader->is_part ? perf_chains_new() : NULL};
+    struct script own;
+    if (reader->is_part)
+        script_init(&own, reader);
     struct script *script = reader->is_part ? &own : state;
     struct input *input = reader->input;
     bool is_cut = false;
@@ -350,68 +395,20 @@ static int read_part(struct reader *reader, void *state)
     return 0;
 }
 
-/* After a blank line; or, without call graphs, between two headers. */
-static size_t find_sample_start(struct text bytes)
-{
-    struct perf_header header;
-    struct text rest = bytes;
-    text_take_line(&rest);
-    for (bool may_start = false; rest.size;) {
-        size_t start = bytes.size - rest.size;
-        struct text line = text_take_line(&rest);
-        bool starts = rest.size && is_header(line, &header);
-        if (starts && may_start)
-            return start;
-        may_start = starts || !line.size;
-    }
-    return NOT_FOUND;
-}
-
 static int read_script(struct reader *reader)
 {
-    static const struct splitter splitter = {find_sample_start, read_part};
-    struct script script = {.reader = reader, .chains = perf_chains_new()};
+    static const struct splitter splitter = {perf_find_sample_start, read_part};
+    struct script script;
+    script_init(&script, reader);
     int status = reader_read_parts(reader, &splitter, &script);
     script_release(&script);
     return status == 0 ? perf_events_finish(reader) : -1;
 }
 
-static enum bid bid_script(const struct probe *probe)
-{
-    enum {
-        ENOUGH_LINES = 200
-    };
-    size_t known = 0;
-    size_t strays = 0;
-    bool has_sample = false;
-    for (struct text rest = probe->lines; rest.size && known + strays < ENOUGH_LINES;) {
-        struct text line = text_take_line(&rest);
-        struct text ahead = rest;
-        struct perf_header header;
-        struct perf_entry entry;
-        bool has_chain = perf_parse_entry(text_take_line(&ahead), &entry) &&
-                         (entry.module.size || text_first(rest) == '\t');
-        if (is_header(line, &header)) {
-            has_sample |=
-                has_chain || text_starts(text_trim(header.rest), "PERF_RECORD_") ||
-                perf_take_sampled_entry(&header.rest).size ||
-                (header.time_ns != NO_TIME && header.event.size && header.tid != UNKNOWN_PID);
-            known++;
-        } else if (line.size && !strchr("# \t", line.at[0]) && starts_with_entry(rest)) {
-            has_sample = true;
-        } else if (perf_parse_entry(line, &entry) || perf_is_source_line(line)) {
-            known++;
-        } else if (text_trim(line).size && line.at[0] != '#') {
-            strays++;
-        }
-    }
-    return has_sample && known >= strays ? BID_STRONG : BID_NONE;
-}
-
 const struct format perf_script_format = {
     .name = "perf-script",
     .summary = "the text that Linux's `perf script` prints",
-    .bid = bid_script,
+    .bid = perf_bid,
     .member_ending = ".data.txt", /* perfcollect */
     .read = read_script,
 };
