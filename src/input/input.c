@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 /* Small enough that a reader finds the bytes still in the processor's cache. */
-#define READ_BYTES ((size_t)256 << 10)
+#define READ_BYTES ((size_t)64 << 10)
 
 void input_init(struct input *input, const char *name, struct input_context context,
                 struct source *source)
