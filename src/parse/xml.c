@@ -14,6 +14,8 @@
 #define PIECE_BYTES ((size_t)128 << 10)
 #define LONGEST_REFERENCE 16 /* also more than any UTF-8 sequence */
 #define SCAN_BYTES 32
+#define MOST_ATTRIBUTES 1000
+#define SHORTEST_ATTRIBUTE 5 /* a space and a="" */
 #define CONTROL_PICTURES 0x2400U
 
 #if LIBXML_VERSION >= 21200
@@ -21,6 +23,13 @@
 #else
 #define FAULT_CONST
 #endif
+
+/* The last tag that has begun, ahead of libxml2. */
+struct coming_tag {
+    bool is_open;
+    char quote; /* that will end the value at hand, or NUL */
+    size_t attribute_count;
+};
 
 struct parser {
     xmlParserCtxt *context;
@@ -241,6 +250,42 @@ static struct text clean(struct buffer *copy, struct text *rest, bool is_last)
     return buffer_text(copy);
 }
 
+static void count_attributes(struct coming_tag *tag, struct text text)
+{
+    for (size_t i = 0; tag->is_open && i < text.size; i++) {
+        char byte = text.at[i];
+        if (tag->quote)
+            tag->quote = (char)(byte == tag->quote ? 0 : tag->quote);
+        else if (byte == '"' || byte == '\'')
+            tag->quote = byte;
+        else if (byte == '=')
+            tag->attribute_count++;
+        else /* a comment or CDATA starts with "<!" */
+            tag->is_open = byte != '>' && byte != '!';
+    }
+}
+
+/*
+ * libxml2 compares each attribute of a tag with all before it. A tag over the limit cannot lie
+ * within one stride, and none holds a '<', so only each stride's last tag needs a look.
+ */
+static bool has_crowded_tag(struct coming_tag *tag, struct text rest)
+{
+    while (rest.size) {
+        struct text stride = text_head(rest, (size_t)MOST_ATTRIBUTES * SHORTEST_ATTRIBUTE);
+        rest = text_after(rest, stride.size);
+        count_attributes(tag, text_head(stride, text_find_byte(stride, '<')));
+        if (tag->attribute_count > MOST_ATTRIBUTES)
+            return true;
+        const char *last = memrchr(stride.at, '<', stride.size);
+        if (last) {
+            *tag = (struct coming_tag){.is_open = true};
+            count_attributes(tag, text_between(last, stride.at + stride.size));
+        }
+    }
+    return false;
+}
+
 /* XML allows nothing before its declaration, but people's files have blank lines there. */
 static void skip_leading_blanks(struct input *input)
 {
@@ -252,6 +297,7 @@ static void feed_all(struct parser *parser)
 {
     struct input *input = parser->input;
     struct buffer copy = {0};
+    struct coming_tag tag = {0};
     size_t wanted = PIECE_BYTES;
     while (!parser->is_stopped) {
         struct text piece = text_head(input_peek(input, wanted), wanted);
@@ -260,6 +306,11 @@ static void feed_all(struct parser *parser)
         struct text rest = piece;
         struct text cleaned = clean(&copy, &rest, piece.size < wanted);
         input_consume(input, piece.size - rest.size);
+        if (has_crowded_tag(&tag, cleaned)) {
+            input_fail(input, "an XML tag has more attributes than the limit of 1,000");
+            stop(parser);
+            break;
+        }
         uint64_t tags = parser->tags;
         parser->undelivered_bytes += cleaned.size;
         if (xmlParseChunk(parser->context, cleaned.at, (int)cleaned.size, 0) != 0 &&

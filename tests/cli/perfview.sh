@@ -120,6 +120,15 @@ test_xml_with_a_doctype_is_refused() {
     lacks "$(cat actual.err)" 'another file'
 }
 
+test_a_tag_has_at_most_1000_attributes() {
+    simple "<Sample$(printf ' a%s="="' {1..1000})>main</Sample>" >in.xml
+    prints collapse in.xml <<<'main 1000000'
+    simple "<Sample$(printf " a%s='>'" {1..1001})>main</Sample>" >in.xml
+    refuses 'more attributes than the limit of 1,000' collapse in.xml
+    simple "<!--$(printf ' a%s=""' {1..2000})--><Sample>main</Sample>" >in.xml
+    prints collapse in.xml <<<'main 1000000'
+}
+
 test_malformed_xml_names_its_line() {
     { printf '\n\n'; simple '\n<Sample>main</Stack>'; } >in.xml
     refuses 'line 4: malformed XML' collapse in.xml
