@@ -1,6 +1,10 @@
 #include "formats/native.h"
 
 #include "parse/symbol.h"
+#include "symbols/symbolizer.h"
+
+#include <inttypes.h>
+#include <stdio.h>
 
 /* memcpy@@GLIBC_2.14 and memcpy@GLIBC_2.2.5 are memcpy, but memcpy@plt is other code. */
 static struct text without_version(struct text symbol)
@@ -34,4 +38,17 @@ uint32_t native_frame(struct reader *reader, struct frame_texts frame)
     uint32_t id = profile_frame(reader->profile, &frame);
     buffer_release(&name);
     return id;
+}
+
+uint32_t native_address_frame(struct reader *reader, uint64_t address, struct frame_texts frame)
+{
+    char name[sizeof "0x" + 2 * sizeof address];
+    snprintf(name, sizeof name, "0x%" PRIx64, address);
+    frame.name = text_of(name);
+    return profile_frame(reader->profile, &frame);
+}
+
+struct symbolizer *native_symbolizer(struct reader *reader)
+{
+    return symbolizer_new(reader->name, reader->options->symfs, reader->warnings);
 }

@@ -10,4 +10,10 @@
  */
 uint32_t native_frame(struct reader *reader, struct frame_texts frame);
 
+/* A frame that is named by its address, "0x4005d0". `frame` gives all but the name. */
+uint32_t native_address_frame(struct reader *reader, uint64_t address, struct frame_texts frame);
+
+/* One that follows --symfs and warns as the reader does. See symbols/symbolizer.h. */
+struct symbolizer *native_symbolizer(struct reader *reader);
+
 #endif

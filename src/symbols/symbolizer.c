@@ -1,7 +1,11 @@
 #include "symbols/symbolizer.h"
 
+#include "base/pool.h"
 #include "symbols/debug_info.h"
 #include "symbols/elf_symbols.h"
+
+#include <stdarg.h>
+#include <stdio.h>
 
 #ifdef HAVE_ELFUTILS
 #include <elfutils/libdw.h>
@@ -18,11 +22,27 @@ struct binary {
 };
 
 struct symbolizer {
-    struct reader *reader;
+    const char *input_name, *symfs;
+    struct warnings *warnings;
     struct pool keys;                /* a build id, a NUL and a path */
     ARRAY(struct binary *) binaries; /* by key */
     struct code_frames frames;
 };
+
+/* Each `format` is told once, with a count. */
+PRINTF_LIKE(2, 3)
+static void warn(const struct symbolizer *symbolizer, const char *format, ...)
+{
+    struct warning *warning = warnings_count(symbolizer->warnings, format, false);
+    if (!warning)
+        return;
+    size_t room = sizeof warning->message;
+    size_t size = (size_t)snprintf(warning->message, room, "%.400s: ", symbolizer->input_name);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(warning->message + size, room - size, format, arguments);
+    va_end(arguments);
+}
 
 #ifdef HAVE_ELFUTILS
 
@@ -31,22 +51,20 @@ static bool open_binary(struct binary *binary)
     if (binary->is_opened)
         return binary->file.elf;
     binary->is_opened = true;
-    struct reader reader = *binary->symbolizer->reader;
-    reader.input = NULL;
-    const char *symfs = reader.options->symfs;
+    const char *symfs = binary->symbolizer->symfs;
     struct elf_file *file = &binary->file;
     bool is_other_build;
     if (!elf_file_find(file, symfs, binary->path, binary->build_id, &is_other_build)) {
         if (is_other_build)
-            reader_warn(&reader,
-                        "%s is not the build that was recorded (build id %s), so its functions "
-                        "have no names; put that build below --symfs DIR",
-                        binary->path, binary->build_id);
+            warn(binary->symbolizer,
+                 "%s is not the build that was recorded (build id %s), so its functions "
+                 "have no names; put that build below --symfs DIR",
+                 binary->path, binary->build_id);
         else
-            reader_warn(&reader,
-                        "cannot read the binary %s, so its functions have no names; put it "
-                        "below --symfs DIR",
-                        binary->path);
+            warn(binary->symbolizer,
+                 "cannot read the binary %s, so its functions have no names; put it "
+                 "below --symfs DIR",
+                 binary->path);
         return false;
     }
     if (!elf_file_section(file, ".symtab") || !elf_file_section(file, ".debug_info"))
@@ -73,8 +91,7 @@ static struct elf_file *file_with_dwarf(struct binary *binary)
 static bool open_dwarf(struct binary *binary)
 {
     if (!binary->has_tried_dwarf)
-        binary->debug_info =
-            debug_info_new(file_with_dwarf(binary), binary->symbolizer->reader->options->symfs);
+        binary->debug_info = debug_info_new(file_with_dwarf(binary), binary->symbolizer->symfs);
     binary->has_tried_dwarf = true;
     return binary->debug_info;
 }
@@ -132,20 +149,22 @@ struct code_place symbolizer_find(struct binary *binary, uint64_t offset, unsign
     (void)offset;
     (void)details;
     if (!binary->is_opened)
-        reader_warn(binary->symbolizer->reader,
-                    "the functions of %s have no names: this prof was built without elfutils "
-                    "(package libdw-dev)",
-                    binary->path);
+        warn(binary->symbolizer,
+             "the functions of %s have no names: this prof was built without elfutils "
+             "(package libdw-dev)",
+             binary->path);
     binary->is_opened = true;
     return (struct code_place){0};
 }
 
 #endif
 
-struct symbolizer *symbolizer_new(struct reader *reader)
+struct symbolizer *symbolizer_new(const char *input_name, const char *symfs,
+                                  struct warnings *warnings)
 {
     struct symbolizer *symbolizer = memory_new(1, sizeof *symbolizer);
-    symbolizer->reader = reader;
+    *symbolizer =
+        (struct symbolizer){.input_name = input_name, .symfs = symfs, .warnings = warnings};
     return symbolizer;
 }
 

@@ -3,16 +3,17 @@
  *
  * Binaries and their debug files are looked for on this machine, or below --symfs, and in perf's
  * build-id cache. Only regular files are opened, and nothing is fetched. What cannot be found is
- * warned of through the reader, and has no symbols. A look-up is not cached: make one an address.
+ * warned of, and has no symbols. A look-up is not cached: make one an address.
  */
 #ifndef PROF_SYMBOLIZER_H
 #define PROF_SYMBOLIZER_H
 
-#include "formats/reader.h"
+#include "base/text.h"
+#include "base/warnings.h"
 
 /* A function that is running at an address. The texts are valid as long as the symbolizer. */
 struct code_frame {
-    struct text name; /* as the linker has it: see reader_demangle */
+    struct text name; /* as the linker has it, so mangled */
     struct text file;
     int64_t line;        /* of the address or, in a caller, of the inlined call; or 0 */
     bool is_unqualified; /* DWARF has only "run" for a C++ "ns::run" that is local to its file */
@@ -37,7 +38,9 @@ enum code_detail {
     CODE_INLINED = 2, /* without this there is one frame at most, named by the symbol */
 };
 
-struct symbolizer *symbolizer_new(struct reader *reader);
+/* Warnings start with the name of the input. `symfs` may be NULL. All three must outlive it. */
+struct symbolizer *symbolizer_new(const char *input_name, const char *symfs,
+                                  struct warnings *warnings);
 void symbolizer_free(struct symbolizer *symbolizer);
 
 /*

@@ -12,6 +12,7 @@
  */
 #include "formats/apple/form.h"
 #include "formats/apple/instruments.h"
+#include "formats/native.h"
 #include "input/unpack.h"
 #include "parse/cursor.h"
 
@@ -107,7 +108,7 @@ static uint32_t frame_at(struct bundle *bundle, uint64_t pid, uint64_t address)
     if (!bundle->form.functions.count && !bundle->nodes.entries.count && !bundle->frames.count)
         reader_warn(bundle->reader, "there are no symbols that prof can read, so frames are "
                                     "addresses; `xctrace export` gives names");
-    return instruments_address_frame(bundle->reader->profile, address);
+    return native_address_frame(bundle->reader, address, (struct frame_texts){0});
 }
 
 /* No code lies as low as an array's number, so the two cannot be confused. NO_ID if damaged. */

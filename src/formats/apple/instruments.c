@@ -6,9 +6,6 @@
 
 #include "base/number.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-
 bool instruments_parse_thread(struct text label, struct thread_label *thread)
 {
     *thread = (struct thread_label){.name = label, .pid = UNKNOWN_PID, .tid = UNKNOWN_PID};
@@ -35,13 +32,6 @@ bool instruments_parse_process(struct text label, struct text *name, int64_t *pi
     *name = text_trim(label);
     return name->size && text_drop_prefix(&id, "(") && text_drop_suffix(&id, ")") &&
            number_parse_integer(id, pid);
-}
-
-uint32_t instruments_address_frame(struct profile *profile, uint64_t address)
-{
-    char name[20];
-    snprintf(name, sizeof name, "0x%" PRIx64, address);
-    return profile_named_frame(profile, text_of(name));
 }
 
 static enum bid bid(const struct probe *probe)

@@ -19,9 +19,6 @@ bool instruments_parse_thread(struct text label, struct thread_label *thread);
 /* "demo (501)" */
 bool instruments_parse_process(struct text label, struct text *name, int64_t *pid);
 
-/* A frame for code that has no symbol. */
-uint32_t instruments_address_frame(struct profile *profile, uint64_t address);
-
 bool deep_copy_is_header(const struct csv *header);
 int deep_copy_read(struct reader *reader);
 

@@ -194,7 +194,7 @@ static int add_addresses(struct xctrace *xctrace, struct text list)
                                MOST_BACKTRACE_ADDRESSES);
         if (address)
             ARRAY_PUSH(xctrace->frames,
-                       instruments_address_frame(xctrace->reader->profile, address));
+                       native_address_frame(xctrace->reader, address, (struct frame_texts){0}));
     }
     return 0;
 }

@@ -2,6 +2,7 @@
 
 #include "base/utf8.h"
 #include "formats/dotnet/names.h"
+#include "formats/native.h"
 #include "parse/symbol.h"
 
 /* Addresses are used again after an unload. This many neighbours are weighed against each other. */
@@ -211,11 +212,11 @@ uint32_t code_frame(struct code *code, uint32_t pid, uint64_t address, int64_t t
         return function->frame = function_frame(code, function, frame);
     if (!image) {
         code->met_unknown_code = true;
-        return dotnet_unknown_frame(code->reader->profile, frame.module, frame.kind);
+        return native_frame(code->reader, frame);
     }
     code->met_nameless = true;
     if (image->frame == NO_ID)
-        image->frame = dotnet_unknown_frame(code->reader->profile, frame.module, frame.kind);
+        image->frame = native_frame(code->reader, frame);
     return image->frame;
 }
 

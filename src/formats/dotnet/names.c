@@ -1,6 +1,7 @@
 #include "formats/dotnet/names.h"
 
 #include "base/number.h"
+#include "formats/native.h"
 #include "parse/symbol.h"
 
 #include <strings.h>
@@ -38,16 +39,6 @@ struct text dotnet_module_name(struct text path)
     if (!drop_suffix_in_any_case(&name, ".dll"))
         drop_suffix_in_any_case(&name, ".exe");
     return name;
-}
-
-uint32_t dotnet_unknown_frame(struct profile *profile, struct text module, enum frame_kind kind)
-{
-    struct buffer name = {0};
-    symbol_name_unknown(&name, module);
-    struct frame_texts texts = {.name = buffer_text(&name), .module = module, .kind = kind};
-    uint32_t frame = profile_frame(profile, &texts);
-    buffer_release(&name);
-    return frame;
 }
 
 bool dotnet_spell_perf_symbol(struct buffer *out, struct text symbol, struct text *module)
@@ -164,8 +155,9 @@ static bool is_module(struct text path)
            !text_is(name, "operator");
 }
 
-static uint32_t spell(struct profile *profile, struct text text)
+static uint32_t spell(struct reader *reader, struct text text)
 {
+    struct profile *profile = reader->profile;
     size_t mark = text_find_byte(text, '!');
     if (mark == NOT_FOUND || !is_module(text_head(text, mark)))
         return profile_named_frame(profile, text);
@@ -178,7 +170,7 @@ static uint32_t spell(struct profile *profile, struct text text)
     uint64_t address;
     if (!method.size || text_is(method, "?") ||
         (text_starts(method, "0x") && number_parse_hex(method, &address)))
-        return dotnet_unknown_frame(profile, module, kind);
+        return native_frame(reader, (struct frame_texts){.module = module, .kind = kind});
 
     size_t tier_end = text_first(method) == '[' ? text_find_byte(method, ']') : NOT_FOUND;
     if (tier_end < method.size - 1)
@@ -196,7 +188,7 @@ static uint32_t child(struct perfview_names *names, uint32_t node, uint32_t labe
     struct profile *profile = names->reader->profile;
     uint32_t *frame = &names->labels.at[label].frame;
     if (*frame == NO_ID)
-        *frame = spell(profile, pool_text(&names->texts, label));
+        *frame = spell(names->reader, pool_text(&names->texts, label));
     return profile_child(profile, node, *frame);
 }
 

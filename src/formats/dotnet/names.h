@@ -53,9 +53,6 @@ void perfview_names_release(struct perfview_names *names);
 /* What PerfView calls a module: its file's name without .dll or .exe. */
 struct text dotnet_module_name(struct text path);
 
-/* The frame of code whose name is not known, in a module that may be empty too. */
-uint32_t dotnet_unknown_frame(struct profile *profile, struct text module, enum frame_kind kind);
-
 /*
  * If the symbol is as the runtime writes them for Linux perf, such as
  * "void [Shop] Shop.Cart::Add(int32)[Tier1]", appends "Shop.Cart.Add" and finds the module.

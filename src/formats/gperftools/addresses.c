@@ -6,9 +6,6 @@
 #include "symbols/ranges.h"
 #include "symbols/symbolizer.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-
 struct mapping {
     uint64_t start, end, offset;
     struct text path;
@@ -47,7 +44,7 @@ struct addresses *addresses_new(struct reader *reader, struct text memory_map)
 {
     struct addresses *addresses = memory_new(1, sizeof *addresses);
     addresses->reader = reader;
-    addresses->symbolizer = symbolizer_new(reader);
+    addresses->symbolizer = native_symbolizer(reader);
     for (struct mapping mapping; memory_map.size;) {
         if (parse_mapping(text_take_line(&memory_map), &mapping)) {
             ranges_add(&addresses->ranges, mapping.start, mapping.end, addresses->mappings.count);
@@ -89,12 +86,8 @@ static void add_frames(struct addresses *addresses, uint64_t address)
         uint32_t id = native_frame(reader, frame);
         ARRAY_PUSH(addresses->frames, id);
     }
-    if (!place.count) {
-        char name[sizeof "0x" + 16];
-        snprintf(name, sizeof name, "0x%" PRIx64, address);
-        frame.name = text_of(name);
-        ARRAY_PUSH(addresses->frames, profile_frame(reader->profile, &frame));
-    }
+    if (!place.count)
+        ARRAY_PUSH(addresses->frames, native_address_frame(reader, address, frame));
     ARRAY_PUSH(addresses->frames, NO_ID);
 }
 

@@ -1,5 +1,6 @@
 #include "formats/perf_data/modules.h"
 
+#include "formats/native.h"
 #include "symbols/files.h"
 
 #include <inttypes.h>
@@ -46,7 +47,7 @@ static uint32_t intern_module(struct modules *modules, enum module_kind kind, st
 void modules_init(struct modules *modules, struct header *header)
 {
     *modules = (struct modules){.header = header,
-                                .symbolizer = symbolizer_new(header->reader),
+                                .symbolizer = native_symbolizer(header->reader),
                                 .kernel = {.header = header}};
     intern_module(modules, MODULE_NAMELESS, TEXT("[unknown]"), TEXT(""));
 }

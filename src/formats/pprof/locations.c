@@ -190,7 +190,7 @@ int locations_init(struct locations *locations, struct tables *tables)
     *locations = (struct locations){.first = memory_new(table->rows.count + 1, sizeof(size_t))};
     struct namer namer = {
         .tables = tables, .profile = tables->reader->profile, .locations = locations};
-    namer.symbolizer = symbolizer_new(tables->reader);
+    namer.symbolizer = native_symbolizer(tables->reader);
     name_modules(&namer);
     name_functions(&namer);
     for (size_t i = 0; i < table->rows.count && add_location(&namer, table->rows.at[i]) == 0; i++)
