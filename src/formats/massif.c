@@ -19,6 +19,7 @@
 #include "formats/format.h"
 #include "formats/native.h"
 #include "formats/outline.h"
+#include "parse/position.h"
 
 #include <inttypes.h>
 
@@ -56,11 +57,10 @@ static struct frame_texts parse_location(struct text text)
     if (start < 2 || start == text.size || text.at[start - 2] != ' ')
         return texts;
     struct text place = text_after(text_head(text, text.size - 1), start);
-    size_t colon = text_find_last(place, ":");
     if (text_drop_prefix(&place, "in "))
         texts.module = place;
-    else if (colon != NOT_FOUND && number_parse_integer(text_after(place, colon + 1), &texts.line))
-        texts.file = text_head(place, colon);
+    else if (position_take_line(&place, &texts.line))
+        texts.file = place;
     else
         return texts;
     texts.name = text_head(text, start - 2);

@@ -67,3 +67,9 @@ bool numeral_respell(struct buffer *out, struct text numeral, char decimal_mark)
     buffer_add(out, numeral);
     return number_decimals(text_after(buffer_text(out), start)) >= 0;
 }
+
+bool numeral_parse_decimal_or_hex(struct text text, uint64_t *value)
+{
+    return text_starts(text, "0x") ? number_parse_hex(text, value)
+                                   : number_parse_unsigned(text, value);
+}

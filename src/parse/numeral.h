@@ -13,4 +13,7 @@ struct text numeral_take(struct text *rest);
  */
 bool numeral_respell(struct buffer *out, struct text numeral, char decimal_mark);
 
+/* Takes the whole text: hexadecimal after 0x, and otherwise decimal. */
+bool numeral_parse_decimal_or_hex(struct text text, uint64_t *value);
+
 #endif

@@ -2,24 +2,21 @@
 
 #include "base/number.h"
 
-static bool take_number(struct text *text, int64_t *number)
+bool position_take_line(struct text *text, int64_t *line)
 {
-    size_t start = text->size;
-    while (start && is_digit(text->at[start - 1]))
-        start--;
-    struct text before = text_head(*text, start);
-    int64_t value;
-    if (!text_drop_suffix(&before, ":") || !number_parse_integer(text_after(*text, start), &value))
+    size_t colon = text_find_last(*text, ":");
+    int64_t number;
+    if (colon == NOT_FOUND || !number_parse_integer(text_after(*text, colon + 1), &number))
         return false;
-    *text = before;
-    *number = value;
+    text->size = colon;
+    *line = number;
     return true;
 }
 
 bool position_take(struct text *text, int64_t *line)
 {
-    if (!take_number(text, line))
+    if (!position_take_line(text, line))
         return false;
-    take_number(text, line);
+    position_take_line(text, line);
     return true;
 }

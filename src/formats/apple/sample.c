@@ -15,6 +15,7 @@
 #include "formats/format.h"
 #include "formats/native.h"
 #include "formats/outline.h"
+#include "parse/position.h"
 
 struct sample {
     struct reader *reader;
@@ -95,9 +96,8 @@ static uint32_t frame_of(struct sample *sample, struct text label)
         texts.module = text_head(rest, MIN(text_find(rest, ") "), rest.size - 1));
 
     struct text source = text_after(text_after(rest, text_find_last(rest, "]  ")), 3);
-    size_t colon = text_find_last(source, ":");
-    if (colon != NOT_FOUND && number_parse_integer(text_after(source, colon + 1), &texts.line))
-        texts.file = text_head(source, colon);
+    if (position_take_line(&source, &texts.line))
+        texts.file = source;
     text_drop_prefix(&texts.name, "???");
     return native_frame(sample->reader, texts);
 }

@@ -19,6 +19,7 @@
 #include "formats/callgraph/graph.h"
 #include "formats/format.h"
 #include "formats/native.h"
+#include "parse/numeral.h"
 
 #include <inttypes.h>
 
@@ -61,12 +62,6 @@ struct callgrind {
     uint64_t line;
 };
 
-static bool parse_number(struct text word, uint64_t *value)
-{
-    return text_starts(word, "0x") ? number_parse_hex(word, value)
-                                   : number_parse_unsigned(word, value);
-}
-
 static uint32_t read_name(struct callgrind *callgrind, enum name_sort sort, struct text text)
 {
     struct text rest = text = text_trim(text);
@@ -97,7 +92,7 @@ static int read_calls(struct callgrind *callgrind, struct text value)
 {
     struct function_key callee = callgrind->callee_place;
     uint64_t calls;
-    if (!parse_number(text_take_word(&value), &calls) || calls > INT64_MAX)
+    if (!numeral_parse_decimal_or_hex(text_take_word(&value), &calls) || calls > INT64_MAX)
         return reader_fail(callgrind->reader, "calls= needs a count that fits 64 bits");
     if (callgrind->function == NO_ID || callee.name == NO_ID)
         return reader_fail(callgrind->reader, "calls= needs fn= and cfn= before it");
@@ -146,7 +141,7 @@ static void read_line_position(struct callgrind *callgrind, struct text word)
 {
     char sign = text_first(word);
     uint64_t number;
-    if (parse_number(text_after(word, sign == '+' || sign == '-'), &number))
+    if (numeral_parse_decimal_or_hex(text_after(word, sign == '+' || sign == '-'), &number))
         callgrind->line = sign == '+'   ? callgrind->line + number
                           : sign == '-' ? callgrind->line - number
                                         : number;
@@ -161,7 +156,8 @@ static bool parse_cost(struct text word, int64_t *cost)
     uint64_t hex = 0;
     if (number_parse_integer(word, cost))
         return true;
-    bool is_cost = text_is(word, ".") || (parse_number(word, &hex) && hex <= INT64_MAX);
+    bool is_cost =
+        text_is(word, ".") || (numeral_parse_decimal_or_hex(word, &hex) && hex <= INT64_MAX);
     *cost = (int64_t)hex;
     return is_cost;
 }

@@ -1,6 +1,7 @@
 /* A trace's stack samples: those that point into stackFrames, and V8's CPU profiles. */
 #include "base/number.h"
 #include "formats/chrome/trace.h"
+#include "parse/position.h"
 #include "parse/symbol.h"
 
 uint32_t chrome_find_stack_frame(struct chrome_trace *trace, struct text id)
@@ -10,15 +11,6 @@ uint32_t chrome_find_stack_frame(struct chrome_trace *trace, struct text id)
     return link;
 }
 
-static bool drop_last_number(struct text *text, int64_t *number)
-{
-    size_t colon = text_find_last(*text, ":");
-    if (colon == NOT_FOUND || !number_parse_integer(text_after(*text, colon + 1), number))
-        return false;
-    text->size = colon;
-    return true;
-}
-
 /* Hermes writes "name(url:line:column)". */
 static void split_location(struct frame_texts *texts)
 {
@@ -26,8 +18,8 @@ static void split_location(struct frame_texts *texts)
     struct text place = text_after(texts->name, open == NOT_FOUND ? open : open + 1);
     int64_t column;
     int64_t line;
-    if (text_drop_suffix(&place, ")") && drop_last_number(&place, &column) &&
-        drop_last_number(&place, &line)) {
+    if (text_drop_suffix(&place, ")") && position_take_line(&place, &column) &&
+        position_take_line(&place, &line)) {
         texts->name.size = open;
         texts->file = place;
         texts->line = line;

@@ -16,11 +16,11 @@
  * program stopped or which frame is selected; those are no samples. On a terminal gdb wraps long
  * frames, indenting by four, and `bt full` indents variables by eight.
  */
-#include "base/number.h"
 #include "formats/format.h"
 #include "formats/native.h"
 #include "formats/stacks/backtrace_lines.h"
 #include "formats/stacks/stack.h"
+#include "parse/numeral.h"
 
 struct session {
     struct reader *reader;
@@ -115,8 +115,7 @@ static bool find_id(struct text line, const char *label, int64_t *id)
         return false;
     struct text word = text_head(rest, text_span(rest, is_word_character));
     uint64_t value;
-    if (!(text_starts(word, "0x") ? number_parse_hex : number_parse_unsigned)(word, &value) ||
-        value > INT64_MAX)
+    if (!numeral_parse_decimal_or_hex(word, &value) || value > INT64_MAX)
         return false;
     *id = (int64_t)value;
     return true;

@@ -13,10 +13,10 @@
  * A name may hold quotes, and nid is decimal from JDK 19 on. The report of a deadlock repeats its
  * threads' stacks. After SIGQUIT the dumps lie among the program's output, exceptions included.
  */
-#include "base/number.h"
 #include "formats/format.h"
 #include "formats/stacks/stack.h"
 #include "parse/date.h"
+#include "parse/numeral.h"
 
 struct dump {
     struct reader *reader;
@@ -115,8 +115,7 @@ static bool parse_title(struct text line, struct title *title)
         if (!text_drop_prefix(&word, "nid=") && !text_drop_prefix(&word, "Id="))
             continue;
         has_id = true;
-        if ((text_starts(word, "0x") ? number_parse_hex : number_parse_unsigned)(word, &tid) &&
-            tid <= INT64_MAX)
+        if (numeral_parse_decimal_or_hex(word, &tid) && tid <= INT64_MAX)
             title->tid = (int64_t)tid;
     }
     return has_id || text_starts(text_after(line, quote), "\" #");

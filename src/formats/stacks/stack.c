@@ -1,6 +1,6 @@
 #include "formats/stacks/stack.h"
 
-#include "base/number.h"
+#include "parse/position.h"
 
 static uint32_t frame_of_kind(struct profile *profile, uint32_t id, enum frame_kind kind)
 {
@@ -78,13 +78,6 @@ void stack_release(struct stack *stack)
 
 void stack_parse_source(struct frame_texts *frame, struct text source)
 {
-    for (int numbers = 0; numbers < 2; numbers++) {
-        size_t colon = text_find_last(source, ":");
-        int64_t number;
-        if (colon == NOT_FOUND || !number_parse_integer(text_after(source, colon + 1), &number))
-            break;
-        frame->line = number;
-        source.size = colon;
-    }
+    position_take(&source, &frame->line);
     frame->file = source;
 }
