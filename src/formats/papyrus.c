@@ -13,10 +13,9 @@
  */
 #include "base/map.h"
 #include "base/number.h"
+#include "base/time_units.h"
 #include "formats/format.h"
 #include "formats/levels.h"
-
-#define MILLISECOND_DECIMALS 6
 
 struct event {
     int64_t time_ns;

@@ -11,11 +11,10 @@
  * that profile workers have "samples": [{"target", "stackTraces", "durations"}] instead.
  */
 #include "base/number.h"
+#include "base/time_units.h"
 #include "formats/format.h"
 #include "parse/json_stream.h"
 #include "parse/symbol.h"
-
-#define SECOND_DECIMALS 9
 
 struct sample {
     int64_t end_ns;

@@ -12,13 +12,12 @@
  */
 #include "base/limits.h"
 #include "base/number.h"
+#include "base/time_units.h"
 #include "formats/callgraph/graph.h"
 #include "formats/format.h"
 #include "parse/json_stream.h"
 
 #include <inttypes.h>
-
-#define MICROSECOND_DECIMALS 3
 
 /* "raw" may come before "frames", so its stacks go to a tree of their own. Path 0 is the root. */
 struct path {

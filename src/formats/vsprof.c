@@ -11,13 +11,13 @@
  * average is 0.00: its time is its percentage of a total that the best row gives.
  */
 #include "base/number.h"
+#include "base/time_units.h"
 #include "formats/native.h"
 #include "formats/outline.h"
 #include "formats/sheet.h"
 
 #include <math.h>
 
-#define MILLISECOND_DECIMALS 6
 #define PERCENT_DECIMALS 6
 #define WHOLE 1e8 /* 100% with those decimals */
 

@@ -12,11 +12,10 @@
  * break down the one before them.
  */
 #include "base/number.h"
+#include "base/time_units.h"
 #include "formats/native.h"
 #include "formats/outline.h"
 #include "formats/sheet.h"
-
-#define SECOND_DECIMALS 9
 
 struct vtune {
     struct sheet sheet;

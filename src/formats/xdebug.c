@@ -18,11 +18,10 @@
  * A trace that starts in the middle of a script has exits from calls that it did not see enter.
  */
 #include "base/number.h"
+#include "base/time_units.h"
 #include "formats/format.h"
 #include "formats/levels.h"
 #include "parse/symbol.h"
-
-#define SECOND_DECIMALS 9
 
 enum line_type {
     LINE_UNKNOWN,

@@ -1,5 +1,7 @@
 #include "symbols/ranges.h"
 
+#include "base/search.h"
+
 void ranges_add(struct ranges *ranges, uint64_t start, uint64_t end, size_t value)
 {
     if (start < end)
@@ -28,16 +30,10 @@ void ranges_finish(struct ranges *ranges)
 uint32_t ranges_find(const struct ranges *ranges, uint64_t address)
 {
     const struct range *list = ranges->list.at;
-    size_t low = 0;
-    for (size_t high = ranges->list.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (list[middle].start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    size_t count =
+        ARRAY_COUNT_UP_TO(ranges->list, compare_starts, &(struct range){.start = address});
     uint32_t best = NO_ID;
-    for (uint32_t i = (uint32_t)low - 1; i != NO_ID && list[i].reach > address; i = list[i].outer)
+    for (uint32_t i = (uint32_t)count - 1; i != NO_ID && list[i].reach > address; i = list[i].outer)
         if (address < list[i].end && (best == NO_ID || list[i].value > best))
             best = list[i].value;
     return best;

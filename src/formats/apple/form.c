@@ -9,6 +9,7 @@
 #include "formats/apple/form.h"
 
 #include "base/number.h"
+#include "base/search.h"
 #include "formats/apple/instruments.h"
 #include "formats/native.h"
 #include "parse/plist.h"
@@ -128,14 +129,7 @@ static uint32_t search(const struct form_range *ranges, size_t count, uint64_t p
                        uint64_t address)
 {
     struct form_range wanted = {.pid = pid, .start = address};
-    size_t after = 0;
-    while (after < count) {
-        size_t middle = after + (count - after) / 2;
-        if (by_place(&ranges[middle], &wanted, NULL) <= 0)
-            after = middle + 1;
-        else
-            count = middle;
-    }
+    size_t after = search_count_up_to(ranges, count, sizeof *ranges, by_place, &wanted);
     const struct form_range *range = after ? &ranges[after - 1] : NULL;
     return range && range->pid == pid && address - range->start < range->size ? range->frame
                                                                               : NO_ID;

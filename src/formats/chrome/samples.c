@@ -1,5 +1,6 @@
 /* A trace's stack samples: those that point into stackFrames, and V8's CPU profiles. */
 #include "base/number.h"
+#include "base/time_units.h"
 #include "formats/chrome/trace.h"
 #include "parse/position.h"
 #include "parse/symbol.h"
@@ -99,7 +100,8 @@ static void add_chunk(struct chrome_trace *trace, struct recording *recording,
     const struct json *delta = json_first(deltas);
     JSON_FOR_EACH (id, json_get(part, "samples")) {
         struct sample sample = {.link = v8_nodes_find(&recording->nodes, id)};
-        if (delta == json_end(deltas) || !json_decimal(delta, 3, &sample.time_ns))
+        if (delta == json_end(deltas) ||
+            !json_decimal(delta, MICROSECOND_DECIMALS, &sample.time_ns))
             reader_lose(trace->reader, "a sample has no time delta, so 0 is assumed");
         delta = delta == json_end(deltas) ? delta : json_end(delta);
         ARRAY_PUSH(recording->samples, sample);
@@ -114,7 +116,7 @@ static void start_recording(struct chrome_trace *trace, struct recording *record
                             const struct json *start)
 {
     recording->track = chrome_thread(trace);
-    if (!json_decimal(start, 3, &recording->start_ns) || !recording->start_ns)
+    if (!json_decimal(start, MICROSECOND_DECIMALS, &recording->start_ns) || !recording->start_ns)
         recording->start_ns = chrome_time(trace, EVENT_TIME);
 }
 

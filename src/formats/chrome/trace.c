@@ -14,6 +14,7 @@
 #include "formats/chrome/trace.h"
 
 #include "base/number.h"
+#include "base/time_units.h"
 #include "formats/dotnet/names.h"
 #include "parse/json_stream.h"
 
@@ -201,7 +202,7 @@ static int read_trace(struct reader *reader)
         .reader = reader,
         .tracks.reader = reader,
         .event.wants_all_args = reader->profile->keep & (KEEP_NOTES | KEEP_SOURCE),
-        .time_decimals = 3,
+        .time_decimals = MICROSECOND_DECIMALS,
         .last_thread = NO_ID,
     };
     enum json_result result =

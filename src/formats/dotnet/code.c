@@ -1,5 +1,6 @@
 #include "formats/dotnet/code.h"
 
+#include "base/search.h"
 #include "base/utf8.h"
 #include "formats/dotnet/names.h"
 #include "formats/native.h"
@@ -137,27 +138,13 @@ void code_seal(struct code *code)
     seal_ranges(&code->images);
 }
 
-/* How many ranges sort before the address, or start at it. */
-static size_t count_up_to(const struct code_ranges *ranges, uint32_t pid, uint64_t address)
-{
-    struct code_range wanted = {.start = address, .event.pid = pid};
-    size_t low = 0;
-    for (size_t high = ranges->list.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (by_place(&ranges->list.at[middle], &wanted, NULL) <= 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 /* What was last loaded at the address; if that has gone or is not known, what is next seen there.
  */
 static struct code_range *find_range(struct code_ranges *ranges, uint32_t pid, uint64_t address,
                                      int64_t time)
 {
-    size_t count = count_up_to(ranges, pid, address);
+    struct code_range wanted = {.start = address, .event.pid = pid};
+    size_t count = ARRAY_COUNT_UP_TO(ranges->list, by_place, &wanted);
     struct code_range *last = NULL;
     struct code_range *next = NULL;
     for (size_t back = 1; back <= MIN(count, MOST_RIVALS); back++) {

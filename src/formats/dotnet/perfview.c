@@ -13,6 +13,7 @@
  */
 #include "base/map.h"
 #include "base/number.h"
+#include "base/time_units.h"
 #include "formats/dotnet/names.h"
 #include "formats/format.h"
 #include "parse/cursor.h"
@@ -21,7 +22,6 @@
 
 #include <inttypes.h>
 
-#define MILLISECOND_DIGITS 6
 #define NO_STACK (-1)
 
 enum progress {
@@ -88,7 +88,7 @@ static int start_sample(struct perfview *view, struct text time, struct text met
     time = text_trim(time);
     metric = text_trim(metric);
     sample->position = position;
-    if (time.size && !number_parse_decimal(time, MILLISECOND_DIGITS, &sample->time_ns))
+    if (time.size && !number_parse_decimal(time, MILLISECOND_DECIMALS, &sample->time_ns))
         return reader_fail(view->reader, "a sample's Time is '%.*s', not a number such as 12.5",
                            TEXT_ARGS(time));
     sample->decimals = 0;

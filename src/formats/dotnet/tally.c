@@ -1,10 +1,9 @@
 #include "formats/dotnet/tally.h"
 
 #include "base/number.h"
+#include "base/time_units.h"
 
 #include <math.h>
-
-#define SECOND_NS 1000000000
 
 struct slot_key {
     uint32_t pid, stack, thread, note;

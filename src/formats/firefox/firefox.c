@@ -49,103 +49,15 @@ struct walk {
     ARRAY(struct buffer) embedded; /* subprocesses that came as strings */
 };
 
-static void release_tables(struct firefox_tables *tables)
-{
-    for (size_t i = 0; i < FIREFOX_TABLE_COUNT; i++)
-        table_release(&tables->tables[i]);
-    ARRAY_RELEASE(tables->strings);
-    ARRAY_RELEASE(tables->libraries.list);
-    ARRAY_RELEASE(tables->libraries.by_address);
-    ARRAY_RELEASE(tables->stacks);
-    arena_release(&tables->texts);
-}
-
-static void free_thread(struct firefox_thread *thread)
-{
-    if (!thread)
-        return;
-    release_tables(&thread->own);
-    json_document_release(&thread->pauses);
-    free(thread);
-}
-
-static void release_process(struct firefox_process *process)
-{
-    for (size_t i = 0; i < process->waiting.count; i++)
-        free_thread(process->waiting.at[i]);
-    ARRAY_RELEASE(process->waiting);
-    ARRAY_RELEASE(process->categories);
-    ARRAY_RELEASE(process->subcategories);
-    release_tables(&process->shared);
-}
-
 static struct firefox_tables *open_tables(struct walk *walk)
 {
     return walk->thread ? &walk->thread->own : &ARRAY_LAST(walk->processes).shared;
 }
 
-static void read_categories(struct firefox_process *process, const struct json *categories)
-{
-    struct arena *texts = &process->shared.texts;
-    JSON_FOR_EACH (category, categories) {
-        struct text name = arena_copy(texts, json_text(json_get(category, "name")));
-        size_t first = process->subcategories.count;
-        JSON_FOR_EACH (subcategory, json_get(category, "subcategories"))
-            ARRAY_PUSH(process->subcategories, arena_copy(texts, subcategory->text));
-        ARRAY_PUSH(process->categories,
-                   (struct firefox_category){name, first, process->subcategories.count - first});
-    }
-}
-
-static void read_meta(struct walk *walk, const struct json *meta)
-{
-    static const char *const facts[][2] = {
-        {"product", "product"}, {"misc", "revision"}, {"oscpu", "os"}, {"CPUName", "cpu"}};
-    struct firefox_process *process = &ARRAY_LAST(walk->processes);
-    process->has_meta = true;
-    if (!json_decimal(json_get(meta, "startTime"), TABLE_DECIMALS, &process->start_ns))
-        process->start_ns = 0;
-    if (!json_decimal(json_get(meta, "interval"), TABLE_DECIMALS, &process->interval_ns) ||
-        process->interval_ns < 0)
-        process->interval_ns = 0;
-    const struct json *units = json_get(meta, "sampleUnits");
-    struct text cpu_unit = json_text(json_get(units, "threadCPUDelta"));
-    process->cpu_unit_ns = text_is(cpu_unit, "ns") ? 1 : text_is(cpu_unit, "\u00b5s") ? 1000 : 0;
-    process->has_clock = !text_is(json_text(json_get(units, "time")), "bytes");
-    read_categories(process, json_get(meta, "categories"));
-    for (size_t i = 0; i < COUNT_OF(facts); i++)
-        profile_add_fact(walk->reader->profile, text_of(facts[i][1]),
-                         json_text(json_get(meta, facts[i][0])));
-
-    const struct json *symbolicated = json_get(meta, "symbolicated");
-    if (json_is(symbolicated, JSON_BOOLEAN) && !json_is_true(symbolicated))
-        reader_warn(walk->reader,
-                    "native frames may be bare addresses; for names, open the profile "
-                    "with `samply load` or in Firefox, and save it from there");
-}
-
-static int by_start(const void *a, const void *b, void *context)
-{
-    (void)context;
-    return COMPARE(((const struct firefox_library *)a)->start,
-                   ((const struct firefox_library *)b)->start);
-}
-
 static void read_libraries(struct walk *walk, const struct json *list)
 {
-    struct firefox_tables *tables = open_tables(walk);
-    struct firefox_libraries *libraries = &tables->libraries;
+    firefox_read_libraries(open_tables(walk), list);
     ARRAY_LAST(walk->processes).has_libraries = true;
-    libraries->list.count = libraries->by_address.count = 0;
-    JSON_FOR_EACH (item, list) {
-        struct firefox_library library = {0};
-        library.name = arena_copy(&tables->texts, text_basename(json_text(json_get(item, "name"))));
-        if (number_parse_unsigned(json_text(json_get(item, "start")), &library.start) &&
-            number_parse_unsigned(json_text(json_get(item, "end")), &library.end))
-            ARRAY_PUSH(libraries->by_address, library);
-        ARRAY_PUSH(libraries->list, library);
-    }
-    ARRAY_SORT(libraries->by_address, by_start, NULL);
 }
 
 static bool opens(const struct json *token)
@@ -169,7 +81,7 @@ static int gather(struct walk *walk, enum scope scope, const struct json *token)
     if (scope == IN_LIBRARIES)
         read_libraries(walk, document->values.at);
     else if (scope == IN_META)
-        read_meta(walk, document->values.at);
+        firefox_read_meta(walk->reader, &ARRAY_LAST(walk->processes), document->values.at);
     return 0;
 }
 
@@ -299,7 +211,7 @@ static int end_thread(struct walk *walk)
         return 0;
     }
     int status = is_empty ? 0 : firefox_add_thread(walk->reader, process, thread);
-    free_thread(thread);
+    firefox_free_thread(thread);
     return status;
 }
 
@@ -309,7 +221,7 @@ static int end_process(struct walk *walk)
     for (size_t i = 0; i < process->waiting.count; i++)
         if (firefox_add_thread(walk->reader, process, process->waiting.at[i]) != 0)
             return -1;
-    release_process(process);
+    firefox_release_process(process);
     walk->processes.count--;
     return 0;
 }
@@ -386,8 +298,8 @@ static int read_firefox(struct reader *reader)
         buffer_release(&walk.embedded.at[i]);
     }
     for (size_t i = 0; i < walk.processes.count; i++)
-        release_process(&walk.processes.at[i]);
-    free_thread(walk.thread);
+        firefox_release_process(&walk.processes.at[i]);
+    firefox_free_thread(walk.thread);
     table_builder_release(&walk.builder);
     json_document_release(&walk.document);
     ARRAY_RELEASE(walk.processes);

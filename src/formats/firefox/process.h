@@ -65,7 +65,16 @@ struct firefox_process {
     ARRAY(struct firefox_thread *) waiting; /* threads that came before something that they need */
 };
 
+void firefox_read_meta(struct reader *reader, struct firefox_process *process,
+                       const struct json *meta);
+void firefox_read_libraries(struct firefox_tables *tables, const struct json *list);
+
+/* The thread may be NULL. */
+void firefox_free_thread(struct firefox_thread *thread);
+void firefox_release_process(struct firefox_process *process);
+
 /* Empty where the profile does not say. */
+struct text firefox_library_at(const struct firefox_libraries *libraries, uint64_t address);
 struct text firefox_category_name(const struct firefox_process *process,
                                   struct firefox_place place);
 struct text firefox_subcategory_name(const struct firefox_process *process,

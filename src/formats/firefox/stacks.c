@@ -23,23 +23,6 @@ struct function {
     int64_t first_line;
 };
 
-struct text firefox_category_name(const struct firefox_process *process, struct firefox_place place)
-{
-    return place.category < process->categories.count ? process->categories.at[place.category].name
-                                                      : TEXT("");
-}
-
-struct text firefox_subcategory_name(const struct firefox_process *process,
-                                     struct firefox_place place)
-{
-    if (place.category >= process->categories.count)
-        return TEXT("");
-    const struct firefox_category *category = &process->categories.at[place.category];
-    if (place.subcategory >= category->subcategory_count)
-        return TEXT("");
-    return process->subcategories.at[category->first_subcategory + place.subcategory];
-}
-
 static size_t look_up(const struct resolver *resolver, enum firefox_table table,
                       enum table_column column, size_t row)
 {
@@ -55,20 +38,6 @@ static struct text string_at(const struct resolver *resolver, size_t index)
 static int64_t line_of(size_t index)
 {
     return index == NOT_FOUND ? 0 : (int64_t)index;
-}
-
-static struct text library_at_address(const struct firefox_libraries *libraries, uint64_t address)
-{
-    size_t low = 0;
-    for (size_t high = libraries->by_address.count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (libraries->by_address.at[middle].start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    const struct firefox_library *below = low ? &libraries->by_address.at[low - 1] : NULL;
-    return below && address < below->end ? below->name : TEXT("");
 }
 
 /* "resource://loader.js -> resource://events.js" is the second, loaded by the first. */
@@ -111,7 +80,7 @@ static struct function read_gecko_frame(const struct resolver *resolver, size_t 
     uint64_t address;
     size_t library = text_find(location, " (in ");
     if (text_starts(location, "0x") && number_parse_hex(location, &address)) {
-        function.texts.module = library_at_address(resolver->libraries, address);
+        function.texts.module = firefox_library_at(resolver->libraries, address);
     } else if (library != NOT_FOUND) { /* "Paint(int) (in libxul.so) + 24" */
         struct text rest = text_after(location, library + strlen(" (in "));
         function.texts.name = text_head(location, library);

@@ -9,6 +9,7 @@
  */
 #include "base/map.h"
 #include "base/number.h"
+#include "base/time_units.h"
 #include "formats/ghc/ghc.h"
 #include "parse/json_stream.h"
 
@@ -40,7 +41,7 @@ static int take_fact(void *state, const struct json *value)
 static int take_interval(void *state, const struct json *microseconds)
 {
     struct document *document = state;
-    json_decimal(microseconds, 3, &document->ghc->tick_ns);
+    json_decimal(microseconds, MICROSECOND_DECIMALS, &document->ghc->tick_ns);
     return 0;
 }
 

@@ -11,6 +11,7 @@
  * members that are named here: no header, cookie or body, and URLs only once they are redacted.
  */
 #include "base/number.h"
+#include "base/time_units.h"
 #include "formats/format.h"
 #include "formats/har/url.h"
 #include "formats/spans/lanes.h"
@@ -45,7 +46,8 @@ static const char *const phases[] = {"blocked", "dns", "connect", "ssl", "send",
 static int64_t read_milliseconds(const struct json *value)
 {
     int64_t nanoseconds;
-    return json_decimal(value, 6, &nanoseconds) && nanoseconds >= 0 ? nanoseconds : -1;
+    return json_decimal(value, MILLISECOND_DECIMALS, &nanoseconds) && nanoseconds >= 0 ? nanoseconds
+                                                                                       : -1;
 }
 
 static int64_t find_duration(const struct json *entry)

@@ -4,7 +4,6 @@
 
 #include <inttypes.h>
 
-#define WORD_BYTES 8
 #define REGISTERS_ABI_32 1
 
 enum event_type {

@@ -6,6 +6,7 @@
 #include "base/map.h"
 #include "base/pool.h"
 
+#define WORD_BYTES 8
 #define RECORD_HEADER_BYTES 8
 
 enum record_type {

@@ -8,7 +8,6 @@
 #define SITE_CACHE_SIZE ((size_t)1 << 16)
 #define CHAIN_CACHE_SIZE ((size_t)1 << 17)
 #define TRAIL_COUNT 64
-#define WORD_BYTES 8
 
 /* In a call chain, these say whose addresses follow. */
 #define CONTEXT_KERNEL ((uint64_t)-128)

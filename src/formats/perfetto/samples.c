@@ -1,4 +1,5 @@
 /* Stack samples: traced_perf's, Chrome's, the general StackSample, and heapprofd's dumps. */
+#include "base/time_units.h"
 #include "formats/perfetto/perfetto.h"
 
 enum {
@@ -42,8 +43,6 @@ enum {
     HEAP_FREED = 3,
     HEAP_AT_PEAK = 8,
 };
-
-#define SECOND_NS 1000000000
 
 /* A sample's weight is known if the period is fixed, or if a clock is sampled at a frequency. */
 struct counter perfetto_read_timebase(struct perfetto *trace, struct text bytes)

@@ -2,6 +2,7 @@
 #include "formats/spans/spans.h"
 
 #include "base/number.h"
+#include "base/time_units.h"
 
 void spans_init(struct spans *spans, struct reader *reader)
 {
@@ -150,5 +151,5 @@ int spans_read_json(struct spans *spans, const struct json_route *routes, size_t
 int64_t spans_microseconds(const struct json *value, int64_t otherwise)
 {
     int64_t nanoseconds;
-    return json_decimal(value, 3, &nanoseconds) ? nanoseconds : otherwise;
+    return json_decimal(value, MICROSECOND_DECIMALS, &nanoseconds) ? nanoseconds : otherwise;
 }

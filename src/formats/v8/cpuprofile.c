@@ -11,6 +11,7 @@
  * disagrees with the samples, so it is used only where there are none.
  */
 #include "base/number.h"
+#include "base/time_units.h"
 #include "formats/format.h"
 #include "formats/v8/nodes.h"
 #include "parse/json_stream.h"
@@ -50,7 +51,8 @@ static int take_timestamp(void *state, const struct json *microseconds)
 {
     struct cpuprofile *file = state;
     ARRAY_EXTEND(file->samples, file->time_count + 1);
-    if (!json_decimal(microseconds, 3, &file->samples.at[file->time_count++].time_ns))
+    if (!json_decimal(microseconds, MICROSECOND_DECIMALS,
+                      &file->samples.at[file->time_count++].time_ns))
         return reader_fail(file->nodes.reader, "a sample's time is no number of microseconds");
     return 0;
 }
@@ -76,8 +78,10 @@ static int take_bound(void *state, const struct json *time)
 static int64_t bound_ns(const struct cpuprofile *file, const struct buffer *written)
 {
     int64_t time_ns;
-    return number_parse_decimal(buffer_text(written), file->is_nested ? 9 : 3, &time_ns) ? time_ns
-                                                                                         : 0;
+    return number_parse_decimal(buffer_text(written),
+                                file->is_nested ? SECOND_DECIMALS : MICROSECOND_DECIMALS, &time_ns)
+               ? time_ns
+               : 0;
 }
 
 /* The length of the recording, shared out evenly. */

@@ -10,6 +10,7 @@
  * and before Node.js 8 code has no time stamp. C++ functions' names are not in the log at all.
  */
 #include "base/number.h"
+#include "base/time_units.h"
 #include "base/utf8.h"
 #include "formats/v8log/code_map.h"
 #include "formats/v8log/ticks.h"

@@ -4,8 +4,6 @@
 
 #include "formats/reader.h"
 
-#define MICROSECOND_DECIMALS 3
-
 enum v8_code_type {
     V8_LIBRARY,
     V8_NATIVE, /* C++, and V8's builtins, stubs and bytecode handlers */

@@ -9,6 +9,7 @@
  * Traps: "s" is pairs, innermost first: a place in "code" and an offset, or -1 and an address.
  * Times are microseconds, whatever V8's sources call them. The interval is not recorded.
  */
+#include "base/time_units.h"
 #include "formats/format.h"
 #include "formats/v8log/ticks.h"
 #include "parse/json_stream.h"
