@@ -200,21 +200,17 @@ static int take_interval(void *state, const struct json *interval)
 /* What one sample stands for, as a second cost. */
 static void add_scaled_cost(struct stackprof *stackprof)
 {
-    struct call_cost scaled = {.factor = stackprof->interval};
-    if (scaled.factor <= 0 || scaled.factor > INT32_MAX ||
-        !(stackprof->is_timed || stackprof->counts_objects))
-        return;
     struct profile *profile = stackprof->reader->profile;
+    int64_t interval = stackprof->interval;
+    if (interval <= 0 || interval > INT32_MAX)
+        return;
     if (stackprof->is_timed)
-        scaled.factor *= number_power_of_ten(MICROSECOND_DECIMALS);
-    scaled.metric = stackprof->is_timed ? profile_metric(profile, TEXT("time"), UNIT_NANOSECONDS)
-                                        : profile_metric(profile, TEXT("objects"), UNIT_COUNT);
-    const struct call_cost *samples = &stackprof->graph.costs.at[0];
-    for (uint32_t i = 0; i < samples->self.count; i++)
-        call_cost_add_self(&scaled, i, samples->self.at[i]);
-    for (uint32_t i = 0; i < samples->inclusive.count; i++)
-        call_cost_add_inclusive(&scaled, i, samples->inclusive.at[i]);
-    ARRAY_PUSH(stackprof->graph.costs, scaled);
+        call_graph_add_scaled_cost(&stackprof->graph,
+                                   profile_metric(profile, TEXT("time"), UNIT_NANOSECONDS),
+                                   interval * number_power_of_ten(MICROSECOND_DECIMALS));
+    else if (stackprof->counts_objects)
+        call_graph_add_scaled_cost(&stackprof->graph,
+                                   profile_metric(profile, TEXT("objects"), UNIT_COUNT), interval);
 }
 
 static int add_samples(struct stackprof *stackprof, uint32_t cell, int64_t count, int64_t time_ns)

@@ -213,13 +213,8 @@ static void add_samples(struct gprof *gprof)
 {
     if (gprof->period_ns <= 0 || PRINTED_STEP_NS % gprof->period_ns)
         return;
-    const struct call_cost *time = &gprof->graph.costs.at[0];
-    struct call_cost samples = {
-        .metric = profile_metric(gprof->reader->profile, TEXT("samples"), UNIT_COUNT),
-        .factor = PRINTED_STEP_NS / gprof->period_ns};
-    for (uint32_t function = 0; function < time->self.count; function++)
-        call_cost_add_self(&samples, function, time->self.at[function]);
-    ARRAY_PUSH(gprof->graph.costs, samples);
+    uint32_t samples = profile_metric(gprof->reader->profile, TEXT("samples"), UNIT_COUNT);
+    call_graph_add_scaled_cost(&gprof->graph, samples, PRINTED_STEP_NS / gprof->period_ns);
 }
 
 static int read_gprof(struct reader *reader)

@@ -26,6 +26,17 @@ void call_cost_add_inclusive(struct call_cost *cost, uint32_t edge, int64_t amou
     cost->inclusive.at[edge] = number_add_clamped(cost->inclusive.at[edge], amount);
 }
 
+void call_graph_add_scaled_cost(struct call_graph *graph, uint32_t metric, int64_t factor)
+{
+    const struct call_cost *first = &graph->costs.at[0];
+    struct call_cost scaled = {.metric = metric, .factor = factor};
+    for (size_t i = 0; i < first->self.count; i++)
+        ARRAY_PUSH(scaled.self, first->self.at[i]);
+    for (size_t i = 0; i < first->inclusive.count; i++)
+        ARRAY_PUSH(scaled.inclusive, first->inclusive.at[i]);
+    ARRAY_PUSH(graph->costs, scaled);
+}
+
 void call_graph_release(struct call_graph *graph)
 {
     for (size_t i = 0; i < graph->costs.count; i++) {

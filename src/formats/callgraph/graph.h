@@ -37,6 +37,9 @@ struct call_graph {
 uint32_t call_graph_add_calls(struct call_graph *graph, uint32_t caller, uint32_t callee,
                               int64_t calls);
 
+/* Adds a copy of the first cost that has another metric and factor. */
+void call_graph_add_scaled_cost(struct call_graph *graph, uint32_t metric, int64_t factor);
+
 /* False if the sum overflows. */
 bool call_cost_add_self(struct call_cost *cost, uint32_t function, int64_t amount);
 void call_cost_add_inclusive(struct call_cost *cost, uint32_t edge, int64_t amount);

@@ -59,9 +59,8 @@ static void add_time(struct trace_writer *writer, const char *key, int64_t time)
     number_format(&writer->output->pending, time, writer->time_decimals);
 }
 
-/* DevTools needs "cat" and "args" on every event. `note` joins the members of `writer->args`. */
-static void finish_event(struct trace_writer *writer, struct text name, struct text category,
-                         struct text note)
+/* DevTools needs "cat" and "args" on every event. Uses up `writer->args`. */
+static void finish_event(struct trace_writer *writer, struct text name, struct text category)
 {
     struct buffer *out = &writer->output->pending;
     buffer_add_string(out, ",\"name\":");
@@ -69,15 +68,8 @@ static void finish_event(struct trace_writer *writer, struct text name, struct t
     buffer_add_string(out, ",\"cat\":");
     escape_json(out, category);
     buffer_add_string(out, ",\"args\":");
-    struct text own = note_finish(&writer->args);
-    note = text_trim(note);
-    if (own.size && note.size && !text_is(note, LEFT_OUT_NOTE)) {
-        buffer_add(out, text_head(note, note.size - 1));
-        buffer_add_byte(out, ',');
-        buffer_add(out, text_after(own, 1));
-    } else {
-        buffer_add(out, own.size ? own : note.size ? note : TEXT("{}"));
-    }
+    struct text args = note_finish(&writer->args);
+    buffer_add(out, args.size ? args : TEXT("{}"));
     buffer_add_byte(out, '}');
 }
 
@@ -105,7 +97,7 @@ static void announce_thread(struct trace_writer *writer, uint32_t id)
     if (is_new_process && thread->process) {
         start_event(writer, "M", id);
         note_add_text(&writer->args, "name", profile_text(profile, thread->process));
-        finish_event(writer, TEXT("process_name"), TEXT("__metadata"), TEXT(""));
+        finish_event(writer, TEXT("process_name"), TEXT("__metadata"));
     }
     start_event(writer, "M", id);
     escape_json(note_key(&writer->args, TEXT("name")), profile_text(profile, thread->name));
@@ -113,7 +105,7 @@ static void announce_thread(struct trace_writer *writer, uint32_t id)
         note_add_integer(&writer->args, "prof.pid", thread->pid);
     if (address->tid != thread->tid)
         note_add_integer(&writer->args, "prof.tid", thread->tid);
-    finish_event(writer, TEXT("thread_name"), TEXT("__metadata"), TEXT(""));
+    finish_event(writer, TEXT("thread_name"), TEXT("__metadata"));
 }
 
 static void close_bars(struct trace_writer *writer, size_t depth, int64_t end)
@@ -154,13 +146,14 @@ static void write_bars(struct trace_writer *writer, uint32_t thread)
         start_event(writer, "X", thread);
         add_time(writer, ",\"ts\":", bar->start);
         add_time(writer, ",\"dur\":", bar->end - bar->start);
+        if (bar->note != NO_ID)
+            note_add_members(&writer->args, text_trim(profile_text(profile, bar->note)));
         note_add_text(&writer->args, "prof.file", profile_text(profile, frame->file));
         if (frame->line)
             note_add_integer(&writer->args, "prof.line", frame->line);
         note_add_text(&writer->args, "prof.kind", text_of(frame_kind_name(frame->kind)));
         finish_event(writer, profile_text(profile, frame->name),
-                     profile_text(profile, frame->module),
-                     profile_text(profile, bar->note == NO_ID ? 0 : bar->note));
+                     profile_text(profile, frame->module));
     }
     writer->bars.count = 0;
 }
@@ -197,7 +190,7 @@ static void write_pauses(struct trace_writer *writer)
         add_time(writer, ",\"ts\":", number_subtract_clamped(start_ns, profile->start_ns));
         note_add_integer(&writer->args, "nanoseconds",
                          number_subtract_clamped(pause->end_ns, start_ns));
-        finish_event(writer, profile_text(profile, pause->reason), TEXT("pause"), TEXT(""));
+        finish_event(writer, profile_text(profile, pause->reason), TEXT("pause"));
     }
 }
 
@@ -217,12 +210,10 @@ static void write_header(struct trace_writer *writer, bool has_clock)
         buffer_add_string(note_key(&writer->args, TEXT("sorted")), "true");
     buffer_add_string(out, "{\"prof\":");
     buffer_add(out, note_finish(&writer->args));
-    for (size_t i = 0; i < profile->facts.count; i++)
-        escape_json(note_key(&writer->args, profile_text(profile, profile->facts.at[i].key)),
-                    profile_text(profile, profile->facts.at[i].value));
-    if (profile->facts.count)
+    if (profile->facts.count) {
         buffer_add_string(out, ",\"otherData\":");
-    buffer_add(out, note_finish(&writer->args));
+        profile_format_facts(profile, out);
+    }
     buffer_add_string(out, ",\"traceEvents\":[");
 }
 

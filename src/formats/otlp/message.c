@@ -2,9 +2,7 @@
 
 #include "base/escape.h"
 #include "base/number.h"
-
-#include <math.h>
-#include <stdio.h>
+#include "base/real.h"
 
 #define MAX_VALUE_DEPTH 8
 
@@ -93,20 +91,6 @@ int64_t otlp_value_integer(struct otlp *otlp, struct text value, int64_t otherwi
                : otherwise;
 }
 
-static void format_double(struct buffer *out, uint64_t bits)
-{
-    double value;
-    char digits[32];
-    memcpy(&value, &bits, sizeof value);
-    snprintf(digits, sizeof digits, "%.15g", value);
-    if (!isfinite(value))
-        escape_json(out, text_of(digits));
-    else if (strtod(digits, NULL) == value)
-        buffer_add_string(out, digits);
-    else
-        buffer_printf(out, "%.17g", value);
-}
-
 static void spell_hex(char *digits, struct text bytes)
 {
     for (size_t i = 0; i < 2 * bytes.size; i++)
@@ -126,7 +110,7 @@ static void format_scalar(struct buffer *out, const struct field *field)
         number_format(out, (int64_t)field->value, 0);
         break;
     case VALUE_DOUBLE:
-        format_double(out, field->value);
+        real_format_json(out, field->value);
         break;
     case VALUE_BYTES:
         buffer_add_byte(out, '"');

@@ -2,12 +2,11 @@
 #include "base/escape.h"
 #include "base/limits.h"
 #include "base/number.h"
+#include "base/real.h"
 #include "formats/perfetto/perfetto.h"
 #include "parse/json_stream.h"
 
 #include <inttypes.h>
-#include <math.h>
-#include <stdio.h>
 
 enum {
     ANNOTATION_NAME_IID = 1,
@@ -33,20 +32,6 @@ enum {
 };
 
 #define MOST_LEVELS 32
-
-static void add_double(struct buffer *out, uint64_t bits)
-{
-    double value;
-    char digits[32];
-    memcpy(&value, &bits, sizeof value);
-    snprintf(digits, sizeof digits, "%.15g", value);
-    if (strtod(digits, NULL) != value)
-        snprintf(digits, sizeof digits, "%.17g", value);
-    if (isfinite(value))
-        buffer_add_string(out, digits);
-    else
-        escape_json(out, text_of(digits));
-}
 
 /* The older NestedValue has the same scalars under other numbers. */
 static uint32_t scalar_kind(uint32_t number, bool is_nested)
@@ -76,7 +61,7 @@ static bool add_scalar(struct perfetto *trace, const struct field *field, bool i
         number_format(out, (int64_t)field->value, 0);
         return true;
     case ANNOTATION_DOUBLE:
-        add_double(out, field->value);
+        real_format_json(out, field->value);
         return true;
     case ANNOTATION_POINTER:
         buffer_printf(out, "\"0x%" PRIx64 "\"", field->value);
