@@ -16,6 +16,7 @@
  * unless cob= or cfi= says otherwise, for that call only.
  */
 #include "base/number.h"
+#include "formats/callgraph/event_units.h"
 #include "formats/callgraph/graph.h"
 #include "formats/format.h"
 #include "formats/native.h"
@@ -46,8 +47,7 @@ struct callgrind {
     struct pool function_keys;  /* function `id` has key `id + 1` */
     ARRAY(int64_t) first_lines; /* by function */
     struct pool event_names;    /* cost `id` has name `id + 1` */
-    struct pool described_events;
-    ARRAY(struct scaled_unit) described_units; /* likewise */
+    struct event_units units;
 
     /* From the header of the current part. */
     uint32_t columns[MOST_EVENTS]; /* costs */
@@ -192,49 +192,6 @@ static int read_costs(struct callgrind *callgrind, struct text line)
     return 0;
 }
 
-/* From "Time_(10ns)", "cpu(ms)" or "sysTime (elapsed ns)". */
-static bool parse_unit(struct text name, struct scaled_unit *unit)
-{
-    if (!text_drop_suffix(&name, ")"))
-        return false;
-    struct text inside = text_after(text_after(name, text_find_last(name, "(")), 1);
-    struct text word = text_take_last_word(&inside);
-    struct text digits = text_head(word, text_span(word, is_digit));
-    int64_t times = 1;
-    struct scaled_unit found;
-    if ((digits.size && !number_parse_integer(digits, &times)) ||
-        !unit_parse(text_after(word, digits.size), &found) ||
-        __builtin_mul_overflow(found.factor, times, &found.factor))
-        return false;
-    *unit = found;
-    return true;
-}
-
-static struct scaled_unit unit_of_event(struct callgrind *callgrind, struct text name)
-{
-    struct scaled_unit unit = {UNIT_COUNT, 1};
-    uint32_t described = pool_find(&callgrind->described_events, name);
-    if (described != NO_ID)
-        return callgrind->described_units.at[described - 1];
-    /* Xdebug 2 does not name its units. */
-    if (callgrind->is_xdebug && text_is(name, "Time"))
-        return (struct scaled_unit){UNIT_NANOSECONDS, 1000};
-    if (callgrind->is_xdebug && text_is(name, "Memory"))
-        return (struct scaled_unit){UNIT_BYTES, 1};
-    parse_unit(name, &unit);
-    return unit;
-}
-
-/* "sysTime : sysTime (elapsed ns)" */
-static void describe_event(struct callgrind *callgrind, struct text value)
-{
-    struct text name = text_trim(text_take_until(&value, ':'));
-    struct scaled_unit unit;
-    if (parse_unit(value, &unit) &&
-        pool_intern(&callgrind->described_events, name) > callgrind->described_units.count)
-        ARRAY_PUSH(callgrind->described_units, unit);
-}
-
 static int read_events(struct callgrind *callgrind, struct text names)
 {
     callgrind->column_count = 0;
@@ -245,7 +202,8 @@ static int read_events(struct callgrind *callgrind, struct text names)
             return reader_fail(callgrind->reader, "there are more events than the limit of %d",
                                MOST_EVENTS);
         if (id == callgrind->graph.costs.count) {
-            struct scaled_unit unit = unit_of_event(callgrind, name);
+            struct scaled_unit unit =
+                event_units_find(&callgrind->units, name, callgrind->is_xdebug);
             uint32_t metric = profile_metric(callgrind->reader->profile, name, unit.base);
             ARRAY_PUSH(callgrind->graph.costs,
                        (struct call_cost){.metric = metric, .factor = unit.factor});
@@ -289,7 +247,7 @@ static int read_header(struct callgrind *callgrind, struct text key, struct text
     if (text_is(key, "positions"))
         return read_positions(callgrind, value);
     if (text_is(key, "event")) {
-        describe_event(callgrind, value);
+        event_units_describe(&callgrind->units, value);
     } else if (text_is(key, "creator")) {
         callgrind->is_xdebug = text_starts(value, "xdebug");
         callgrind->expects_end = callgrind->is_xdebug || text_starts(value, "callgrind-");
@@ -389,9 +347,8 @@ static void callgrind_release(struct callgrind *callgrind)
         map_release(&callgrind->numbered[sort]);
     pool_release(&callgrind->function_keys);
     pool_release(&callgrind->event_names);
-    pool_release(&callgrind->described_events);
+    event_units_release(&callgrind->units);
     ARRAY_RELEASE(callgrind->first_lines);
-    ARRAY_RELEASE(callgrind->described_units);
 }
 
 static int read_callgrind(struct reader *reader)

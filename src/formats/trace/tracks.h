@@ -86,6 +86,9 @@ struct nest_options {
     void *context;
 };
 
+/* A trace has a floating track for each request or frame. Those that follow one another share. */
+void tracks_share_lanes(struct tracks *tracks);
+
 /* Adds every slice to the profile, and frees it. */
 void tracks_nest(struct tracks *tracks, const struct nest_options *options);
 
