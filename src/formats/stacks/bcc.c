@@ -24,10 +24,8 @@ static uint32_t parse_frame(struct stack *stack, struct text line)
     struct frame_texts frame = {0};
     if (text_first(line) == '#' && is_digit(text_first(text_after(line, 1)))) {
         text_take_word(&line);
-        size_t open = text_last(line) == ')' ? text_find_last(line, " (") : NOT_FOUND;
-        if (open != NOT_FOUND)
-            frame.module = text_after(text_head(line, line.size - 1), open + 2);
-        line = text_trim(text_head(line, open));
+        counted_take_module(&line, " (", ')', &frame.module);
+        line = text_trim(line);
     }
     counted_drop_address(&line);
     /* Some versions print Python's spelling of bytes. */

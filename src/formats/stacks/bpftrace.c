@@ -25,10 +25,9 @@ static uint32_t parse_frame(struct stack *stack, struct text line)
     size_t size = line.size;
     counted_drop_address(&line);
     bool is_perf = line.size < size;
-    size_t open = is_perf && text_last(line) == ')' ? text_find_last(line, " (") : NOT_FOUND;
-    if (open != NOT_FOUND && !text_ends(line, "([unknown])"))
-        frame.module = text_after(text_head(line, line.size - 1), open + 2);
-    line = text_head(line, open);
+    if (is_perf && counted_take_module(&line, " (", ')', &frame.module) &&
+        text_is(frame.module, "[unknown]"))
+        frame.module.size = 0;
     if (text_drop_prefix(&line, "[inlined] "))
         frame.kind = FRAME_INLINED;
     size_t at = text_find_last(line, "@");
@@ -70,9 +69,7 @@ static void read_value(struct counted *counted, struct text value)
         text_drop_prefix(&value, "= ");
         value = text_take_word(&value);
     }
-    struct text digits = value;
-    text_drop_prefix(&digits, "-");
-    if (text_all(digits, is_digit)) {
+    if (counted_is_count(value)) {
         counted_weigh(counted, value);
         return;
     }

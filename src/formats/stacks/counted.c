@@ -10,6 +10,22 @@ bool counted_is_address(struct text word)
     return text_drop_prefix(&word, "0x") && text_all(word, is_hex_digit);
 }
 
+bool counted_is_count(struct text word)
+{
+    text_drop_prefix(&word, "-");
+    return text_all(word, is_digit);
+}
+
+bool counted_take_module(struct text *line, const char *opening, char closing, struct text *module)
+{
+    size_t start = text_last(*line) == closing ? text_find_last(*line, opening) : NOT_FOUND;
+    if (start == NOT_FOUND)
+        return false;
+    *module = text_after(text_head(*line, line->size - 1), start + strlen(opening));
+    line->size = start;
+    return true;
+}
+
 void counted_drop_address(struct text *line)
 {
     enum {
@@ -128,12 +144,6 @@ void counted_add_bucket(struct counted *counted, struct text count)
     add_count(counted, counted->histogram, count);
 }
 
-static bool is_count(struct text word)
-{
-    text_drop_prefix(&word, "-");
-    return text_all(word, is_digit);
-}
-
 static void read_line(struct counted *counted, const struct counted_dialect *dialect,
                       struct text line)
 {
@@ -142,7 +152,7 @@ static void read_line(struct counted *counted, const struct counted_dialect *dia
         stack_end_part(&counted->stack);
     else if (dialect->read_line(counted, line))
         return;
-    else if (is_count(content))
+    else if (counted_is_count(content))
         counted_weigh(counted, content);
     else if (!stack_add_line(&counted->stack, content))
         reader_lose(counted->reader, "skipped a line that is no frame and no count: \"%.*s\"",
@@ -172,7 +182,7 @@ bool counted_has_block(const struct probe *probe, bool (*is_mark)(struct text li
         struct text line = text_trim_end(text_take_line(&rest));
         if (!line.size)
             continue;
-        if (is_marked && is_count(text_trim_start(line)))
+        if (is_marked && counted_is_count(text_trim_start(line)))
             return true;
         is_marked = is_blank(line.at[0]) && (is_marked || is_mark(line));
     }

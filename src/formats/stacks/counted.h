@@ -48,6 +48,12 @@ bool counted_has_block(const struct probe *probe, bool (*is_mark)(struct text li
 /* With 0x. */
 bool counted_is_address(struct text word);
 
+/* A whole number, which may be negative. */
+bool counted_is_count(struct text word);
+
+/* Takes a last " (module)" or " [module]" off a line, given its `opening` and `closing`. */
+bool counted_take_module(struct text *line, const char *opening, char closing, struct text *module);
+
 /* Takes "ffffffff810a1b2c " off the start of a line, if more follows. */
 void counted_drop_address(struct text *line);
 

@@ -18,12 +18,9 @@ static uint32_t parse_frame(struct stack *stack, struct text line)
     if (!counted_is_address(address))
         return NO_ID;
     text_drop_suffix(&line, " (inexact)");
-    size_t bracket = text_last(line) == ']' ? text_find_last(line, " [") : NOT_FOUND;
-    if (bracket != NOT_FOUND) {
-        frame.module = text_after(text_head(line, line.size - 1), bracket + 2);
+    if (counted_take_module(&line, " [", ']', &frame.module)) {
         bool is_kernel = text_starts(address, "0xffff") || text_is(frame.module, "kernel");
         frame.kind = is_kernel ? FRAME_KERNEL : FRAME_NATIVE;
-        line.size = bracket;
     }
     if (text_drop_prefix(&line, " : ")) {
         frame.name = text_head(line, text_find(line, " at "));
