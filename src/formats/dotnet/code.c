@@ -1,7 +1,7 @@
 #include "formats/dotnet/code.h"
 
 #include "base/search.h"
-#include "base/utf8.h"
+#include "formats/dotnet/fields.h"
 #include "formats/dotnet/names.h"
 #include "formats/native.h"
 #include "parse/symbol.h"
@@ -23,16 +23,6 @@ struct code_range {
     uint32_t name, frame;
     bool is_method; /* from a runtime event; the name is final, and `module_key` is set */
 };
-
-void cursor_wide_string(struct cursor *cursor, struct buffer *out)
-{
-    struct text rest = cursor->rest;
-    size_t size = 0;
-    while (size + 1 < rest.size && (rest.at[size] || rest.at[size + 1]))
-        size += 2;
-    utf8_add_utf16(out, cursor_bytes(cursor, size));
-    cursor_u16(cursor);
-}
 
 static struct code_range range_of(struct code *code, struct code_event event, uint64_t start,
                                   uint64_t end, struct text name)

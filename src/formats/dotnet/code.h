@@ -54,7 +54,4 @@ void code_seal(struct code *code);
 uint32_t code_frame(struct code *code, uint32_t pid, uint64_t address, int64_t time);
 void code_release(struct code *code);
 
-/* Takes NUL-ended UTF-16, as events hold their strings, and appends it as UTF-8. */
-void cursor_wide_string(struct cursor *cursor, struct buffer *out);
-
 #endif

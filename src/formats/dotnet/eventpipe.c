@@ -1,6 +1,7 @@
 #include "formats/dotnet/eventpipe.h"
 
 #include "base/number.h"
+#include "formats/dotnet/fields.h"
 #include "formats/dotnet/names.h"
 
 enum {

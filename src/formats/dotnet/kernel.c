@@ -1,6 +1,7 @@
 /* Reads the kernel's events. KernelTraceEventParser.cs in PerfView has their layouts. */
 #include "formats/dotnet/kernel.h"
 
+#include "formats/dotnet/fields.h"
 #include "formats/dotnet/names.h"
 
 #define IDLE_TID 0

@@ -1,3 +1,4 @@
+#include "formats/dotnet/fields.h"
 #include "formats/dotnet/nettrace.h"
 
 #define ACTIVITY_ID_BYTES 16

@@ -1,9 +1,6 @@
 #include "formats/dotnet/tally.h"
 
 #include "base/number.h"
-#include "base/time_units.h"
-
-#include <math.h>
 
 struct slot_key {
     uint32_t pid, stack, thread, note;
@@ -15,15 +12,6 @@ struct tally_slot {
     uint64_t position, count;
     int64_t weights[TALLY_METRIC_COUNT];
 };
-
-int64_t ticks_to_ns(uint64_t ticks, uint64_t start, uint64_t ticks_per_second)
-{
-    uint64_t span = ticks < start ? start - ticks : ticks - start;
-    uint64_t seconds = MIN(span / ticks_per_second, INT64_MAX / SECOND_NS - 1);
-    double fraction = (double)(span % ticks_per_second) / (double)ticks_per_second;
-    int64_t size = (int64_t)seconds * SECOND_NS + llround(fraction * SECOND_NS);
-    return ticks < start ? -size : size;
-}
 
 uint32_t tally_stack(struct tally *tally, struct text addresses, size_t pointer_size)
 {

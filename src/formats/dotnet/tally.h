@@ -53,7 +53,4 @@ void tally_finish(struct tally *tally);
 
 void tally_release(struct tally *tally);
 
-/* Nanoseconds from `start` to `ticks`, clamped. The frequency must be above zero. */
-int64_t ticks_to_ns(uint64_t ticks, uint64_t start, uint64_t ticks_per_second);
-
 #endif
