@@ -405,6 +405,7 @@ check-local: prof$(EXEEXT) $(check_PROGRAMS) $(bash_DATA) $(zsh_DATA) $(fish_DAT
 
 # Has its own build, since it needs clang's instrumentation.
 fuzz:
+	$(MKDIR_P) build-fuzz
 	$(MAKE) $(AM_MAKEFLAGS) distdir distdir=build-fuzz/source
 	$(srcdir)/tests/fuzz/run build-fuzz $(FAMILIES)
 
@@ -420,7 +421,7 @@ bench: prof$(EXEEXT) bench/make_pprof$(EXEEXT) bench/make_stacks$(EXEEXT) bench/
 EXTRA_DIST = ARCHITECTURE.md LICENSE setup install-packages docs examples \
 	src/render/embed.sh $(viewer_files) \
 	man/prof-formats.head man/prof-formats.tail $(format_entries) \
-	tests/run tests/lib.sh tests/cli tests/data tests/browser tests/fuzz/run tests/fuzz/regressions \
+	tests/run tests/without-libraries tests/lib.sh tests/cli tests/data tests/browser tests/fuzz/run tests/fuzz/regressions \
 	bench/run bench/lib.sh bench/growth bench/viewer.js \
 	.ci .clang-format .clang-tidy eslint.config.js package.json package-lock.json tsconfig.json
 CLEANFILES = viewer_assets.c $(nodist_man_MANS) $(bash_DATA) $(zsh_DATA) $(fish_DATA) $(EXTRA_PROGRAMS)

@@ -23,7 +23,9 @@ static int on_string(void *context, const unsigned char *at, size_t size)
 
 static int parse_json(void)
 {
-    static const yajl_callbacks callbacks = {on_token, NULL, NULL, NULL, on_number, on_string, on_token, on_string, on_token, on_token, on_token};
+    static const yajl_callbacks callbacks = {on_token,  NULL,      NULL,     NULL,
+                                             on_number, on_string, on_token, on_string,
+                                             on_token,  on_token,  on_token};
     yajl_handle parser = yajl_alloc(&callbacks, NULL, piece);
     yajl_config(parser, yajl_dont_validate_strings, 1);
     for (size_t size; (size = fread(piece, 1, sizeof piece, stdin));)

@@ -34,13 +34,15 @@ static void wander(struct stack *stack)
     for (unsigned calls = 1 + draw(12); calls > 0 && stack->depth < DEEPEST; calls--) {
         uint64_t caller = stack->depth ? stack->functions[stack->depth - 1] : 0;
         unsigned site = draw(3) ? 0 : draw(4);
-        stack->functions[stack->depth++] = (unsigned)(hash_number(4 * caller + site + 1) % FUNCTIONS);
+        stack->functions[stack->depth++] =
+            (unsigned)(hash_number(4 * caller + site + 1) % FUNCTIONS);
     }
 }
 
 static void print_perf(const struct stack *stack, unsigned thread, long sample)
 {
-    printf("server %6u %6ld.%06ld:    1000000 cpu-clock: \n", 900 + thread, 100 + sample / 8000, sample % 8000 * 125);
+    printf("server %6u %6ld.%06ld:    1000000 cpu-clock: \n", 900 + thread, 100 + sample / 8000,
+           sample % 8000 * 125);
     for (unsigned i = stack->depth; i-- > 0;) {
         unsigned function = stack->functions[i];
         unsigned offset = i + 1 == stack->depth ? draw(16) * 4 : 0x40;

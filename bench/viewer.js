@@ -26,7 +26,9 @@ function countNodes(folded) {
 async function timed(page, action) {
   const start = performance.now();
   await action();
-  await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
+  await page.evaluate(
+    () => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))),
+  );
   return performance.now() - start;
 }
 
@@ -43,7 +45,10 @@ function profViewer(folded) {
 /** Loads the profile as speedscope's own command line does. */
 function speedscope(folded) {
   run("prof", "convert", folded, "-o", `${folded}.json`);
-  writeFileSync(`${folded}.js`, `speedscope.loadFileFromBase64("p.json", "${readFileSync(`${folded}.json`, "base64")}")`);
+  writeFileSync(
+    `${folded}.js`,
+    `speedscope.loadFileFromBase64("p.json", "${readFileSync(`${folded}.json`, "base64")}")`,
+  );
   return {
     file: `${folded}.json`,
     url: `${SPEEDSCOPE}#localProfilePath=${resolve(`${folded}.js`)}`,
@@ -54,7 +59,11 @@ function speedscope(folded) {
 
 async function measure(viewer) {
   const page = await browser.newPage({ viewport: { width: 1280, height: 720 } });
-  const open = await timed(page, () => page.goto(viewer.url).then(() => page.waitForFunction(viewer.isReady, null, { timeout: 300000 })));
+  const open = await timed(page, () =>
+    page
+      .goto(viewer.url)
+      .then(() => page.waitForFunction(viewer.isReady, null, { timeout: 300000 })),
+  );
   const zoom = await timed(page, () => viewer.zoom(page));
   await timed(page, () => page.keyboard.press("Control+f"));
   const search = await timed(page, () => page.keyboard.insertText("step_12"));
@@ -63,17 +72,25 @@ async function measure(viewer) {
 }
 
 const [medium, large] = process.argv.slice(2);
-const rows = [["prof", medium, profViewer(medium)], ["speedscope", medium, speedscope(medium)], ["prof", large, profViewer(large)]];
+const rows = [
+  ["prof", medium, profViewer(medium)],
+  ["speedscope", medium, speedscope(medium)],
+  ["prof", large, profViewer(large)],
+];
 const times = rows.map(() => []);
-for (let i = 0; i < RUNS; i++) for (const [row, [, , viewer]] of rows.entries()) times[row].push(await measure(viewer));
+for (let i = 0; i < RUNS; i++)
+  for (const [row, [, , viewer]] of rows.entries()) times[row].push(await measure(viewer));
 await browser.close();
 
-const median = (runs, step) => Math.round(runs.map((steps) => steps[step]).sort((a, b) => a - b)[RUNS >> 1]);
-console.table(rows.map(([name, folded, { file }], row) => ({
-  name,
-  nodes: countNodes(folded),
-  megabytes: Number((statSync(file).size / 1e6).toFixed(1)),
-  open_ms: median(times[row], 0),
-  zoom_ms: median(times[row], 1),
-  search_ms: median(times[row], 2),
-})));
+const median = (runs, step) =>
+  Math.round(runs.map((steps) => steps[step]).sort((a, b) => a - b)[RUNS >> 1]);
+console.table(
+  rows.map(([name, folded, { file }], row) => ({
+    name,
+    nodes: countNodes(folded),
+    megabytes: Number((statSync(file).size / 1e6).toFixed(1)),
+    open_ms: median(times[row], 0),
+    zoom_ms: median(times[row], 1),
+    search_ms: median(times[row], 2),
+  })),
+);

@@ -62,14 +62,20 @@ static int diff(struct run *run)
         return -1;
 
     unsigned keep = format ? run_keep_for(run, format) & (KEEP_SOURCE | KEEP_NOTES) : 0;
+    struct compare_options how = {
+        .normalize = options->normalize,
+        .identity.strip_hex = options->strip_hex,
+        .identity.has_pids = options->read.perf.pid,
+        .identity.keeps_lines =
+            options->read.perf.source_lines || text_is(text_of(options->reshape.by), "line"),
+        .identity.is_strict = !format || options->fail_over >= 0,
+    };
     struct profile sides[2];
     struct profile both;
     int status = inputs_load_sides(run, keep | KEEP_METRICS, sides);
     profile_init(&both, sides[0].keep);
     if (status == 0)
-        status = compare_profiles(&both, &sides[0], &sides[1],
-                                  &(struct compare_options){options->normalize, options->strip_hex},
-                                  &run->error);
+        status = compare_profiles(&both, &sides[0], &sides[1], &how, &run->error);
     profile_release(&sides[0]);
     profile_release(&sides[1]);
     if (status == 0)

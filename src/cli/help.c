@@ -9,8 +9,9 @@ void help_overview(struct buffer *out)
                            "Collapse, convert, merge, diff and draw any profiler's output.\n\n"
                            "Commands:\n");
     for (const struct command *const *command = commands; *command; command++) {
-        struct text summary = text_of((*command)->summary);
-        buffer_printf(out, "  %-12s %.*s\n", (*command)->name, TEXT_ARGS(text_take_line(&summary)));
+        struct text lines = text_of((*command)->summary);
+        struct text summary = text_take_line(&lines);
+        buffer_printf(out, "  %-12s %.*s\n", (*command)->name, TEXT_ARGS(summary));
     }
     buffer_add_string(
         out, "\nExamples:\n"

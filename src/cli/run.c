@@ -157,7 +157,9 @@ int run_conversion(struct run *run, const char *format_name)
         return -1;
     struct profile profile;
     int status = inputs_load(run, run_keep_for(run, format), &profile);
-    if (format != format_named("svg")) /* elsewhere only `prof diff` writes both sides */
+    /* One diff converts as it collapses, to its new side. Drawn, or summed, it keeps both. */
+    if (format != format_named("svg") &&
+        (format != format_named("folded") || run->options.files.list.count < 2))
         profile.baseline = NO_ID;
     if (status == 0)
         status = run_write(run, format, &profile);

@@ -1,6 +1,7 @@
 #include "formats/detect.h"
 
 #include "base/limits.h"
+#include "base/utf8.h"
 #include "parse/json_stream.h"
 
 #define FIRST_PROBE_BYTES ((size_t)64 << 10)
@@ -78,6 +79,14 @@ static struct detection detect_by_bids(struct input *input, size_t start)
     }
 }
 
+/* Such text is one long line, which a text format would misread. */
+static bool has_only_carriage_returns(struct text head)
+{
+    head = text_trim_end(text_head(head, FIRST_PROBE_BYTES));
+    return text_find_byte(head, '\n') == NOT_FOUND && text_find_byte(head, '\r') != NOT_FOUND &&
+           text_find_byte(head, '\0') == NOT_FOUND && utf8_is_valid(text_take_until(&head, '\r'));
+}
+
 static struct detection detect_from(struct input *input, size_t start)
 {
     struct text head = text_trim_start(text_after(input_peek(input, FIRST_PROBE_BYTES), start));
@@ -91,6 +100,8 @@ static struct detection detect_from(struct input *input, size_t start)
         found.format = detect_xml(head);
         if (text_starts(head, "<?xml") || text_starts(head, "<!"))
             found.why = "it is XML, but of no profile format that prof knows";
+    } else if (has_only_carriage_returns(head)) {
+        found.why = "its lines end in CR alone; `tr '\\r' '\\n'` mends that";
     }
     return found.format || found.why ? found : detect_by_bids(input, start);
 }

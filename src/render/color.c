@@ -14,8 +14,8 @@ static const struct {
     [FRAME_UNKNOWN] = {"other", {0.82, 0.115, 54, 56}},
     [FRAME_NATIVE] = {"native", {0.81, 0.125, 54, 56}},
     [FRAME_KERNEL] = {"kernel", {0.80, 0.085, 250, 24}},
-    [FRAME_JIT] = {"JIT", {0.83, 0.125, 150, 30}},
-    [FRAME_INTERPRETED] = {"interpreted", {0.83, 0.090, 190, 40}},
+    [FRAME_JIT] = {"JIT", {0.83, 0.115, 143, 62}},
+    [FRAME_INTERPRETED] = {"interpreted", {0.83, 0.085, 190, 50}},
     [FRAME_INLINED] = {"inlined", {0.90, 0.065, 54, 56}},
     [FRAME_WAKER] = {"waker", {0.82, 0.090, 320, 24}},
 };
@@ -49,16 +49,18 @@ static double scatter(struct text text)
     return (double)(hash_text(text) & 0xffff) / 0xffff - 0.5;
 }
 
-/* The module, or failing that the file, or the name's first word, which is often its package. */
+/* The module, or failing that the file, or the name's package or first word. */
 static struct text family_of(const struct profile *profile, const struct frame *frame,
                              struct text name)
 {
     struct text module = text_basename(profile_text(profile, frame->module));
-    if (module.size && frame->kind != FRAME_JIT) /* whose "module" has a process id in it */
-        return text_head(module, MIN(text_find_byte(module, '.'), text_find_byte(module, '-')));
+    /* Versions and process ids are left out, so that a module keeps its colour. */
+    if (module.size && !text_starts(module, "perf-") && !text_starts(module, "jitted-"))
+        return text_head(module, MIN(text_find(module, ".so"), text_find_byte(module, '-')));
     if (frame->file)
         return text_basename(profile_text(profile, frame->file));
-    return text_head(name, text_span(name, is_word_character));
+    size_t package = text_find_last(text_head(name, text_find_byte(name, ' ')), "/");
+    return text_head(name, package != NOT_FOUND ? package : text_span(name, is_word_character));
 }
 
 uint32_t color_by_kind(const struct profile *profile, uint32_t frame)

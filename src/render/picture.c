@@ -187,7 +187,8 @@ static struct text summarize(struct picture *picture)
         describe(picture, root);
     else
         add_amount(picture, root->total, true);
-    if (profile->baseline == NO_ID && picture->metric->unit > UNIT_COUNT)
+    if (profile->baseline == NO_ID && picture->metric->unit > UNIT_COUNT &&
+        !text_is(profile_text(profile, picture->metric->name), "time"))
         buffer_printf(words, " %s", profile_text(profile, picture->metric->name).at);
     if (profile->threads.count > 2)
         buffer_printf(words, " · %zu threads", profile->threads.count - 1);

@@ -83,7 +83,10 @@ static void write_summary(struct buffer *out, const struct changes *changes,
     buffer_add_string(&line,
                       whole->is_noise && has_changed(whole) ? ", within sampling noise)" : ")");
     if (changes->fail_over >= 0)
-        buffer_printf(&line, ". %s the limit of %g%%.", changes->has_failed ? "Over" : "Within",
+        buffer_printf(&line,
+                      changes->has_failed
+                          ? ". Fails the limit of %g%%."
+                          : ". Passes: nothing grew by over %g%% that noise does not explain.",
                       changes->fail_over);
     report_line(out, style, changes->has_failed ? TONE_WORSE : TONE_STRONG, buffer_text(&line));
     buffer_add_byte(out, '\n');

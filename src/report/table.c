@@ -3,6 +3,8 @@
 #include "base/escape.h"
 #include "base/utf8.h"
 
+#include <math.h>
+
 #define GUTTER 2
 #define NARROWEST_NAME 16
 
@@ -131,7 +133,7 @@ void report_line(struct buffer *out, const struct report_style *style, enum tone
 void report_share(struct buffer *out, double part, double whole)
 {
     if (whole != 0)
-        buffer_printf(out, "%.2f%%", 100 * part / whole + 0.0);
+        buffer_printf(out, "%.2f%%", 100 * part / fabs(whole) + 0.0);
     else
         buffer_add_byte(out, '-');
 }

@@ -169,7 +169,7 @@ static void add_json_neighbours(const struct top *top, struct buffer *out, uint3
 
 static double percent(int64_t part, int64_t whole)
 {
-    return whole ? 100 * (double)part / (double)whole : 0;
+    return whole ? 100 * (double)part / (double)number_magnitude(whole) : 0;
 }
 
 static struct text json_row(const struct top *top, struct note *item, const struct row *row)

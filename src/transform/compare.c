@@ -2,7 +2,6 @@
 
 #include "base/number.h"
 #include "model/copy.h"
-#include "transform/identity.h"
 #include "transform/merge.h"
 
 #include <math.h>
@@ -91,7 +90,7 @@ int compare_profiles(struct profile *diff, const struct profile *old, const stru
     profile_refine_metric(diff, diff->metric, MAX(before->decimals, after->decimals));
 
     struct identities identities;
-    identities_init(&identities, old, new, options->strip_hex);
+    identities_init(&identities, old, new, &options->identity);
     add_side(diff, new, identities.new_names, diff->metric, NEW_SAMPLES);
     add_side(diff, old, identities.old_names, diff->baseline, OLD_SAMPLES);
     identities_release(&identities);

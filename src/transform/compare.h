@@ -2,14 +2,15 @@
 #ifndef PROF_COMPARE_H
 #define PROF_COMPARE_H
 
-#include "model/profile.h"
+#include "transform/identity.h"
 
 /* Beside `old` and `new`: the sample counts behind them, where those are known. */
 #define OLD_SAMPLES "old samples"
 #define NEW_SAMPLES "new samples"
 
 struct compare_options {
-    bool normalize, strip_hex;
+    bool normalize;
+    struct identity_options identity;
 };
 
 /*

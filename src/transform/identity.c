@@ -1,6 +1,9 @@
 #include "transform/identity.h"
 
 #include "base/number.h"
+#include "transform/alignment.h"
+
+#include <math.h>
 
 enum side {
     OLD,
@@ -12,12 +15,13 @@ struct spelling {
     uint32_t key;
     enum side side;
     bool is_anonymous;
-    bool is_paired;
-    uint64_t line;
+    struct landmark landmark;
     struct text name, identity;
 };
 
 struct matcher {
+    const struct identity_options *options;
+    struct arena joined_names;
     struct pool keys;
     struct pool names[2];
     ARRAY(struct spelling) spellings;
@@ -51,18 +55,27 @@ static bool drop_number(struct text *text, const char *separator, uint64_t *numb
     return true;
 }
 
-/* "worker (4101)" from --group-by, and "app-4100/4101" from --tid. */
-static struct text without_thread_id(struct text name)
+/* "worker (4101)" from --group-by, "app-4100/4101" from --tid, and "app-4100" from --pid. */
+static struct text without_thread_id(struct text name, bool has_pids)
 {
     uint64_t id;
     struct text rest = name;
     if (text_drop_suffix(&rest, ")") && drop_number(&rest, " (", &id))
         return rest;
     rest = name;
-    if (drop_number(&rest, "/", &id) &&
+    if ((drop_number(&rest, "/", &id) || has_pids) &&
         (text_drop_suffix(&rest, "-?") || drop_number(&rest, "-", &id)))
         return rest;
     return name;
+}
+
+/* As prof, Python and V8's perf maps write a function that has no name. */
+static bool is_anonymous(struct text name)
+{
+    static const char *const words[] = {"(anonymous", "<lambda>", "<anonymous>", NULL};
+    struct text word = text_take_word(&name);
+    return name.size && (text_is_any(word, words) ||
+                         (text_contains(word, ":") && strchr(":*~^+", text_last(word))));
 }
 
 /* "f a.py:12", "f (a.py:12)", "JS:*f /a.js:12:3" and "(anonymous a.js:12)" lose what follows the
@@ -91,9 +104,11 @@ static uint32_t add_spelling(struct matcher *matcher, enum side side, struct tex
     if (id == known) {
         struct spelling spelling = {.side = side, .name = pool_text(&matcher->names[side], id)};
         struct text key = frame_bare_name(spelling.name);
-        spelling.is_anonymous = text_starts(key, "(anonymous ") || text_starts(key, "<lambda> ") ||
-                                text_starts(key, "<anonymous> ");
-        key = without_line(is_root ? without_thread_id(key) : key, &spelling.line);
+        spelling.is_anonymous = is_anonymous(key);
+        if (is_root)
+            key = without_thread_id(key, matcher->options->has_pids);
+        if (spelling.is_anonymous || !matcher->options->keeps_lines)
+            key = without_line(key, &spelling.landmark.line);
         spelling.key = pool_intern(&matcher->keys, key);
         spelling.identity = spelling.name;
         ARRAY_PUSH(matcher->spellings, spelling);
@@ -101,9 +116,30 @@ static uint32_t add_spelling(struct matcher *matcher, enum side side, struct tex
     return id + (side == NEW ? (uint32_t)pool_size(&matcher->names[OLD]) : 0);
 }
 
+static void survey(struct matcher *matcher, const struct profile *profile,
+                   const uint32_t *spellings)
+{
+    const struct metric *metric = &profile->metrics.at[profile->metric];
+    double *shares = memory_new(profile->nodes.count, sizeof *shares);
+    for (size_t cell = 0; cell < metric->weights.count; cell++)
+        shares[profile->cells.at[cell].node] +=
+            fabs((double)metric->weights.at[cell]) / fmax((double)metric->magnitude, 1);
+    for (size_t i = profile->nodes.count - 1; i > 0; i--) {
+        const struct node *node = &profile->nodes.at[i];
+        struct landmark *landmark = &matcher->spellings.at[spellings[node->frame]].landmark;
+        uint32_t caller =
+            node->parent
+                ? matcher->spellings.at[spellings[profile->nodes.at[node->parent].frame]].key
+                : 0;
+        landmark->callers |= UINT64_C(1) << hash_number(caller) % 64;
+        landmark->share += shares[i];
+        shares[node->parent] += shares[i];
+    }
+    free(shares);
+}
+
 /* By frame: its spelling. */
-static uint32_t *add_side(struct matcher *matcher, enum side side, const struct profile *profile,
-                          bool strip_hex)
+static uint32_t *add_side(struct matcher *matcher, enum side side, const struct profile *profile)
 {
     bool *is_root = memory_new(profile->frames.count, sizeof *is_root);
     for (size_t i = 1; i < profile->nodes.count; i++)
@@ -112,7 +148,7 @@ static uint32_t *add_side(struct matcher *matcher, enum side side, const struct 
     add_spelling(matcher, side, TEXT(""), false);
     for (uint32_t i = 0; i < profile->frames.count; i++) {
         struct text name = profile_frame_name(profile, i);
-        if (strip_hex) {
+        if (matcher->options->strip_hex) {
             matcher->scratch.size = 0;
             mask_addresses(&matcher->scratch, name);
             name = buffer_text(&matcher->scratch);
@@ -120,6 +156,7 @@ static uint32_t *add_side(struct matcher *matcher, enum side side, const struct 
         spellings[i] = add_spelling(matcher, side, name, is_root[i]);
     }
     free(is_root);
+    survey(matcher, profile, spellings);
     return spellings;
 }
 
@@ -130,66 +167,64 @@ static int by_key_side_and_line(const void *left, const void *right, void *conte
     const struct spelling *b = *(struct spelling *const *)right;
     int order = a->key != b->key ? COMPARE(a->key, b->key) : COMPARE(a->side, b->side);
     if (!order)
-        order = COMPARE(a->line, b->line);
+        order = COMPARE(a->landmark.line, b->landmark.line);
     return order ? order : text_compare(a->name, b->name);
 }
 
-/* Spellings with one key, of each side, in order of line. */
+/* Spellings with one key, of each side, in order of line. The new follow the old in memory. */
 struct family {
     struct spelling **old, **new;
     size_t old_count, new_count;
 };
 
-/* Pairs those that are spelled alike, and says how many. */
-static size_t pair_equals(struct family family)
-{
-    size_t pairs = 0;
-    for (size_t i = 0, j = 0; i < family.old_count && j < family.new_count;) {
-        int order = COMPARE(family.old[i]->line, family.new[j]->line);
-        order = order ? order : text_compare(family.old[i]->name, family.new[j]->name);
-        if (!order) {
-            family.old[i]->is_paired = family.new[j]->is_paired = true;
-            pairs++;
-        }
-        i += order <= 0;
-        j += order >= 0;
-    }
-    return pairs;
-}
-
-static struct spelling *next_unpaired(struct spelling **spellings, size_t count, size_t *at)
-{
-    while (*at < count && spellings[*at]->is_paired)
-        ++*at;
-    return *at < count ? spellings[(*at)++] : NULL;
-}
-
-/*
- * Anonymous functions of one file move with the code above them, and keep their order: equally
- * many pair in order. Otherwise those that stayed on their line pair first.
- */
 static void pair_anonymous(struct family family)
 {
-    if (family.old_count != family.new_count)
-        pair_equals(family);
-    for (size_t i = 0, j = 0;;) {
-        struct spelling *old = next_unpaired(family.old, family.old_count, &i);
-        struct spelling *new = next_unpaired(family.new, family.new_count, &j);
-        if (!old || !new)
-            return;
-        old->identity = new->name;
-    }
+    size_t count = family.old_count + family.new_count;
+    struct landmark *landmarks = memory_new(count, sizeof *landmarks);
+    for (size_t i = 0; i < count; i++)
+        landmarks[i] = family.old[i]->landmark;
+    align_landmarks(landmarks, family.old_count, landmarks + family.old_count, family.new_count);
+    for (size_t i = 0; i < family.old_count; i++)
+        if (landmarks[i].twin != NOT_FOUND)
+            family.old[i]->identity = family.new[landmarks[i].twin]->name;
+    free(landmarks);
 }
 
-/* Where both sides have the same spellings, they are all kept; otherwise they are one function. */
-static void pair_named(struct family family)
+static bool is_spelled_alike(struct family family)
+{
+    for (size_t i = 0; i < family.old_count; i++)
+        if (family.old_count != family.new_count ||
+            !text_equal(family.old[i]->name, family.new[i]->name))
+            return false;
+    return true;
+}
+
+/* Several lines or threads go by their key, so that none stands for the others. */
+static struct text joined_name(struct matcher *matcher, struct family family)
+{
+    struct text name = family.new[0]->name;
+    bool keeps_suffix = true;
+    bool is_several = false;
+    for (size_t i = 0; i < family.old_count + family.new_count; i++) {
+        struct text first = (i < family.old_count ? family.old : family.new)[0]->name;
+        keeps_suffix &= frame_kind_of_suffix(family.old[i]->name) == frame_kind_of_suffix(name);
+        is_several |= !text_equal(frame_bare_name(family.old[i]->name), frame_bare_name(first));
+    }
+    struct text bare = frame_bare_name(name);
+    struct text key = pool_text(&matcher->keys, family.new[0]->key);
+    buffer_set(&matcher->scratch, is_several ? key : bare);
+    if (is_several && text_last(bare) == ')' && text_first(text_after(bare, key.size)) == ':')
+        buffer_add_byte(&matcher->scratch, ')');
+    buffer_add(&matcher->scratch, text_after(name, keeps_suffix ? bare.size : name.size));
+    return arena_copy(&matcher->joined_names, buffer_text(&matcher->scratch));
+}
+
+static void pair_named(struct matcher *matcher, struct family family)
 {
     if (!family.old_count || !family.new_count ||
-        (pair_equals(family) == family.old_count && family.old_count == family.new_count))
+        (!matcher->options->is_strict && is_spelled_alike(family)))
         return;
-    struct text identity = family.new[0]->name;
-    if (frame_kind_of_suffix(identity) != frame_kind_of_suffix(family.old[0]->name))
-        identity = frame_bare_name(identity);
+    struct text identity = joined_name(matcher, family);
     for (size_t i = 0; i < family.old_count + family.new_count; i++)
         family.old[i]->identity = identity;
 }
@@ -210,7 +245,7 @@ static void pair_all(struct matcher *matcher)
         if (sorted[start]->is_anonymous)
             pair_anonymous(family);
         else
-            pair_named(family);
+            pair_named(matcher, family);
     }
     free(sorted);
 }
@@ -226,15 +261,16 @@ static struct text *collect(struct identities *identities, const struct matcher 
 }
 
 void identities_init(struct identities *identities, const struct profile *old,
-                     const struct profile *new, bool strip_hex)
+                     const struct profile *new, const struct identity_options *options)
 {
-    struct matcher matcher = {0};
-    uint32_t *old_spellings = add_side(&matcher, OLD, old, strip_hex);
-    uint32_t *new_spellings = add_side(&matcher, NEW, new, strip_hex);
+    struct matcher matcher = {.options = options};
+    uint32_t *old_spellings = add_side(&matcher, OLD, old);
+    uint32_t *new_spellings = add_side(&matcher, NEW, new);
     pair_all(&matcher);
     *identities = (struct identities){0};
     identities->old_names = collect(identities, &matcher, old_spellings, old->frames.count);
     identities->new_names = collect(identities, &matcher, new_spellings, new->frames.count);
+    arena_release(&matcher.joined_names);
     pool_release(&matcher.keys);
     pool_release(&matcher.names[OLD]);
     pool_release(&matcher.names[NEW]);

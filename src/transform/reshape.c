@@ -124,9 +124,19 @@ int reshaper_apply_to_input(struct reshaper *reshaper, struct profile *profile, 
     return 0;
 }
 
+static bool has_left_out_entries(const struct profile *profile)
+{
+    for (size_t i = 0; i < profile->cells.count; i++)
+        if (text_is(profile_text(profile, profile->cells.at[i].note), LEFT_OUT_NOTE))
+            return true;
+    return false;
+}
+
 void reshaper_apply(struct reshaper *reshaper, struct profile *profile, unsigned keep)
 {
     const struct reshape_options *options = reshaper->options;
+    if (reshaper_needs(reshaper) & KEEP_NOTES)
+        reshaper->lacks_labels |= has_left_out_entries(profile);
     if (options->threads.list.count || options->labels.list.count)
         samples_choose(profile, &reshaper->threads, &options->labels, reshaper->is_label_found);
     if (reshaper->focus.list.count || reshaper->ignore.list.count || reshaper->hide.list.count ||
@@ -158,6 +168,10 @@ void reshaper_warn_unmatched(const struct reshaper *reshaper, struct warnings *w
                                     &reshaper->hide,    &reshaper->root,  &reshaper->rename};
     for (size_t i = 0; i < COUNT_OF(all); i++)
         patterns_warn_unmatched(all[i], warnings);
+    if (reshaper->lacks_labels)
+        warnings_add(warnings, true,
+                     "some samples' labels were left out when this profile was saved; use the "
+                     "original, or save it with a larger --meta-limit");
     for (size_t i = 0; i < reshaper->options->labels.list.count; i++)
         if (!reshaper->is_label_found[i])
             warnings_add(warnings, false, "--label '%s' matched nothing",

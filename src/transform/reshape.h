@@ -20,6 +20,7 @@ struct reshaper {
     struct patterns threads, focus, ignore, hide, root, rename;
     int64_t from_ns, to_ns;
     bool *is_label_found; /* by --label */
+    bool lacks_labels;
 };
 
 /* The caller releases it, even after a failure. */

@@ -1,6 +1,16 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { click, details, downloaded, hover, open, pixelAt, press, prof, tab } from "./viewer_page.js";
+import {
+  click,
+  details,
+  downloaded,
+  hover,
+  open,
+  pixelAt,
+  press,
+  prof,
+  tab,
+} from "./viewer_page.js";
 
 const STACKS = `# prof: {"version":1,"metric":"time","unit":"nanoseconds"}
 main;alpha 200000000 {"calls":4,"request":{"url":"/a","id":18446744073709551615},"prof.frames":[{},{"file":"a.c","line":7,"module":"liba.so"}]}
@@ -12,8 +22,14 @@ main;gamma 0 user=bob
 
 test("hover gives the numbers, the place and the metadata", async (t) => {
   const page = await open(t, STACKS);
-  assert.match(await hover(page, 0.1, 2), /^alpha Total 200.00 ms \(20.00%\) Self 200.00 ms \(20.00%\) Of parent 20.00% Calls 4 Mean per call 50.00 ms File a.c:7 Module liba.so request \{"url":"\/a"/);
-  assert.match(await hover(page, 0.5, 3), /^walk Total 600.00 ms \(60.00%\) Self 0 ns \(0.00%\) Of parent 100.00%/);
+  assert.match(
+    await hover(page, 0.1, 2),
+    /^alpha Total 200.00 ms \(20.00%\) Self 200.00 ms \(20.00%\) Of parent 20.00% Calls 4 Mean per call 50.00 ms File a.c:7 Module liba.so request \{"url":"\/a"/,
+  );
+  assert.match(
+    await hover(page, 0.5, 3),
+    /^walk Total 600.00 ms \(60.00%\) Self 0 ns \(0.00%\) Of parent 100.00%/,
+  );
   assert.equal(await hover(page, 0.1, 3), "");
   assert.equal(await page.locator("#picture").count(), 0);
 });
@@ -39,7 +55,9 @@ test("a click zooms and pins, and the address brings it back", async (t) => {
   await page.goBack();
   await page.getByRole("button", { name: "Reset zoom" }).waitFor({ state: "detached" });
   assert.match(await hover(page, 0.02, 2), /^alpha /);
-  await page.goto(`${page.url().split("#")[0]}#zoom=main,nope&view=x&search=%E0%A4&threads=9&range=a`);
+  await page.goto(
+    `${page.url().split("#")[0]}#zoom=main,nope&view=x&search=%E0%A4&threads=9&range=a`,
+  );
   await page.getByRole("status").getByText("No matches").waitFor();
 });
 
@@ -51,10 +69,17 @@ test("details show metadata under its origins, and copy", async (t) => {
     return page.evaluate(() => navigator.clipboard.readText());
   };
   await click(page, 0.1, 2);
-  assert.match(await details(page).innerText(), /calls\s4, self 4[^]*stdin:2[^]*request\s+url \/a\s+id 18446744073709551615/);
+  assert.match(
+    await details(page).innerText(),
+    /calls\s4, self 4[^]*stdin:2[^]*request\s+url \/a\s+id 18446744073709551615/,
+  );
   assert.equal(await copied("Copy name"), "alpha");
   assert.equal(await copied("Copy stack"), "main\nalpha");
-  assert.deepEqual(JSON.parse(await copied("Copy JSON")).metrics.time, { unit: "nanoseconds", self: 2e8, total: 2e8 });
+  assert.deepEqual(JSON.parse(await copied("Copy JSON")).metrics.time, {
+    unit: "nanoseconds",
+    self: 2e8,
+    total: 2e8,
+  });
   await page.keyboard.press("Escape");
   await click(page, 0.9, 2);
   assert.match(await details(page).innerText(), /stdin:5[^]*user ann[^]*stdin:6[^]*user bob/);
@@ -77,7 +102,11 @@ test("search is exact, tells its errors, and finds what is too narrow to see", a
   await page.keyboard.press("Enter");
   assert.match(await hover(page, 0.5, 4), /^speck Total 1.00 µs/);
   await status("a$");
-  for (const [button, name] of [["Next match", "beta"], ["Next match", "alpha"], ["Previous match", "beta"]]) {
+  for (const [button, name] of [
+    ["Next match", "beta"],
+    ["Next match", "alpha"],
+    ["Previous match", "beta"],
+  ]) {
     await press(page, button);
     assert.equal(await details(page).getByRole("heading").first().innerText(), name);
   }
@@ -95,7 +124,10 @@ test("focus, hide, fold and invert give what the command line gives", async (t) 
   await press(page, "Focus");
   await click(page, 0.5, 2);
   await press(page, "Hide");
-  assert.equal(await downloaded(page), prof(STACKS, "collapse", "--root", "beta", "--hide", "walk"));
+  assert.equal(
+    await downloaded(page),
+    prof(STACKS, "collapse", "--root", "beta", "--hide", "walk"),
+  );
   await page.getByRole("button", { name: "Focus: beta" }).click();
   assert.equal(await downloaded(page), prof(STACKS, "collapse", "--hide", "walk"));
 });
@@ -103,7 +135,10 @@ test("focus, hide, fold and invert give what the command line gives", async (t) 
 test("the keyboard moves through the tree, and is announced", async (t) => {
   const page = await open(t, STACKS);
   for (const key of ["ArrowUp", "ArrowUp", "ArrowRight"]) await page.keyboard.press(key);
-  assert.match(await page.locator("[aria-live]").textContent(), /^gamma, level 2\. Total 200.00 ms/);
+  assert.match(
+    await page.locator("[aria-live]").textContent(),
+    /^gamma, level 2\. Total 200.00 ms/,
+  );
   await page.keyboard.press("Enter");
   assert.match(await hover(page, 0.02, 2), /^gamma /);
   await page.keyboard.press("?");
@@ -111,8 +146,12 @@ test("the keyboard moves through the tree, and is announced", async (t) => {
 });
 
 test("it fills the window with the root in sight, sharply, light or dark", async (t) => {
-  const page = await open(t, `${"f;".repeat(300)}g 1\n`, [], { deviceScaleFactor: 2, colorScheme: "dark" });
-  const ground = () => page.locator(".prof").evaluate((element) => getComputedStyle(element).backgroundColor);
+  const page = await open(t, `${"f;".repeat(300)}g 1\n`, [], {
+    deviceScaleFactor: 2,
+    colorScheme: "dark",
+  });
+  const ground = () =>
+    page.locator(".prof").evaluate((element) => getComputedStyle(element).backgroundColor);
   assert.match(await hover(page, 0.5, 0), /^all /);
   await page.setViewportSize({ width: 800, height: 500 });
   await page.waitForFunction(() => Math.abs(document.querySelector("canvas").width - 2 * 770) < 30);
@@ -134,9 +173,24 @@ test("a diff shows both sides, what is gone, and a table by change", async (t) =
   assert.match(await hover(page, 0.3, 2), /^p /);
   await page.getByLabel("Side").selectOption("old");
   assert.match(await hover(page, 0.05, 2), /^gone /);
-  assert.deepEqual(await page.getByRole("listitem").allInnerTexts(), ["gone", "less", "same", "more", "new"]);
+  assert.deepEqual(await page.getByRole("listitem").allInnerTexts(), [
+    "gone",
+    "less",
+    "same",
+    "more",
+    "new",
+  ]);
   await tab(page, "Sandwich");
-  assert.deepEqual((await page.locator("tbody .name").allTextContents()).slice(0, 3), ["leaf", "gone", "fresh"]);
+  assert.deepEqual((await page.locator("tbody .name").allTextContents()).slice(0, 3), [
+    "leaf",
+    "gone",
+    "fresh",
+  ]);
   await tab(page, "Time order");
   assert.match(await page.getByRole("tabpanel").innerText(), /A diff has no time order/);
+});
+
+test("a run of frames too narrow to draw still shows", async (t) => {
+  const page = await open(t, Array.from({ length: 5000 }, (_, i) => `f${i} 1\n`).join(""));
+  assert.deepEqual(await pixelAt(page, 0.9, 1), [0xe3, 0xe5, 0xea, 255]);
 });

@@ -1,10 +1,22 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { click, details, downloaded, hover, open, pointAt, press, prof, tab, tableRows } from "./viewer_page.js";
+import {
+  click,
+  details,
+  downloaded,
+  hover,
+  open,
+  pointAt,
+  press,
+  prof,
+  tab,
+  tableRows,
+} from "./viewer_page.js";
 
 const RECORDING = readFileSync(new URL("../../examples/perf-script.txt.gz", import.meta.url));
-const sample = (thread, second, name) => `${thread} ${second}.000000: 1000000000 cpu-clock:\n\t 1 ${name} (/x)\n\n`;
+const sample = (thread, second, name) =>
+  `${thread} ${second}.000000: 1000000000 cpu-clock:\n\t 1 ${name} (/x)\n\n`;
 const TEN_SECONDS = [
   ...[0, 1, 2].map((second) => sample("app 1", second, "first")),
   "app 1 3.000000: PERF_RECORD_SWITCH OUT\napp 1 8.000000: PERF_RECORD_SWITCH IN\n",
@@ -24,11 +36,17 @@ async function drag(page, from, to) {
 test("the table agrees with prof top, by any metric and thread", async (t) => {
   const page = await open(t, RECORDING, ["--view", "sandwich"]);
   const check = async (...args) => {
-    const rows = prof(RECORDING, "top", "--limit", "0", ...args).split("\n").slice(3, -1).map((line) => line.trim().split(/ {2,}/));
-    const expected = new Map(rows.map((row) => [row[4], [`${row[0]} ${row[1]}`, `${row[2]} ${row[3]}`]]));
+    const rows = prof(RECORDING, "top", "--limit", "0", ...args)
+      .split("\n")
+      .slice(3, -1)
+      .map((line) => line.trim().split(/ {2,}/));
+    const expected = new Map(
+      rows.map((row) => [row[4], [`${row[0]} ${row[1]}`, `${row[2]} ${row[3]}`]]),
+    );
     const shown = await tableRows(page);
     assert.ok(shown.length > 100);
-    for (const [self, total, name] of shown) assert.deepEqual([self, total], expected.get(name), name);
+    for (const [self, total, name] of shown)
+      assert.deepEqual([self, total], expected.get(name), name);
     return shown;
   };
   await check();
@@ -75,7 +93,11 @@ test("the wheel zooms, a drag pans, and a range filters every view", async (t) =
   await page.mouse.wheel(0, -240);
   await page.getByRole("button", { name: "Reset zoom" }).waitFor();
   assert.match(await hover(page, 0.5, 1, FIRST_LANE), /^first /);
-  await drag(page, await pointAt(page, 0.99, 8, FIRST_LANE), await pointAt(page, 0.01, 8, FIRST_LANE));
+  await drag(
+    page,
+    await pointAt(page, 0.99, 8, FIRST_LANE),
+    await pointAt(page, 0.01, 8, FIRST_LANE),
+  );
   assert.match(await hover(page, 0.9, 1, FIRST_LANE), /^last /);
 
   const { x, y, width } = await page.getByRole("img", { name: "Minimap" }).boundingBox();
@@ -91,5 +113,8 @@ test("without time stamps the order is the input's, unless sorting lost it", asy
   assert.match(await ordered.getByRole("tabpanel").innerText(), /order of its input/);
   assert.match(await hover(ordered, 0.9, 0, FIRST_LANE), /^b This run 1, from 3 /);
   const sorted = await open(t, "a 2\nb 2\n", ["--view", "time-order"]);
-  assert.match(await sorted.getByRole("tabpanel").innerText(), /was lost[^]*perf script \| prof svg/);
+  assert.match(
+    await sorted.getByRole("tabpanel").innerText(),
+    /was lost[^]*perf script \| prof svg/,
+  );
 });

@@ -41,7 +41,10 @@ export async function newPage(t, options = {}) {
   const faults = [];
   page.setDefaultTimeout(20000);
   page.on("pageerror", (error) => faults.push(error.stack));
-  page.on("request", (request) => /^(file|blob):/.test(request.url()) || faults.push(request.url()));
+  page.on(
+    "request",
+    (request) => /^(file|blob):/.test(request.url()) || faults.push(request.url()),
+  );
   t.after(async () => {
     await page.close();
     assert.deepEqual(faults, []);
@@ -61,7 +64,12 @@ export const press = (page, name) => page.getByRole("button", { name, exact: tru
 export const tab = (page, name) => page.getByRole("tab", { name }).click();
 
 /** The middle of a flame graph's row, at a share of the width. */
-export async function pointAt(page, share, depth, { fromTop = false, canvas = 0, offset = 0 } = {}) {
+export async function pointAt(
+  page,
+  share,
+  depth,
+  { fromTop = false, canvas = 0, offset = 0 } = {},
+) {
   const { x, y, width, height } = await page.locator(".sheet canvas").nth(canvas).boundingBox();
   const rise = offset + (depth + 0.5) * ROW;
   return [x + share * width, fromTop ? y + rise : y + height - rise];
@@ -79,13 +87,19 @@ export async function click(page, ...place) {
 }
 
 export async function pixelAt(page, share, depth) {
-  const read = (canvas, [x, rise]) => [...canvas.getContext("2d").getImageData(x * canvas.width, canvas.height - rise * devicePixelRatio, 1, 1).data];
+  const read = (canvas, [x, rise]) => [
+    ...canvas
+      .getContext("2d")
+      .getImageData(x * canvas.width, canvas.height - rise * devicePixelRatio, 1, 1).data,
+  ];
   return page.locator(".sheet canvas").evaluate(read, [share, depth * ROW + 3]);
 }
 
 export async function tableRows(page) {
   const rows = page.getByRole("table", { name: "Functions" }).locator("tbody tr");
-  return rows.evaluateAll((all) => all.map((row) => [...row.cells].map((cell) => cell.textContent)));
+  return rows.evaluateAll((all) =>
+    all.map((row) => [...row.cells].map((cell) => cell.textContent)),
+  );
 }
 
 export async function downloaded(page) {

@@ -22,6 +22,7 @@ test_mistakes_are_named_with_the_way_out() {
     refuses 'missing.txt: cannot open' collapse "$TEXT" missing.txt
     refuses 'this is a folder' collapse .
     refuses "no metric 'alloc'; choose from: cpu-clock, samples" collapse --metric alloc "$TEXT"
+    has "$(prof --help)" '^  top +List functions'
     has "$(prof --version)" '^prof [0-9]+\.[0-9]+\.[0-9]+$'
 }
 
@@ -91,4 +92,18 @@ test_progress_shows_on_a_terminal_after_a_second() {
 test_locale_and_time_zone_change_nothing() {
     prof svg "$TEXT" >plain.svg
     LC_ALL=de_DE.UTF-8 TZ=Asia/Tokyo prof svg <"$TEXT" | cmp plain.svg -
+}
+
+test_a_file_that_shrinks_is_refused() {
+    local status=0
+    need strace
+    seq -f 'function_%g 1' 100000 >in.txt
+    # The delay holds prof between opening the file and reading it.
+    ASAN_OPTIONS=detect_leaks=0 strace -o trace -P "$PWD/in.txt" -e trace=read,lseek -e inject=read:delay_enter=1000000:when=1 \
+        "$PROF" collapse -j1 in.txt >out 2>err &
+    until grep -qs lseek trace; do kill -0 $! || skip "strace cannot run here"; done
+    truncate -s 1000 in.txt
+    wait $! || status=$?
+    equal "$status $(cat out)" '2 '
+    has "$(cat err)" 'shrank'
 }

@@ -59,3 +59,13 @@ test_merged_blocks_keep_each_entry_under_its_origins() {
 test_a_name_cannot_become_a_comment() {
     equal "$(prof collapse --rename 'a=# a' <<<'a;b 1' | prof collapse)" '#_a;b 1'
 }
+
+test_the_number_of_jobs_changes_nothing() {
+    local jobs
+    seq -f 'main;a_function_with_a_long_name_%06g 1' 50000 >half
+    { cat half && echo 'main;late 0.5 k=v' && cat half; } >in.txt
+    prof svg -j1 in.txt >one.svg
+    for jobs in 2 3; do
+        prof svg "-j$jobs" in.txt | cmp one.svg -
+    done
+}

@@ -33,6 +33,12 @@ test_any_header_field_may_be_absent() {
     done
     sample 'a 1    12     250000 cycles:' leaf >in.txt
     prints collapse in.txt <<<'a_1;leaf 250000'
+    sample '   12 ' leaf >in.txt
+    prints collapse in.txt <<<'leaf 1'
+    printf '%16s %5d %16x %s\n' 'a b' 12 4096 'leaf (/x)' >in.txt
+    prints collapse in.txt <<<'a_b;leaf 1'
+    printf '%16s %5d 1.000001: cycles: %16x %s\n' a 12 4096 'leaf+0x1 (/x) ilen: 2 insn: f2 0f' >in.txt
+    prints collapse in.txt <<<'a;leaf 1'
     sample '   12 1.000001:  9 cycles:' leaf >in.txt
     prints collapse in.txt <<<'leaf 9'
 }

@@ -9,11 +9,11 @@ with_unit() {
 }
 
 test_merge_pairs_metrics_by_unit() {
-    with_unit cpu nanoseconds 'a 1' >cpu && with_unit wall nanoseconds 'a 2' >wall
-    with_unit alloc bytes 'a 4' >alloc && echo 'a 8' >plain
-    prints merge --meta plain cpu wall < <(with_unit cpu nanoseconds 'a 11')
-    prints merge --metric cpu plain cpu <<<'a 9'
-    refuses 'units differ' merge plain cpu alloc
+    with_unit cpu nanoseconds 'a 1' >one && with_unit wall nanoseconds 'a 2' >two
+    with_unit alloc bytes 'a 4' >three && echo 'a 8' >plain
+    prints merge --meta plain one two < <(with_unit cpu nanoseconds 'a 11')
+    prints merge --metric cpu plain one <<<'a 9'
+    refuses 'units differ' merge plain one three
 }
 
 test_merge_reads_a_list_of_files() {
@@ -122,4 +122,26 @@ test_the_example_gate_writes_its_report_and_picture() {
     has "$(cat profile-diff.md)" 'FAIL \| parse'
     has "$(cat profile-diff.svg)" '<title>old \(100 → 0, gone\)</title>'
     has "$(prof top "$EXAMPLES/metadata.folded")" 'Per call'
+}
+
+test_anonymous_functions_pair_though_sampling_misses_some() {
+    printf 'm;(anonymous a.js:%s\n' '10) 1' '50) 1000' >old
+    printf 'm;(anonymous a.js:%s\n' '50) 1000' '90) 1' >new
+    has "$(prof diff old new)" ':50\) 1000 1000'
+    printf 'm;(anonymous a.js:%s\n' '3) 1' '12) 1' '52) 1000' >new
+    prints diff old new <<<$'m;(anonymous a.js:12) 1 1\nm;(anonymous a.js:3) 0 1\nm;(anonymous a.js:52) 1000 1000'
+    printf 'm;(anonymous a.js:%s\n' '10) 1000' '50) 1' >new
+    equal "$(gate --fail-over 5 old new)" 1
+}
+
+test_weight_that_moves_within_a_function_is_no_regression() {
+    printf 'f (a.py:1) 1000\nf (a.py:2) 3000\nread 1\nread_[k] 900\n' >old
+    printf 'f (a.py:1) 3000\nf (a.py:2) 1000\nread 900\nread_[k] 1\n' >new
+    equal "$(gate --fail-over 5 old new) $(cat report)" $'0 f (a.py) 4000 4000\nread 901 901'
+    equal "$(gate --fail-over 5 --by line old new)" 1
+    prints diff --pid <(echo 'app-1;f 2') <(echo 'app-7;f 3') <<<'app-7;f 2 3'
+}
+
+test_diffs_merge_into_a_diff() {
+    prints merge <(echo 'a 1 0') <(echo 'a 2 4') <<<'a 3 4'
 }

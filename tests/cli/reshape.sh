@@ -59,3 +59,8 @@ test_an_idle_or_invalid_expression_is_told() {
     warns "--label 'a=b' matched nothing" svg --label a=b "$TEXT"
     refuses 'not a valid regular expression' top --focus 'f(' "$TEXT"
 }
+
+test_labels_that_a_limit_dropped_are_told() {
+    printf 'f 2 user=a id=1\nf 1 user=a id=2\n' | prof collapse --meta --meta-limit 1 >saved
+    warns 'labels were left out' collapse --label user=a saved
+}

@@ -51,7 +51,8 @@ static void report(struct profile *profile)
     info_write(&out, profile, TEXT(""), &style);
     top_write(&out, profile, &(struct patterns){0}, &rows, &style);
     profile_init(&diff, KEEP_SOURCE | KEEP_NOTES);
-    if (compare_profiles(&diff, profile, profile, &(struct compare_options){true, true},
+    if (compare_profiles(&diff, profile, profile,
+                         &(struct compare_options){true, {.strip_hex = true, .is_strict = true}},
                          &(struct error){0}) == 0) {
         struct changes changes;
         changes_init(&changes, &diff, true, 1);

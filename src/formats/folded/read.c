@@ -40,8 +40,6 @@ static uint32_t frame_named(struct folded *folded, struct text name)
     struct profile *profile = folded->reader->profile;
     uint32_t string = profile_string(profile, name);
     ARRAY_EXTEND(folded->frames, (size_t)string + 1);
-    if (!folded->frames.at[string] && text_find_byte(name, '\r') != NOT_FOUND)
-        reader_fail(folded->reader, "a line ends in CR alone; `tr '\\r' '\\n'` mends that");
     if (!folded->frames.at[string])
         folded->frames.at[string] =
             profile_intern_frame(profile, (struct frame){.name = string}) + 1;

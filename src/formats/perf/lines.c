@@ -147,13 +147,25 @@ static void parse_period_and_event(struct text rest, struct perf_header *header)
 static const struct perf_header empty_header = {
     .pid = UNKNOWN_PID, .tid = UNKNOWN_PID, .time_ns = NO_TIME, .period = -1};
 
+/* With no time, event or call graph, a padded address after the task is all there is to go by. */
+static bool parse_sampled_header(struct text line, struct perf_header *header)
+{
+    struct text task = line;
+    struct text entry = perf_take_sampled_entry(&task);
+    if (!text_trim(task).size || text_first(entry) != ' ' || text_last(entry) != ')')
+        return false;
+    parse_task_and_period(task, header);
+    header->rest = entry;
+    return true;
+}
+
 bool perf_parse_header(struct text line, struct perf_header *header)
 {
     *header = empty_header;
     struct text time = find_time(line);
     struct text anchor = time.size ? time : find_event(line);
     if (!anchor.size)
-        return false;
+        return parse_sampled_header(line, header);
     struct text task = text_between(line.at, anchor.at);
     if (!time.size) {
         parse_task_and_period(task, header);
@@ -230,7 +242,7 @@ bool perf_parse_entry(struct text line, struct perf_entry *entry)
     *entry = (struct perf_entry){0};
     if (!number_parse_hex(text_take_word(&line), &entry->address))
         return false;
-    line = text_trim(line);
+    line = text_trim(text_head(line, MIN(text_find(line, " ilen: "), text_find(line, " insn: "))));
     size_t open = find_module(line);
     if (open != NOT_FOUND) {
         entry->module = without_offset(text_after(text_head(line, line.size - 1), open + 1));

@@ -23,7 +23,7 @@ enum bid perf_bid(const struct probe *probe)
                 perf_take_sampled_entry(&header.rest).size ||
                 (header.time_ns != NO_TIME && header.event.size && header.tid != UNKNOWN_PID);
             known++;
-        } else if (line.size && !strchr("# \t", line.at[0]) && perf_starts_with_entry(rest)) {
+        } else if (line.size && !strchr("#\t", line.at[0]) && perf_starts_with_entry(rest)) {
             has_sample = true;
         } else if (perf_parse_entry(line, &entry) || perf_is_source_line(line)) {
             known++;

@@ -308,7 +308,7 @@ static void read_odd_line(struct script *script, struct text line)
     if (text_starts(line, "PERF_RECORD_") || (script->is_in_record && is_blank(line.at[0])))
         return;
     line = buffer_set(&script->key, line); /* which the peek would move */
-    if (!script->sample.is_open && !is_blank(line.at[0]) &&
+    if (!script->sample.is_open && line.at[0] != '\t' &&
         perf_starts_with_entry(input_peek(reader->input, 32))) {
         struct perf_header header;
         struct buffer copy = {0};

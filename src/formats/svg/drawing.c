@@ -43,29 +43,8 @@ static void add_rect(struct drawing *drawing, const struct xml_element *rect)
     drawing->title_depth = 0;
 }
 
-void drawing_open_element(struct drawing *drawing, const struct xml_element *element)
+static void read_title(struct drawing *drawing, struct profile *profile, struct text title)
 {
-    struct scaled_unit unit;
-    if (unit_parse(xml_attribute(element, "data-unit"), &unit))
-        drawing->unit = unit.base;
-    if (text_is(element->name, "title"))
-        drawing->next.weight =
-            pool_intern(&drawing->weights, xml_attribute(element, "data-weight"));
-    else if (text_is(element->name, "rect") && element->depth == drawing->title_depth)
-        add_rect(drawing, element);
-}
-
-void drawing_close_element(struct drawing *drawing, struct profile *profile,
-                           const struct xml_element *element)
-{
-    enum {
-        DOCUMENT_TITLE_DEPTH = 2
-    };
-    if (element->depth < drawing->title_depth)
-        drawing->title_depth = 0;
-    if (!text_is(element->name, "title") || element->depth <= DOCUMENT_TITLE_DEPTH)
-        return;
-    struct text title = element->text;
     struct text name =
         text_head(title, text_last(title) == ')' ? text_find_last(title, " (") : title.size);
     struct text rest = text_after(title, name.size + 2);
@@ -78,7 +57,42 @@ void drawing_close_element(struct drawing *drawing, struct profile *profile,
         drawing->next.weight = pool_intern(&drawing->weights, buffer_text(&digits));
     buffer_release(&digits);
     drawing->next.name = profile_string(profile, name);
-    drawing->title_depth = element->depth;
+}
+
+void drawing_open_element(struct drawing *drawing, struct profile *profile,
+                          const struct xml_element *element)
+{
+    struct scaled_unit unit;
+    if (unit_parse(xml_attribute(element, "data-unit"), &unit))
+        drawing->unit = unit.base;
+    if (text_is(element->name, "title"))
+        drawing->next.weight =
+            pool_intern(&drawing->weights, xml_attribute(element, "data-weight"));
+    if (!text_is(element->name, "rect"))
+        return;
+    /* Early versions of flamegraph.pl have no titles, and pass the same words to a script. */
+    struct text call = xml_attribute(element, "onmouseover");
+    if (element->depth == drawing->title_depth) {
+        add_rect(drawing, element);
+    } else if (text_drop_prefix(&call, "s('") && text_drop_suffix(&call, "')")) {
+        drawing->next.weight = 0;
+        read_title(drawing, profile, call);
+        add_rect(drawing, element);
+    }
+}
+
+void drawing_close_element(struct drawing *drawing, struct profile *profile,
+                           const struct xml_element *element)
+{
+    enum {
+        DOCUMENT_TITLE_DEPTH = 2
+    };
+    if (element->depth < drawing->title_depth)
+        drawing->title_depth = 0;
+    if (text_is(element->name, "title") && element->depth > DOCUMENT_TITLE_DEPTH) {
+        read_title(drawing, profile, element->text);
+        drawing->title_depth = element->depth;
+    }
 }
 
 static int by_row_and_place(const void *left, const void *right, void *root_is_on_top)
@@ -95,7 +109,9 @@ static bool sort_from_root(struct drawing *drawing, const struct profile *profil
     for (int on_top = 0; on_top < 2 && drawing->frames.count > 1; on_top++) {
         ARRAY_SORT(drawing->frames, by_row_and_place, &(bool){on_top});
         const struct drawn_frame *first = drawing->frames.at;
-        if (text_is(profile_text(profile, first->name), "all") && first[1].y != first->y)
+        if (text_is_any(profile_text(profile, first->name),
+                        (const char *const[]){"all", "all samples", NULL}) &&
+            first[1].y != first->y)
             return true;
     }
     return false;

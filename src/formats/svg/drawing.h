@@ -21,7 +21,8 @@ struct drawing {
     enum unit unit;
 };
 
-void drawing_open_element(struct drawing *drawing, const struct xml_element *element);
+void drawing_open_element(struct drawing *drawing, struct profile *profile,
+                          const struct xml_element *element);
 void drawing_close_element(struct drawing *drawing, struct profile *profile,
                            const struct xml_element *element);
 int drawing_add_stacks(struct drawing *drawing, struct reader *reader);

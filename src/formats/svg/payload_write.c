@@ -281,7 +281,7 @@ static void add_deflated(struct buffer *out, z_stream *zlib, struct text bytes, 
     } while (bytes.size);
 }
 
-static void add_element(struct buffer *out, const struct packer *packer)
+static void add_element(struct buffer *out, const struct packer *packer, size_t metrics_start)
 {
     enum {
         QUICK_LEVEL = 2
@@ -293,7 +293,11 @@ static void add_element(struct buffer *out, const struct packer *packer)
         memory_exhausted();
     add_strings(&strings, packer);
     add_deflated(&packed, &zlib, buffer_text(&strings), Z_BLOCK);
-    add_deflated(&packed, &zlib, buffer_text(&packer->body), Z_FINISH);
+    add_deflated(&packed, &zlib, text_head(buffer_text(&packer->body), metrics_start), Z_BLOCK);
+    /* Samples and their times repeat only in runs, and looking further for matches is slow. */
+    deflateParams(&zlib, QUICK_LEVEL, Z_RLE);
+    packed.size = zlib.total_out;
+    add_deflated(&packed, &zlib, text_after(buffer_text(&packer->body), metrics_start), Z_FINISH);
     deflateEnd(&zlib);
 
     buffer_printf(out, "<metadata><profile xmlns=\"" PAYLOAD_NAMESPACE "\" version=\"%d\">\n",
@@ -328,10 +332,11 @@ void payload_write(struct buffer *out, const struct profile *profile, const stru
     put_frames(&packer);
     put_nodes(&packer);
     put_cells(&packer);
+    size_t metrics_start = packer.body.size;
     put(&packer, profile->metrics.count);
     for (uint32_t metric = 0; metric < profile->metrics.count; metric++)
         put_metric(&packer, metric);
-    add_element(out, &packer);
+    add_element(out, &packer, metrics_start);
 
     buffer_release(&packer.body);
     ARRAY_RELEASE(packer.strings);

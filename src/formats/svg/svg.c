@@ -21,7 +21,7 @@ static int open_element(void *state, const struct xml_element *element)
 {
     struct svg *svg = state;
     int64_t version;
-    drawing_open_element(&svg->drawing, element);
+    drawing_open_element(&svg->drawing, svg->reader->profile, element);
     if (!text_is(element->name, "profile") ||
         !number_parse_integer(xml_attribute(element, "version"), &version))
         return 0;

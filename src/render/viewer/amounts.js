@@ -45,10 +45,11 @@ export function inUnit(value, unit, resolution) {
  * @param {number} weight
  * @param {Metric} metric
  * @param {Settings} settings
+ * @param {number} [resolution]
  */
-export function amountOf(weight, metric, { countName, factor }) {
+export function amountOf(weight, metric, { countName, factor }, resolution) {
   const value = (weight * factor) / metric.scale;
-  return countName ? `${grouped(value)} ${countName}` : inUnit(value, metric.unit);
+  return countName ? `${grouped(value)} ${countName}` : inUnit(value, metric.unit, resolution);
 }
 
 /**
@@ -56,7 +57,7 @@ export function amountOf(weight, metric, { countName, factor }) {
  * @param {number} whole
  */
 export function percent(part, whole) {
-  return whole ? `${((100 * part) / whole).toFixed(2)}%` : "-";
+  return whole ? `${((100 * part) / Math.abs(whole)).toFixed(2)}%` : "-";
 }
 
 /**
@@ -65,7 +66,7 @@ export function percent(part, whole) {
  */
 export function relativeChange(old, now) {
   if (old === now) return "same";
-  return !old ? "new" : !now ? "gone" : (now > old ? "+" : "") + percent(now - old, Math.abs(old));
+  return !old ? "new" : !now ? "gone" : (now > old ? "+" : "") + percent(now - old, old);
 }
 
 /**

@@ -243,9 +243,12 @@ export class App {
     this.details.preview(facts);
   }
 
-  /** @param {number} weight in the metric that is shown */
-  amount(weight) {
-    return amountOf(weight, this.selection.metric, this.settings);
+  /**
+   * @param {number} weight in the metric that is shown
+   * @param {number} [resolution]
+   */
+  amount(weight, resolution) {
+    return amountOf(weight, this.selection.metric, this.settings, resolution);
   }
 
   /** @param {Tree} tree */

@@ -6,7 +6,7 @@
 const LEAST_PIXELS = 0.5;
 
 /**
- * `marks` are the places of matches that are too narrow to draw.
+ * `marks` are the places of matches that are too narrow to draw, and `crowds` are runs of such blocks.
  * @param {Tree} tree
  * @param {number} zoom the block that fills the width
  * @param {number} width in pixels
@@ -18,15 +18,22 @@ export function layOutFlame(tree, zoom, width, { byWeight, leastWhole, holds }) 
   const rows = [0, ...tree.path(zoom)].map((block, depth) => ({ block, depth, x: 0, width }));
   const zoomDepth = rows.length - 1;
   const marks = [];
+  const crowds = [];
   for (let i = zoomDepth; i < rows.length; i++) {
     const depth = rows[i].depth + 1;
-    let [x, lastMark] = [rows[i].x, -1];
+    let [x, lastMark, crowdStart] = [rows[i].x, -1, rows[i].x];
     for (const block of tree.children(rows[i].block, byWeight)) {
       const size = weight[block] * scale;
-      if (size >= LEAST_PIXELS) rows.push({ block, depth, x, width: size });
-      else if (holds?.[block] && x - lastMark >= 1) marks.push({ depth, x: (lastMark = x) });
+      if (size >= LEAST_PIXELS) {
+        if (x - crowdStart >= 1) crowds.push({ depth, x: crowdStart, width: x - crowdStart });
+        rows.push({ block, depth, x, width: size });
+        crowdStart = x + size;
+      } else if (holds?.[block] && x - lastMark >= 1) {
+        marks.push({ depth, x: (lastMark = x) });
+      }
       x += size;
     }
+    if (x - crowdStart >= 1) crowds.push({ depth, x: crowdStart, width: x - crowdStart });
   }
-  return { rows, marks, zoomDepth, depth: rows[rows.length - 1].depth + 1 };
+  return { rows, marks, crowds, zoomDepth, depth: rows[rows.length - 1].depth + 1 };
 }

@@ -110,6 +110,19 @@ export class FlameGraph {
           depth < this.layout.zoomDepth,
         );
     }
+    for (const { depth, x, width } of this.layout.crowds) {
+      const y = this.yOf(depth);
+      if (!surface.shows(y, height)) continue;
+      surface.context.fillStyle = app.theme.line;
+      surface.context.fillRect(x, y, width, height - 1);
+      surface.context.fillStyle = app.theme.faint;
+      if (width > 330)
+        surface.context.fillText(
+          "Frames too narrow to draw: search, or see Sandwich",
+          x + 4,
+          y + height * 0.7,
+        );
+    }
     surface.context.fillStyle = cssColor(app.theme.match);
     for (const { depth, x } of this.layout.marks)
       surface.context.fillRect(Math.min(x, surface.width - 2), this.yOf(depth), 2, height - 1);

@@ -1,7 +1,6 @@
 // Above the lanes: the whole recording in small, and the axis of what the lanes show.
 
 import { h } from "./dom.js";
-import { spanAfter } from "./lanes.js";
 import { prepareCanvas } from "./surface.js";
 import { ticksBetween } from "./time_layout.js";
 /** @import { TimeView } from "./time_view.js" */
@@ -30,11 +29,11 @@ export class Minimap {
   activity(width) {
     const { shown, lanes, depths, shape } = this.view;
     const heights = new Float64Array(width);
-    for (const lane of shown.slice(0, 500)) {
-      for (let x = 0, span = 0; x < width; x++) {
-        span = spanAfter(lane, (x / width) * lanes.end, span);
-        if (lane.start[span] < ((x + 1) / width) * lanes.end)
-          heights[x] += depths[shape.blockOf[lane.cell[span]]] ?? 0;
+    for (const { cell, start, end } of shown) {
+      for (let i = 0, x = 0; i < cell.length; i++) {
+        const depth = depths[shape.blockOf[cell[i]]] ?? 0;
+        x = Math.max(x, Math.floor((start[i] / lanes.end) * width));
+        for (; x < Math.min((end[i] / lanes.end) * width, width); x++) heights[x] += depth;
       }
     }
     const highest = heights.reduce((a, b) => Math.max(a, b), 1);

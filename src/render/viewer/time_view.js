@@ -77,10 +77,9 @@ export class TimeView {
    * @param {number} [resolution]
    */
   placeText(place, resolution) {
-    const { hasClock, metric } = this.lanes;
-    return hasClock
+    return this.lanes.hasClock
       ? inUnit(place, "nanoseconds", resolution)
-      : inUnit(place / metric.scale, metric.unit, resolution);
+      : this.app.amount(place, resolution);
   }
 
   update() {

@@ -172,7 +172,7 @@ export class Toolbar {
     const total = app.amount(now.total[0]);
     const weight = old
       ? `${app.amount(old.total[0])} \u2192 ${total} (${relativeChange(old.total[0], now.total[0])})`
-      : unit === "none" || settings.countName
+      : unit === "none" || name === "time" || settings.countName
         ? total
         : `${total} ${name}`;
     const paths = profile.facts.find(([key]) => key === "paths");

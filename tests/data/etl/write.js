@@ -35,8 +35,8 @@ function pack(bytes) {
     return Buffer.from(out);
 }
 
-function buffer(isPacked, records) {
-    const plain = join(records.map((record) => padded(record, 8)));
+function buffer(isPacked, contents) {
+    const plain = join(contents.map((record) => padded(record, 8)));
     const body = isPacked ? pack(plain) : join(plain, Buffer.alloc(16, 0xff));
     return join(u32(72 + body.length), zeros(44), u32(72 + plain.length), u16(isPacked ? 0x40 : 0),
                 zeros(18), body);
