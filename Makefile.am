@@ -24,9 +24,12 @@ libprof_a_SOURCES = \
 	src/base/number.c src/base/number.h \
 	src/base/output.c src/base/output.h \
 	src/base/pool.c src/base/pool.h \
+	src/base/real.c src/base/real.h \
 	src/base/scan.c src/base/scan.h \
 	src/base/scan_block.c \
+	src/base/search.h \
 	src/base/text.c src/base/text.h \
+	src/base/time_units.h \
 	src/base/utf8.c src/base/utf8.h \
 	src/base/warnings.c src/base/warnings.h \
 	src/cli/cmd_collapse.c \
@@ -52,6 +55,7 @@ libprof_a_SOURCES = \
 	src/formats/apple/sample.c \
 	src/formats/apple/xctrace.c \
 	src/formats/callgraph/callgrind.c \
+	src/formats/callgraph/event_units.c src/formats/callgraph/event_units.h \
 	src/formats/callgraph/gprof.c \
 	src/formats/callgraph/graph.c src/formats/callgraph/graph.h \
 	src/formats/callgraph/order.c src/formats/callgraph/order.h \
@@ -77,7 +81,7 @@ libprof_a_SOURCES = \
 	src/formats/dotnet/tally.c src/formats/dotnet/tally.h \
 	src/formats/dotnet/xpress.c src/formats/dotnet/xpress.h \
 	src/formats/firefox/firefox.c \
-	src/formats/firefox/process.h \
+	src/formats/firefox/process.c src/formats/firefox/process.h \
 	src/formats/firefox/samples.c \
 	src/formats/firefox/stacks.c \
 	src/formats/firefox/table.c src/formats/firefox/table.h \
@@ -182,6 +186,7 @@ libprof_a_SOURCES = \
 	src/formats/svg/payload_write.c \
 	src/formats/svg/svg.c \
 	src/formats/table.c \
+	src/formats/trace/floating.c \
 	src/formats/trace/nest.c \
 	src/formats/trace/sampled.c src/formats/trace/sampled.h \
 	src/formats/trace/tracks.c src/formats/trace/tracks.h \
@@ -247,6 +252,7 @@ libprof_a_SOURCES = \
 	src/symbols/symbol_table.c src/symbols/symbol_table.h \
 	src/symbols/symbolizer.c src/symbols/symbolizer.h \
 	src/symbols/unwinder.c src/symbols/unwinder.h \
+	src/transform/alignment.c src/transform/alignment.h \
 	src/transform/compare.c src/transform/compare.h \
 	src/transform/identity.c src/transform/identity.h \
 	src/transform/limit.c src/transform/limit.h \

@@ -1,12 +1,12 @@
 #include "cli/progress.h"
 
+#include "base/time_units.h"
 #include "model/unit.h"
 
 #include <stdio.h>
 #include <time.h>
 #include <unistd.h>
 
-#define SECOND_NS 1000000000L
 #define WIPE_LINE "\r\033[K"
 
 static void show(const struct progress *progress)

@@ -90,7 +90,8 @@ static bool has_only_carriage_returns(struct text head)
 static struct detection detect_from(struct input *input, size_t start)
 {
     struct text head = text_trim_start(text_after(input_peek(input, FIRST_PROBE_BYTES), start));
-    struct detection found = {.bid = BID_CERTAIN, .why = head.size ? NULL : "it is empty"};
+    struct detection found = {.bid = BID_CERTAIN,
+                              .why = head.size || !input->at_end ? NULL : "it is empty"};
     if (text_first(head) == '{' || text_first(head) == '[') {
         bool is_json;
         found.format = detect_json(input, start, &is_json);

@@ -53,12 +53,6 @@ bool nesting_leave(struct nesting *nesting, int64_t time)
     return true;
 }
 
-void nesting_leave_all(struct nesting *nesting, int64_t time)
-{
-    advance(nesting, time);
-    nesting->open.count = 0;
-}
-
 void nesting_release(struct nesting *nesting)
 {
     ARRAY_RELEASE(nesting->open);

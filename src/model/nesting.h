@@ -28,7 +28,6 @@ void nesting_enter(struct nesting *nesting, uint32_t cell, int64_t time);
 
 /* Closes the top. False if nothing is open. */
 bool nesting_leave(struct nesting *nesting, int64_t time);
-void nesting_leave_all(struct nesting *nesting, int64_t time);
 
 void nesting_release(struct nesting *nesting);
 

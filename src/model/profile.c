@@ -89,15 +89,20 @@ uint32_t profile_named_frame(struct profile *profile, struct text name)
     return profile_intern_frame(profile, (struct frame){.name = profile_string(profile, name)});
 }
 
+bool profile_check_depth(struct profile *profile, size_t depth)
+{
+    if (depth > MAX_DEPTH)
+        error_set(&profile->fault, "a stack is deeper than the limit of 1,000,000 frames");
+    return depth <= MAX_DEPTH;
+}
+
 uint32_t profile_child(struct profile *profile, uint32_t parent, uint32_t frame)
 {
     struct node *above = &profile->nodes.at[parent];
     uint32_t depth = above->depth + 1;
     uint32_t child = (uint32_t)profile->nodes.count;
-    if (depth > MAX_DEPTH) {
-        error_set(&profile->fault, "a stack is deeper than the limit of 1,000,000 frames");
+    if (!profile_check_depth(profile, depth))
         return parent;
-    }
     if (child == NO_ID)
         memory_exhausted();
     if (above->first_child == NO_ID) {

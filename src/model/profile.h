@@ -124,6 +124,9 @@ static inline struct text profile_frame_name(const struct profile *profile, uint
     return profile_text(profile, profile->frames.at[frame].name);
 }
 
+/* For a reader that gathers a stack first: sets `fault` as soon as it is too deep. */
+bool profile_check_depth(struct profile *profile, size_t depth);
+
 uint32_t profile_child(struct profile *profile, uint32_t parent, uint32_t frame);
 
 /* The node of a whole stack below `parent`. */

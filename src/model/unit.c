@@ -1,11 +1,10 @@
 #include "model/unit.h"
 
 #include "base/number.h"
+#include "base/time_units.h"
 
 #include <math.h>
 #include <strings.h>
-
-#define SECOND_NS INT64_C(1000000000)
 
 static const struct {
     const char *symbol, *other_spellings;

@@ -1,6 +1,7 @@
 #include "transform/stacks.h"
 
 #include "model/copy.h"
+#include "model/tree.h"
 #include "parse/symbol.h"
 
 enum match {
@@ -113,31 +114,72 @@ void stacks_rename(struct profile *profile, const char *by, struct patterns *ren
     buffer_release(&name);
 }
 
+/* What entering a block changed of the folded stack, to be undone on leaving it. */
+struct undo {
+    uint32_t depth, replaced_node, replaced_depth, name;
+};
+
+/* The folded stack on the way down the tree. Beyond its depth lie leftovers. */
+struct folding {
+    ARRAY(uint32_t) nodes; /* by depth */
+    uint32_t depth;
+    uint32_t *depths; /* by name: where it was last put */
+    ARRAY(struct undo) undos;
+};
+
+static void leave_block(struct folding *folding)
+{
+    struct undo undo = folding->undos.at[--folding->undos.count];
+    folding->nodes.at[undo.depth + 1] = undo.replaced_node;
+    folding->depths[undo.name] = undo.replaced_depth;
+    folding->depth = undo.depth;
+}
+
+static uint32_t enter_block(struct folding *folding, struct copy *copy, uint32_t source_frame)
+{
+    struct profile *folded = copy->target;
+    uint32_t frame = copy_frame(copy, source_frame);
+    uint32_t name = copy->source->frames.at[source_frame].name;
+    uint32_t depth = folding->depths[name];
+    ARRAY_EXTEND(folding->nodes, (size_t)folding->depth + 2);
+    uint32_t *nodes = folding->nodes.at;
+    ARRAY_PUSH(folding->undos,
+               (struct undo){folding->depth, nodes[folding->depth + 1], depth, name});
+    if (!depth || depth > folding->depth ||
+        folded->frames.at[folded->nodes.at[nodes[depth]].frame].name !=
+            folded->frames.at[frame].name) {
+        depth = folding->depths[name] = folding->depth + 1;
+        nodes[depth] = profile_child(folded, nodes[depth - 1], frame);
+    }
+    folding->depth = depth;
+    return nodes[depth];
+}
+
 void stacks_fold_recursion(struct profile *profile)
 {
     struct profile folded;
     struct copy copy;
+    struct ranking ranking;
+    struct tree tree;
     copy_begin_rewrite(&copy, &folded, profile);
-    /* By name: the least depth at which it has been put, above which the search can stop. */
-    uint32_t *least_depths = memory_new(pool_size(&profile->strings), sizeof *least_depths);
-    for (size_t i = 1; i < profile->nodes.count; i++) {
-        const struct node *node = &profile->nodes.at[i];
-        uint32_t frame = copy_frame(&copy, node->frame);
-        uint32_t *least = &least_depths[profile->frames.at[node->frame].name];
-        const struct node *twins = folded.nodes.at;
-        uint32_t open = copy.nodes[node->parent];
-        while (*least && twins[open].depth >= *least &&
-               folded.frames.at[twins[open].frame].name != folded.frames.at[frame].name)
-            open = twins[open].parent;
-        if (!*least || twins[open].depth < *least)
-            open = profile_child(&folded, copy.nodes[node->parent], frame);
-        if (!*least || folded.nodes.at[open].depth < *least)
-            *least = folded.nodes.at[open].depth;
-        copy.nodes[i] = open;
+    ranking_init(&ranking, profile, NULL);
+    tree_init(&tree, profile, &ranking, ranking.detail);
+    struct folding folding = {.depths = memory_new(pool_size(&profile->strings), sizeof(uint32_t))};
+    uint32_t *twins = memory_new(tree.blocks.count, sizeof *twins);
+    for (size_t block = 1; block < tree.blocks.count; block++) {
+        while (folding.undos.count >= tree.blocks.at[block].depth)
+            leave_block(&folding);
+        twins[block] = enter_block(&folding, &copy, tree.blocks.at[block].frame);
     }
-    free(least_depths);
-    copy_cells(&copy);
+    for (uint32_t i = 0; i < profile->cells.count; i++)
+        copy_cell(&copy, i, twins[tree.block_of_node[profile->cells.at[i].node]]);
     copy_end_rewrite(&copy, profile);
+    free(twins);
+    free(folding.depths);
+    ARRAY_RELEASE(folding.nodes);
+    ARRAY_RELEASE(folding.undos);
+    tree_release(&tree);
+    ranking_release(&ranking);
 }
 
 void stacks_reverse(struct profile *profile)

@@ -18,6 +18,7 @@ test_stacks_are_chosen_by_their_frames() {
 test_stacks_are_reshaped() {
     reshapes --reverse 'b;a;b;m 4|b;a;m 1|c;a;a;m 2|m 8'
     reshapes --fold-recursion 'm 8|m;a;b 1|m;a;c 2|m;b 4'
+    equal "$(printf 'a;b;a;c;b 1\na;b;c;b 2\n' | prof collapse --fold-recursion)" $'a;b 2\na;c;b 1'
     reshapes --rename '^(a|b)$=<\1=>' --rename 'm*=' --focus c ';<a=>;<a=>;c 2'
     equal "$(prof collapse --rename '[0-9]+=N' <<<'t1.22;f3 1')" 'tN.N;fN 1'
 }

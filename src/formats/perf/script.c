@@ -33,6 +33,7 @@ struct sample {
     uint32_t task;
     int64_t tid, time_ns, period;
     uint64_t line;
+    size_t depth;
     struct perf_event event;
     struct buffer rest;   /* of its header */
     struct buffer chain;  /* the lines so far, when they are read one by one */
@@ -233,7 +234,7 @@ static void open_sample(struct script *script, const struct known_header *known,
     sample->time_ns = header->time_ns;
     sample->period = header->period < 0 ? 1 : header->period;
     sample->line = script->reader->input->line;
-    sample->chain.size = 0;
+    sample->chain.size = sample->depth = 0;
     sample->may_have_source = false;
     buffer_set(&sample->rest, header->rest);
     read_chain_quickly(script);
@@ -342,6 +343,7 @@ static void read_line(struct script *script, struct text line)
     } else if (sample->is_open && perf_parse_entry(line, &entry) &&
                (is_blank(line.at[0]) || entry.module.size)) {
         add_to_chain(sample, line, true);
+        profile_check_depth(script->reader->profile, ++sample->depth);
     } else {
         read_odd_line(script, line);
     }
