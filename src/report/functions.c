@@ -43,41 +43,52 @@ struct function_weight *functions_weigh(const struct functions *functions, uint3
 static int heaviest_first(const void *left, const void *right, void *context)
 {
     (void)context;
-    const struct call_edge *a = left;
-    const struct call_edge *b = right;
+    const struct neighbour *a = left;
+    const struct neighbour *b = right;
     int order = COMPARE(number_magnitude(b->weight), number_magnitude(a->weight));
-    return order ? order : COMPARE(pair_key(a->caller, a->callee), pair_key(b->caller, b->callee));
+    return order ? order : COMPARE(a->function, b->function);
 }
 
-void functions_find_edges(const struct functions *functions, const bool *is_chosen,
-                          struct call_edges *edges)
+struct neighbours *functions_find_neighbours(const struct functions *functions,
+                                             const bool *is_chosen, enum direction direction)
 {
     const struct tree *tree = &functions->tree;
+    struct neighbours *found = memory_new(functions->ranking.count, sizeof *found);
     int64_t *totals = tree_self_weights(tree, functions->profile, functions->profile->metric);
     tree_accumulate(tree, totals);
-    struct map numbers = {0};
-    ARRAY(uint32_t) open_until = {0}; /* by edge */
+    /* By call: its place in its list, and the end of the last block that counted for it. */
+    struct map places = {0};
+    struct map open_until = {0};
     for (size_t block = 1; block < tree->blocks.count; block++) {
-        uint32_t parent = tree->blocks.at[block].parent;
+        size_t parent = tree->blocks.at[block].parent;
         if (!parent || !totals[block])
             continue;
-        struct call_edge edge = {functions_of_block(functions, parent),
-                                 functions_of_block(functions, block), 0};
-        if (!is_chosen[edge.caller] && !is_chosen[edge.callee])
+        uint32_t function = functions_of_block(functions, direction == CALLERS ? block : parent);
+        uint32_t other = functions_of_block(functions, direction == CALLERS ? parent : block);
+        if (!is_chosen[function])
             continue;
-        uint32_t *number = map_at(&numbers, pair_key(edge.caller, edge.callee));
-        if (*number == NO_ID) {
-            *number = (uint32_t)edges->list.count;
-            ARRAY_PUSH(edges->list, edge);
-            ARRAY_PUSH(open_until, 0);
+        uint32_t *place = map_at(&places, pair_key(function, other));
+        uint32_t *until = map_at(&open_until, pair_key(function, other));
+        if (*place == NO_ID) {
+            *place = (uint32_t)found[function].list.count;
+            ARRAY_PUSH(found[function].list, (struct neighbour){other, 0});
+        } else if (block < *until) {
+            continue;
         }
-        if (block >= open_until.at[*number]) {
-            edges->list.at[*number].weight += totals[block];
-            open_until.at[*number] = tree->blocks.at[block].end;
-        }
+        found[function].list.at[*place].weight += totals[block];
+        *until = tree->blocks.at[block].end;
     }
-    ARRAY_SORT(edges->list, heaviest_first, NULL);
-    ARRAY_RELEASE(open_until);
-    map_release(&numbers);
+    for (size_t i = 0; i < functions->ranking.count; i++)
+        ARRAY_SORT(found[i].list, heaviest_first, NULL);
+    map_release(&places);
+    map_release(&open_until);
     free(totals);
+    return found;
+}
+
+void functions_free_neighbours(const struct functions *functions, struct neighbours *neighbours)
+{
+    for (size_t i = 0; neighbours && i < functions->ranking.count; i++)
+        ARRAY_RELEASE(neighbours[i].list);
+    free(neighbours);
 }

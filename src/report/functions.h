@@ -32,17 +32,23 @@ static inline struct text functions_name(const struct functions *functions, size
 /* By function; zeros for a metric of NO_ID. The caller frees the array. */
 struct function_weight *functions_weigh(const struct functions *functions, uint32_t metric);
 
-struct call_edge {
-    uint32_t caller, callee;
+struct neighbour {
+    uint32_t function;
     int64_t weight; /* of the stacks that have this call, each counted once */
 };
 
-struct call_edges {
-    ARRAY(struct call_edge) list; /* heaviest first */
+struct neighbours {
+    ARRAY(struct neighbour) list; /* heaviest first */
 };
 
-/* The calls from or to the chosen functions, in the profile's metric. */
-void functions_find_edges(const struct functions *functions, const bool *is_chosen,
-                          struct call_edges *edges);
+enum direction {
+    CALLERS,
+    CALLEES,
+};
+
+/* By function: the callers or callees of the chosen ones, in the profile's metric. */
+struct neighbours *functions_find_neighbours(const struct functions *functions,
+                                             const bool *is_chosen, enum direction direction);
+void functions_free_neighbours(const struct functions *functions, struct neighbours *neighbours);
 
 #endif

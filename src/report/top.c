@@ -15,11 +15,11 @@ struct top {
     const struct report_style *style;
     const struct metric *metric;
     int64_t whole;
-    bool has_calls, has_edges;
+    bool has_calls, has_neighbours;
     struct functions functions;
     ARRAY(struct row) rows;
     size_t shown;
-    struct call_edges edges;
+    struct neighbours *neighbours[2]; /* by direction */
 };
 
 static int compare_rows(const void *left, const void *right, void *sort)
@@ -44,7 +44,7 @@ static void gather_rows(struct top *top, struct patterns *chosen, const struct r
     struct function_weight *calls = functions_weigh(&top->functions, calls_metric);
     for (uint32_t i = 0; i < top->functions.ranking.count; i++)
         if ((weights[i].self || weights[i].total || calls[i].self) &&
-            (!top->has_edges || patterns_match(chosen, functions_name(&top->functions, i))))
+            (!top->has_neighbours || patterns_match(chosen, functions_name(&top->functions, i))))
             ARRAY_PUSH(top->rows,
                        (struct row){i, weights[i].self, weights[i].total, calls[i].self});
     free(weights);
@@ -55,8 +55,8 @@ static void gather_rows(struct top *top, struct patterns *chosen, const struct r
     bool *is_shown = memory_new(top->functions.ranking.count, sizeof *is_shown);
     for (size_t i = 0; i < top->shown; i++)
         is_shown[top->rows.at[i].function] = true;
-    if (top->has_edges)
-        functions_find_edges(&top->functions, is_shown, &top->edges);
+    for (enum direction way = CALLERS; top->has_neighbours && way <= CALLEES; way++)
+        top->neighbours[way] = functions_find_neighbours(&top->functions, is_shown, way);
     free(is_shown);
 }
 
@@ -100,29 +100,20 @@ static void write_functions(const struct top *top)
     table_write(&table, top->out, top->style);
 }
 
-/* The other end of an edge from or to a function, or NO_ID. */
-static uint32_t neighbour(const struct call_edge *edge, uint32_t function, bool callers)
-{
-    if ((callers ? edge->callee : edge->caller) != function)
-        return NO_ID;
-    return callers ? edge->caller : edge->callee;
-}
-
-static void write_neighbours(const struct top *top, const struct row *row, bool callers)
+static void write_neighbours(const struct top *top, const struct row *row, enum direction way)
 {
     struct table table = {0};
     struct buffer heading = {0};
-    buffer_printf(&heading, "%s of %s", callers ? "Callers" : "Callees",
+    buffer_printf(&heading, "%s of %s", way == CALLERS ? "Callers" : "Callees",
                   functions_name(&top->functions, row->function).at);
     table_add_column(&table, "Weight", COLUMN_NUMBER);
     table_add_column(&table, "Share", COLUMN_NUMBER);
     table_add_column(&table, buffer_string(&heading), COLUMN_TEXT);
-    for (size_t i = 0; i < top->edges.list.count; i++) {
-        uint32_t other = neighbour(&top->edges.list.at[i], row->function, callers);
-        if (other == NO_ID)
-            continue;
-        add_weight_cells(top, &table, top->edges.list.at[i].weight, row->total);
-        buffer_add(table_add_cell(&table, TONE_PLAIN), functions_name(&top->functions, other));
+    const struct neighbours *others = &top->neighbours[way][row->function];
+    for (size_t i = 0; i < others->list.count; i++) {
+        add_weight_cells(top, &table, others->list.at[i].weight, row->total);
+        buffer_add(table_add_cell(&table, TONE_PLAIN),
+                   functions_name(&top->functions, others->list.at[i].function));
     }
     buffer_add_byte(top->out, '\n');
     table_write(&table, top->out, top->style);
@@ -142,27 +133,23 @@ static void write_tables(const struct top *top)
     buffer_add_byte(top->out, '\n');
     buffer_release(&line);
     write_functions(top);
-    for (size_t i = 0; top->has_edges && i < top->shown; i++) {
-        write_neighbours(top, &top->rows.at[i], true);
-        write_neighbours(top, &top->rows.at[i], false);
+    for (size_t i = 0; top->has_neighbours && i < top->shown; i++) {
+        write_neighbours(top, &top->rows.at[i], CALLERS);
+        write_neighbours(top, &top->rows.at[i], CALLEES);
     }
 }
 
 static void add_json_neighbours(const struct top *top, struct buffer *out, uint32_t function,
-                                bool callers)
+                                enum direction way)
 {
-    const char *separator = "";
     buffer_add_byte(out, '[');
-    for (size_t i = 0; i < top->edges.list.count; i++) {
-        uint32_t other = neighbour(&top->edges.list.at[i], function, callers);
-        if (other == NO_ID)
-            continue;
-        buffer_printf(out, "%s{\"name\":", separator);
-        escape_json(out, functions_name(&top->functions, other));
+    const struct neighbours *others = &top->neighbours[way][function];
+    for (size_t i = 0; i < others->list.count; i++) {
+        buffer_printf(out, "%s{\"name\":", i ? "," : "");
+        escape_json(out, functions_name(&top->functions, others->list.at[i].function));
         buffer_add_string(out, ",\"weight\":");
-        number_format(out, top->edges.list.at[i].weight, top->metric->decimals);
+        number_format(out, others->list.at[i].weight, top->metric->decimals);
         buffer_add_byte(out, '}');
-        separator = ",";
     }
     buffer_add_byte(out, ']');
 }
@@ -185,9 +172,9 @@ static struct text json_row(const struct top *top, struct note *item, const stru
         note_add_integer(item, "calls", row->calls);
     note_add_text(item, "module", profile_text(profile, frame->module));
     note_add_text(item, "file", profile_text(profile, frame->file));
-    if (top->has_edges) {
-        add_json_neighbours(top, note_key(item, TEXT("callers")), row->function, true);
-        add_json_neighbours(top, note_key(item, TEXT("callees")), row->function, false);
+    if (top->has_neighbours) {
+        add_json_neighbours(top, note_key(item, TEXT("callers")), row->function, CALLERS);
+        add_json_neighbours(top, note_key(item, TEXT("callees")), row->function, CALLEES);
     }
     return note_finish(item);
 }
@@ -214,7 +201,7 @@ void top_write(struct buffer *out, const struct profile *profile, struct pattern
     struct top top = {.out = out,
                       .style = style,
                       .metric = &profile->metrics.at[profile->metric],
-                      .has_edges = chosen->list.count > 0};
+                      .has_neighbours = chosen->list.count > 0};
     top.whole = metric_total(top.metric);
     functions_init(&top.functions, profile);
     gather_rows(&top, chosen, rows);
@@ -223,6 +210,7 @@ void top_write(struct buffer *out, const struct profile *profile, struct pattern
     else
         write_tables(&top);
     ARRAY_RELEASE(top.rows);
-    ARRAY_RELEASE(top.edges.list);
+    functions_free_neighbours(&top.functions, top.neighbours[CALLERS]);
+    functions_free_neighbours(&top.functions, top.neighbours[CALLEES]);
     functions_release(&top.functions);
 }

@@ -68,17 +68,16 @@ void drawing_open_element(struct drawing *drawing, struct profile *profile,
     if (text_is(element->name, "title"))
         drawing->next.weight =
             pool_intern(&drawing->weights, xml_attribute(element, "data-weight"));
-    if (!text_is(element->name, "rect"))
-        return;
     /* Early versions of flamegraph.pl have no titles, and pass the same words to a script. */
+    bool is_rect = text_is(element->name, "rect");
     struct text call = xml_attribute(element, "onmouseover");
-    if (element->depth == drawing->title_depth) {
-        add_rect(drawing, element);
-    } else if (text_drop_prefix(&call, "s('") && text_drop_suffix(&call, "')")) {
+    if (text_drop_prefix(&call, "s('") && text_drop_suffix(&call, "')")) {
         drawing->next.weight = 0;
         read_title(drawing, profile, call);
-        add_rect(drawing, element);
+        drawing->title_depth = element->depth + !is_rect;
     }
+    if (is_rect && element->depth == drawing->title_depth)
+        add_rect(drawing, element);
 }
 
 void drawing_close_element(struct drawing *drawing, struct profile *profile,
