@@ -13,6 +13,7 @@
 #include "base/number.h"
 #include "base/time_units.h"
 #include "formats/format.h"
+#include "formats/held.h"
 #include "parse/json_stream.h"
 #include "parse/symbol.h"
 
@@ -57,7 +58,7 @@ static int take_stack_trace(void *state, const struct json *trace)
     if (!json_decimal(json_get(trace, "timestamp"), SECOND_DECIMALS, &sample.end_ns))
         sample.end_ns = NO_TIME;
     ARRAY_PUSH(timeline->samples, sample);
-    return 0;
+    return held_check(timeline->reader, HELD_BYTES(timeline->samples), "samples");
 }
 
 static int take_duration(void *state, const struct json *duration)
@@ -67,7 +68,7 @@ static int take_duration(void *state, const struct json *duration)
     if (!json_decimal(duration, SECOND_DECIMALS, &ns) || ns < 0)
         return reader_fail(timeline->reader, "a sample's duration is not a number of seconds");
     ARRAY_PUSH(timeline->durations_ns, ns);
-    return 0;
+    return held_check(timeline->reader, HELD_BYTES(timeline->durations_ns), "samples");
 }
 
 static int take_target(void *state, const struct json *target)

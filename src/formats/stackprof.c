@@ -15,6 +15,7 @@
 #include "base/time_units.h"
 #include "formats/callgraph/graph.h"
 #include "formats/format.h"
+#include "formats/held.h"
 #include "parse/json_stream.h"
 
 #include <inttypes.h>
@@ -126,6 +127,13 @@ static void descend(struct stackprof *stackprof, uint64_t frame_id)
     stackprof->depth++;
 }
 
+static int check_held(const struct stackprof *stackprof)
+{
+    uint64_t bytes = HELD_BYTES(stackprof->runs) + HELD_BYTES(stackprof->stamps_ns) +
+                     HELD_BYTES(stackprof->elapsed_ns);
+    return held_check(stackprof->reader, bytes, "samples");
+}
+
 static int take_raw(void *state, const struct json *number)
 {
     struct stackprof *stackprof = state;
@@ -148,7 +156,7 @@ static int take_raw(void *state, const struct json *number)
         stackprof->frames_left = (size_t)count;
     stackprof->depth = 0;
     stackprof->is_in_run = !stackprof->is_in_run;
-    return 0;
+    return check_held(stackprof);
 }
 
 static int take_stamp(void *state, const struct json *stamp)
@@ -156,7 +164,7 @@ static int take_stamp(void *state, const struct json *stamp)
     struct stackprof *stackprof = state;
     int64_t ns;
     ARRAY_PUSH(stackprof->stamps_ns, json_decimal(stamp, MICROSECOND_DECIMALS, &ns) ? ns : NO_TIME);
-    return 0;
+    return check_held(stackprof);
 }
 
 /* Older versions have only these. */
@@ -169,7 +177,7 @@ static int take_delta(void *state, const struct json *delta)
         ns = 0;
     if (!stackprof->stamps_ns.count)
         ARRAY_PUSH(stackprof->elapsed_ns, number_add_clamped(before_ns, ns));
-    return 0;
+    return check_held(stackprof);
 }
 
 static int take_fact(void *state, const struct json *value)

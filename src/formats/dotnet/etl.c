@@ -13,6 +13,7 @@
 #include "formats/dotnet/kernel.h"
 #include "formats/dotnet/xpress.h"
 #include "formats/format.h"
+#include "formats/held.h"
 
 #include <inttypes.h>
 
@@ -229,13 +230,9 @@ static int finish(struct etl *etl)
 
 static int read_buffers(struct etl *etl)
 {
-    uint64_t limit = etl->reader->input->context.max_held_bytes;
     while (read_buffer(etl))
-        if (etl->kernel.facts.count > limit / sizeof(struct kernel_fact))
-            return reader_fail(etl->reader,
-                               "more than %" PRIu64 " bytes of events would have to be sorted in "
-                               "memory; --max-input raises this limit",
-                               limit);
+        if (held_check(etl->reader, HELD_BYTES(etl->kernel.facts), "events") != 0)
+            return -1;
     return etl->reader->error->failed ? -1 : 0;
 }
 

@@ -16,6 +16,7 @@
 #include "base/time_units.h"
 #include "formats/dotnet/names.h"
 #include "formats/format.h"
+#include "formats/held.h"
 #include "parse/cursor.h"
 #include "parse/json_stream.h"
 #include "parse/xml.h"
@@ -269,7 +270,7 @@ static int close_sample(struct perfview *view, struct text lines)
     if (!view->early.count && !resolve(view, view->sample.stack, &place).message)
         return add_sample(view, &view->sample, place);
     ARRAY_PUSH(view->early, view->sample);
-    return 0;
+    return held_check(view->reader, HELD_BYTES(view->early), "samples");
 }
 
 static int close_element(void *state, const struct xml_element *element)

@@ -18,6 +18,7 @@
 #include "base/number.h"
 #include "formats/firefox/process.h"
 #include "formats/format.h"
+#include "formats/held.h"
 #include "parse/json_stream.h"
 
 /* Firefox's subprocesses have none of their own. */
@@ -42,7 +43,8 @@ struct walk {
     ARRAY(enum scope) scopes;
     size_t skipped_depth; /* open containers that are passed over, such as markers */
     ARRAY(struct firefox_process) processes;
-    struct firefox_thread *thread; /* the open one, or NULL */
+    struct firefox_thread *thread;           /* the open one, or NULL */
+    uint64_t held_bytes, held_before_thread; /* of tables and strings */
     struct table *table;
     struct table_builder builder;
     struct json_document document;
@@ -190,6 +192,7 @@ static int start_thread(struct walk *walk, const struct json *token)
     }
     if (token->type != JSON_OBJECT)
         return pass_over(walk, token);
+    walk->held_before_thread = walk->held_bytes;
     walk->thread = memory_new(1, sizeof *walk->thread);
     walk->thread->pid = walk->thread->tid = UNKNOWN_PID;
     return enter(walk, IN_THREAD, token);
@@ -212,6 +215,7 @@ static int end_thread(struct walk *walk)
     }
     int status = is_empty ? 0 : firefox_add_thread(walk->reader, process, thread);
     firefox_free_thread(thread);
+    walk->held_bytes = walk->held_before_thread;
     return status;
 }
 
@@ -234,6 +238,12 @@ static int leave(struct walk *walk)
     return scope == IN_THREAD ? end_thread(walk) : scope == IN_PROCESS ? end_process(walk) : 0;
 }
 
+static int hold(struct walk *walk, size_t bytes)
+{
+    walk->held_bytes += bytes;
+    return held_check(walk->reader, walk->held_bytes, "tables");
+}
+
 static int on_token(void *state, const struct json *token)
 {
     struct walk *walk = state;
@@ -244,7 +254,8 @@ static int on_token(void *state, const struct json *token)
     }
     enum scope scope = walk->scopes.count ? ARRAY_LAST(walk->scopes) : IN_PROCESSES;
     if (scope == IN_TABLE)
-        return table_add(walk->table, &walk->builder, token) ? leave(walk) : 0;
+        return table_add(walk->table, &walk->builder, token) ? leave(walk)
+                                                             : hold(walk, sizeof(int64_t));
     if (scope == IN_META || scope == IN_LIBRARIES || scope == IN_PAUSES)
         return gather(walk, scope, token);
     if (token->type == JSON_END)
@@ -263,7 +274,8 @@ static int on_token(void *state, const struct json *token)
     default: {
         struct firefox_tables *tables = open_tables(walk);
         ARRAY_PUSH(tables->strings, arena_copy(&tables->texts, token->text));
-        return pass_over(walk, token);
+        pass_over(walk, token);
+        return hold(walk, sizeof(struct text) + token->text.size);
     }
     }
 }

@@ -14,6 +14,7 @@
 #include "base/time_units.h"
 #include "formats/format.h"
 #include "formats/har/url.h"
+#include "formats/held.h"
 #include "formats/spans/lanes.h"
 #include "parse/date.h"
 #include "parse/json_stream.h"
@@ -179,7 +180,7 @@ static int take_entry(void *state, const struct json *entry)
         request.note =
             profile_string(har->reader->profile, build_note(har, entry, request.weights));
     ARRAY_PUSH(har->requests, request);
-    return 0;
+    return held_check(har->reader, HELD_BYTES(har->requests), "requests");
 }
 
 static int take_program(void *state, const struct json *program)

@@ -11,6 +11,7 @@
  * which release of the schema it follows: both are told from the types of its fields.
  */
 #include "formats/format.h"
+#include "formats/held.h"
 #include "formats/otlp/json.h"
 #include "formats/otlp/profiles.h"
 #include "formats/otlp/traces.h"
@@ -153,8 +154,8 @@ static int take_token(void *state, const struct json *token)
     struct otlp *otlp = &reading->otlp;
     bool is_whole = transcoder_add(&reading->transcoder, token);
     struct text data = buffer_text(&reading->transcoder.out);
-    if (data.size > otlp->reader->options->max_input_bytes)
-        return reader_fail(otlp->reader, "a message is larger than --max-input lets prof hold");
+    if (held_check(otlp->reader, data.size, "records") != 0)
+        return -1;
     if (!is_whole)
         return 0;
     reading->transcoder.out.size = 0;

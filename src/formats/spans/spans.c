@@ -3,6 +3,7 @@
 
 #include "base/number.h"
 #include "base/time_units.h"
+#include "formats/held.h"
 
 void spans_init(struct spans *spans, struct reader *reader)
 {
@@ -127,10 +128,10 @@ int spans_add(struct spans *spans, const struct span_texts *span)
         .has_failed = span->has_failed,
     };
     spans->held_bytes += sizeof held + held.note.size;
-    if (spans->held_bytes > reader->options->max_input_bytes || spans->list.count == NO_ID - 1)
-        return reader_fail(reader, "there are more spans than --max-input lets prof hold");
+    if (spans->list.count == NO_ID - 1)
+        return reader_fail(reader, "there are more spans than prof can number");
     ARRAY_PUSH(spans->list, held);
-    return 0;
+    return held_check(reader, spans->held_bytes, "spans");
 }
 
 int spans_read_json(struct spans *spans, const struct json_route *routes, size_t count, void *state)

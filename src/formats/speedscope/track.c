@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "base/number.h"
+#include "formats/held.h"
 
 void track_init(struct track *track, struct reader *reader, struct profile *draft, uint32_t thread)
 {
@@ -78,7 +79,7 @@ static int hold_number(struct track *track, struct text number)
         return refuse_number(track, number);
     buffer_add(&track->held, number);
     buffer_add_byte(&track->held, ' ');
-    return 0;
+    return held_check(track->reader, track->held.size + HELD_BYTES(track->events), "numbers");
 }
 
 static inline uint32_t parse_frame(const struct json *token)
@@ -254,6 +255,8 @@ static int end_sample(struct track *track)
         descend(track, EMPTY_SAMPLE_FRAME);
     ARRAY_PUSH(track->samples, track->path.at[track->sample_depth - 1].node);
     track->sample_depth = 0;
+    if (held_check(track->reader, HELD_BYTES(track->samples), "samples") != 0)
+        return -1;
     return check_limits(track);
 }
 

@@ -13,6 +13,7 @@
 #include "base/number.h"
 #include "base/time_units.h"
 #include "formats/format.h"
+#include "formats/held.h"
 #include "formats/v8/nodes.h"
 #include "parse/json_stream.h"
 
@@ -44,7 +45,7 @@ static int take_sample(void *state, const struct json *id)
     struct cpuprofile *file = state;
     ARRAY_EXTEND(file->samples, file->id_count + 1);
     file->samples.at[file->id_count++].weight = json_integer(id, -1);
-    return 0;
+    return held_check(file->nodes.reader, HELD_BYTES(file->samples), "samples");
 }
 
 static int take_timestamp(void *state, const struct json *microseconds)
@@ -54,7 +55,7 @@ static int take_timestamp(void *state, const struct json *microseconds)
     if (!json_decimal(microseconds, MICROSECOND_DECIMALS,
                       &file->samples.at[file->time_count++].time_ns))
         return reader_fail(file->nodes.reader, "a sample's time is no number of microseconds");
-    return 0;
+    return held_check(file->nodes.reader, HELD_BYTES(file->samples), "samples");
 }
 
 static int take_delta(void *state, const struct json *microseconds)

@@ -11,6 +11,7 @@
  */
 #include "base/time_units.h"
 #include "formats/format.h"
+#include "formats/held.h"
 #include "formats/v8log/ticks.h"
 #include "parse/json_stream.h"
 
@@ -99,7 +100,8 @@ static int end_tick(void *state)
         for (size_t i = 0; i < ticks->stack.count; i++)
             ARRAY_PUSH(log->early_stacks, ticks->stack.at[i]);
     }
-    return 0;
+    return held_check(ticks->reader, HELD_BYTES(log->early_ticks) + HELD_BYTES(log->early_stacks),
+                      "ticks");
 }
 
 static int read_json(struct log *log)
