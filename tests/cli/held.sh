@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What a reader must keep until later in its file is bounded by --max-input.
+# What a reader must keep until later in its file is bounded, by --max-input or by the depth.
 
 # usage: stops_at_limit FORMAT START REPEATED
 stops_at_limit() {
@@ -36,4 +36,23 @@ test_samples_that_wait_for_their_stacks_or_weights() {
 test_requests_and_spans() {
     stops_at_limit har '{"log":{"entries":[' '{"request":{"url":"/"}},'
     stops_at_limit zipkin '[' '{"id":"1"},'
+}
+
+test_values_that_are_held_whole() {
+    stops_at_limit chrome-trace '{"traceEvents":[{"args":{"a":[' '1,'
+    stops_at_limit firefox '{"meta":{"a":[' '1,'
+    stops_at_limit ncdu '[1,0,{"a":[' '1,'
+    stops_at_limit ghc '{"profile":{"children":[' '{},'
+}
+
+# usage: stops_at_depth FORMAT START FRAME
+stops_at_depth() {
+    refuses 'deeper than the limit of 1,000,000' collapse --from "$1" < <(echo "$2" && yes "$3")
+}
+
+test_a_stack_that_never_ends() {
+    stops_at_depth bpftrace '@[' '    f+1'
+    stops_at_depth jstack '"main" #1 nid=1' '  at Shop.run(Shop.java:1)'
+    stops_at_depth v8-log '{"ticks":[{"s":[' '0,0,'
+    stops_at_depth xctrace '<trace-query-result><row><backtrace><frame id="1" name="f"/>' '<frame ref="1"/>'
 }

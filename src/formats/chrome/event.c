@@ -81,6 +81,7 @@ bool event_add_token(struct event *event, const struct json *token)
     if (depth == 0) {
         memset(event->members, 0, sizeof event->members);
         event->texts.size = 0;
+        event->filled_bytes = 0;
         clear(&event->args);
         clear(&event->stack);
     } else if (depth == 1 && opens) {
@@ -89,6 +90,7 @@ bool event_add_token(struct event *event, const struct json *token)
         set_member(event, member_named(token->key), token->text);
     } else if (event->filling) {
         json_document_add(event->filling, token);
+        event->filled_bytes += sizeof *token + token->key.size + token->text.size;
     } else if (event->is_in_id2 && token->text.size) {
         set_member(event, text_is(token->key, "local") ? EVENT_LOCAL_ID : EVENT_ID, token->text);
     }

@@ -31,6 +31,7 @@ struct event {
     struct buffer texts;
     struct json_document args, stack;
     struct json_document *filling; /* one of those, or NULL */
+    uint64_t filled_bytes;         /* of `args` and `stack` */
     bool is_in_id2;
 };
 

@@ -16,6 +16,7 @@
 #include "base/number.h"
 #include "base/time_units.h"
 #include "formats/dotnet/names.h"
+#include "formats/held.h"
 #include "parse/json_stream.h"
 
 static int take_event_token(void *state, const struct json *token)
@@ -25,7 +26,7 @@ static int take_event_token(void *state, const struct json *token)
         trace->position += trace->position < UINT32_MAX;
         chrome_add_event(trace);
     }
-    return 0;
+    return held_check(trace->reader, trace->event.filled_bytes, "values of an event");
 }
 
 static int take_sample_token(void *state, const struct json *token)
@@ -33,7 +34,7 @@ static int take_sample_token(void *state, const struct json *token)
     struct chrome_trace *trace = state;
     if (event_add_token(&trace->event, token) && !chrome_add_sample(trace))
         reader_lose(trace->reader, "skipped a sample without a stack");
-    return 0;
+    return held_check(trace->reader, trace->event.filled_bytes, "values of an event");
 }
 
 static int take_stack_frame(void *state, const struct json *frame)

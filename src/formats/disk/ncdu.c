@@ -13,6 +13,7 @@
 #include "base/map.h"
 #include "base/number.h"
 #include "formats/format.h"
+#include "formats/held.h"
 #include "parse/date.h"
 #include "parse/json_stream.h"
 
@@ -142,7 +143,7 @@ static void read_header(struct profile *profile, const struct json *header)
 static int add_to_object(struct ncdu *ncdu, const struct json *token)
 {
     if (!json_document_add(&ncdu->object, token))
-        return 0;
+        return held_check(ncdu->reader, HELD_BYTES(ncdu->object.values), "values of an entry");
     int status = 0;
     if (ncdu->open.count > 1)
         status = read_entry(ncdu, ncdu->object.values.at);

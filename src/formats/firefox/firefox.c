@@ -78,7 +78,7 @@ static int gather(struct walk *walk, enum scope scope, const struct json *token)
 {
     struct json_document *document = scope == IN_PAUSES ? &walk->thread->pauses : &walk->document;
     if (!json_document_add(document, token))
-        return 0;
+        return held_check(walk->reader, HELD_BYTES(document->values), "values");
     walk->scopes.count--;
     if (scope == IN_LIBRARIES)
         read_libraries(walk, document->values.at);

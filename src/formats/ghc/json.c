@@ -11,6 +11,7 @@
 #include "base/number.h"
 #include "base/time_units.h"
 #include "formats/ghc/ghc.h"
+#include "formats/held.h"
 #include "parse/json_stream.h"
 
 #include <inttypes.h>
@@ -96,7 +97,7 @@ static int take_tree_token(void *state, const struct json *token)
         document->open.count--;
     else if (!document->foreign_depth && document->open.count % 2)
         return read_member(document, token);
-    return 0;
+    return held_check(document->ghc->reader, HELD_BYTES(document->stacks), "stacks");
 }
 
 int ghc_read_json(struct ghc *ghc)

@@ -107,7 +107,7 @@ int track_run_token(struct track *track, const struct json *token)
     if (track->has_begun && token->type == JSON_END)
         reader_lose(track->reader, "metadata lost its weights, as \"prof.notes\" has been moved "
                                    "behind both the unit and the events");
-    return 0;
+    return held_check(track->reader, HELD_BYTES(track->runs), "notes");
 }
 
 /* The cell for the next `*length` of the track, which is cut to where the note changes. */
