@@ -12,7 +12,6 @@
  * first. A cell with no value is a <sentinel/>. Before Xcode 14.3 a backtrace has no frames, only
  * <text-addresses>; from Xcode 26 it may be a <tagged-backtrace>.
  */
-#include "base/limits.h"
 #include "base/map.h"
 #include "base/number.h"
 #include "formats/apple/instruments.h"
@@ -277,8 +276,7 @@ static int close_element(void *state, const struct xml_element *element)
     xctrace->latest[value.kind] = value.number;
     if (value.kind == KIND_FRAME && value.number != ABSENT)
         ARRAY_PUSH(xctrace->frames, (uint32_t)value.number);
-    if (xctrace->frames.count > MAX_DEPTH)
-        return reader_fail(xctrace->reader, "a stack is deeper than the limit of 1,000,000 frames");
+    profile_check_depth(xctrace->reader->profile, xctrace->frames.count);
     if (value.kind == KIND_ADDRESSES)
         return add_addresses(xctrace, text_of_number(xctrace, value.number));
     return 0;

@@ -1,6 +1,5 @@
 #include "formats/stacks/stack.h"
 
-#include "base/limits.h"
 #include "parse/position.h"
 
 static uint32_t frame_of_kind(struct profile *profile, uint32_t id, enum frame_kind kind)
@@ -34,9 +33,7 @@ bool stack_add_line(struct stack *stack, struct text line)
 void stack_add_frame(struct stack *stack, uint32_t frame)
 {
     ARRAY_PUSH(stack->part, frame);
-    /* The profile refuses such a stack, which ends an input whose block would never end. */
-    if (stack_depth(stack) > MAX_DEPTH)
-        stack_take_node(stack, ROOT_NODE);
+    profile_check_depth(stack->reader->profile, stack_depth(stack));
 }
 
 void stack_mark_last(struct stack *stack, enum frame_kind kind)

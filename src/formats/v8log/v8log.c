@@ -9,7 +9,6 @@
  * Traps: "s" is pairs, innermost first: a place in "code" and an offset, or -1 and an address.
  * Times are microseconds, whatever V8's sources call them. The interval is not recorded.
  */
-#include "base/limits.h"
 #include "base/time_units.h"
 #include "formats/format.h"
 #include "formats/held.h"
@@ -84,9 +83,7 @@ static int take_stack_item(void *state, const struct json *item)
         ARRAY_PUSH(log->ticks.stack, (uint32_t)MIN(code, NO_ID));
     }
     log->is_at_offset = !log->is_at_offset;
-    if (log->ticks.stack.count > MAX_DEPTH)
-        return reader_fail(log->ticks.reader,
-                           "a stack is deeper than the limit of 1,000,000 frames");
+    profile_check_depth(log->ticks.reader->profile, log->ticks.stack.count);
     return 0;
 }
 
