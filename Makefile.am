@@ -72,6 +72,7 @@ libprof_a_SOURCES = \
 	src/formats/dotnet/code.c src/formats/dotnet/code.h \
 	src/formats/dotnet/etl.c \
 	src/formats/dotnet/eventpipe.c src/formats/dotnet/eventpipe.h \
+	src/formats/dotnet/fields.c src/formats/dotnet/fields.h \
 	src/formats/dotnet/kernel.c src/formats/dotnet/kernel.h \
 	src/formats/dotnet/kernel_join.c \
 	src/formats/dotnet/names.c src/formats/dotnet/names.h \

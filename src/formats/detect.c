@@ -101,10 +101,14 @@ static struct detection detect_from(struct input *input, size_t start)
         found.format = detect_xml(head);
         if (text_starts(head, "<?xml") || text_starts(head, "<!"))
             found.why = "it is XML, but of no profile format that prof knows";
-    } else if (has_only_carriage_returns(head)) {
-        found.why = "its lines end in CR alone; `tr '\\r' '\\n'` mends that";
     }
-    return found.format || found.why ? found : detect_by_bids(input, start);
+    if (found.format || found.why)
+        return found;
+    bool is_one_line = has_only_carriage_returns(head);
+    found = detect_by_bids(input, start);
+    if (is_one_line && !(found.format && found.format->takes_carriage_returns))
+        return (struct detection){.bid = BID_CERTAIN, .why = "its lines end in CR alone; `tr '\\r' '\\n'` mends that"};
+    return found;
 }
 
 struct detection format_detect(struct input *input)

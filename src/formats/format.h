@@ -45,6 +45,8 @@ struct format {
     const char *const *xml_roots;
     bool (*claims_archive)(const struct archive *archive); /* for bundles of several files */
 
+    bool takes_carriage_returns; /* alone, as line ends; for other formats such text is refused */
+
     /* In a zip that has members with this ending, the others are no profiles. */
     const char *member_ending;
 

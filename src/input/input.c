@@ -33,6 +33,14 @@ int input_fail(struct input *input, const char *format, ...)
     return error_set(input->context.error, "%s: %s", input->name, fault);
 }
 
+int input_refuse_held(struct input *input)
+{
+    return input_fail(input,
+                      "more than %" PRIu64
+                      " bytes would have to be held in memory; --max-input raises this limit",
+                      input->context.max_held_bytes);
+}
+
 static void fill(struct input *input, size_t wanted)
 {
     struct buffer *window = &input->window;
@@ -43,11 +51,7 @@ static void fill(struct input *input, size_t wanted)
         input->start = 0;
     }
     while (window->size < wanted && !input->at_end) {
-        if (window->size > context->max_held_bytes)
-            input_fail(input,
-                       "more than %" PRIu64 " bytes would have to be held in memory; "
-                       "--max-input raises this limit",
-                       context->max_held_bytes);
+        input_check_held(input, window->size);
         size_t size = 0;
         if (!context->error->failed && !(context->stop && context->stop->failed))
             size = input->source->read(input->source, input, buffer_room(window, READ_BYTES),

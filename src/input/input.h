@@ -78,4 +78,12 @@ bool input_line(struct input *input, struct text *line);
 /* Sets the error, with the input's name before it. Returns -1. */
 int input_fail(struct input *input, const char *format, ...) PRINTF_LIKE(2, 3);
 
+int input_refuse_held(struct input *input);
+
+/* Fails if so many bytes are more of the input than may be held in memory. */
+static inline int input_check_held(struct input *input, uint64_t bytes)
+{
+    return bytes <= input->context.max_held_bytes ? 0 : input_refuse_held(input);
+}
+
 #endif

@@ -30,6 +30,7 @@ struct parser {
     struct buffer key;
     struct json_document *document;
     uint64_t tokens;
+    uint64_t held_bytes; /* by the document */
     bool is_too_deep;
     struct input *input; /* if it is being consumed */
     uint64_t piece_offset;
@@ -80,8 +81,11 @@ static void update_offset(const struct parser *parser)
 static int deliver(struct parser *parser, const struct json_route *route, const struct json *token,
                    bool is_whole)
 {
-    if (!route->token && !is_whole && !json_document_add(parser->document, token))
-        return 0;
+    if (!route->token && !is_whole && !json_document_add(parser->document, token)) {
+        parser->held_bytes += sizeof *token + token->key.size + token->text.size;
+        return input_check_held(parser->input, parser->held_bytes);
+    }
+    parser->held_bytes = 0;
     update_offset(parser);
     if (route->token)
         return route->token(parser->state, token);

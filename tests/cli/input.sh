@@ -81,6 +81,8 @@ test_each_limit_is_named() {
     refuses 'limit of 1 MiB' collapse name.txt
     { echo 'a 1' && head -c 67200000 /dev/zero | tr '\0' x; } >line.txt
     refuses 'limit of 64 MiB' collapse line.txt
+    { echo '[{"traceId":"1","id":"2","localEndpoint":{},"annotations":[' && repeat 1, 500000; } >record.json
+    refuses 'max-input' collapse --max-input 1M record.json
     repeat '[' 1000001 >nested.json
     refuses 'nests deeper than the limit' collapse nested.json
 }
