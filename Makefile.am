@@ -102,6 +102,7 @@ libprof_a_SOURCES = \
 	src/formats/gperftools/heap.c \
 	src/formats/har/har.c \
 	src/formats/har/url.c src/formats/har/url.h \
+	src/formats/held.h \
 	src/formats/jfr/chunk.c src/formats/jfr/chunk.h \
 	src/formats/jfr/jfr.c \
 	src/formats/jfr/stacks.c src/formats/jfr/stacks.h \

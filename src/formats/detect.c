@@ -107,7 +107,8 @@ static struct detection detect_from(struct input *input, size_t start)
     bool is_one_line = has_only_carriage_returns(head);
     found = detect_by_bids(input, start);
     if (is_one_line && !(found.format && found.format->takes_carriage_returns))
-        return (struct detection){.bid = BID_CERTAIN, .why = "its lines end in CR alone; `tr '\\r' '\\n'` mends that"};
+        return (struct detection){.bid = BID_CERTAIN,
+                                  .why = "its lines end in CR alone; `tr '\\r' '\\n'` mends that"};
     return found;
 }
 

@@ -200,5 +200,6 @@ const struct format vsprof_format = {
     .name = "vsprof",
     .summary = "Visual Studio's call tree, as CSV",
     .bid = bid,
+    .takes_carriage_returns = true,
     .read = read_vsprof,
 };

@@ -138,5 +138,6 @@ const struct format vtune_format = {
     .name = "vtune",
     .summary = "Intel VTune's top-down report, as CSV",
     .bid = bid,
+    .takes_carriage_returns = true,
     .read = read_vtune,
 };
