@@ -20,7 +20,7 @@ struct picture {
     const struct render_options *options;
     const struct metric *metric;
     struct ink ink;
-    double graph_top, graph_width, height;
+    double graph_top, graph_width;
     struct buffer words;
 };
 
@@ -219,18 +219,40 @@ static void add_legend(struct picture *picture, double y)
     }
 }
 
-static void open_document(struct picture *picture)
+static double title_baseline(const struct render_options *options)
 {
-    struct buffer *out = picture->out;
-    const struct scene *scene = picture->scene;
-    double width = (double)picture->options->width;
+    return SCENE_MARGIN + options->font_size * 1.4;
+}
+
+static double summary_baseline(const struct render_options *options)
+{
+    return title_baseline(options) + options->font_size * (options->subtitle ? 3 : 1.6);
+}
+
+static double graph_top(const struct render_options *options)
+{
+    return ceil(summary_baseline(options) + options->font_size * 1.2);
+}
+
+void picture_open_document(struct buffer *out, const struct scene *scene)
+{
+    const struct render_options *options = scene->options;
+    double width = (double)options->width;
+    double height = graph_top(options) +
+                    (double)options->frame_height * (scene->placement.depth + 1) + SCENE_MARGIN;
     buffer_printf(out,
                   "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%.0f\" height=\"%.0f\" "
                   "viewBox=\"0 0 %.0f %.0f\">\n<title>",
-                  width, picture->height, width, picture->height);
+                  width, height, width, height);
     escape_xml(out, text_of(scene->title));
-    buffer_printf(out,
-                  "</title>\n<g id=\"picture\" data-unit=\"%s\" fill=\"#1c1e24\" font-family=\"",
+    buffer_add_string(out, "</title>\n");
+}
+
+static void open_picture(struct picture *picture)
+{
+    struct buffer *out = picture->out;
+    const struct scene *scene = picture->scene;
+    buffer_printf(out, "<g id=\"picture\" data-unit=\"%s\" fill=\"#1c1e24\" font-family=\"",
                   unit_name(picture->metric->unit));
     escape_xml(out, text_of(scene->font_family));
     buffer_add_byte(out, '"');
@@ -254,8 +276,7 @@ void picture_write(struct buffer *out, struct scene *scene)
 {
     const struct render_options *options = scene->options;
     double size = options->font_size;
-    double title_y = SCENE_MARGIN + size * 1.4;
-    double summary_y = title_y + size * (options->subtitle ? 3 : 1.6);
+    double title_y = title_baseline(options);
     struct picture picture = {
         .out = out,
         .scene = scene,
@@ -263,16 +284,14 @@ void picture_write(struct buffer *out, struct scene *scene)
         .metric = &scene->profile->metrics.at[scene->profile->metric],
         .ink = color_is_dark(scene->palette.background_top) ? (struct ink){"#f2f3f5", "#b4b8c2"}
                                                             : (struct ink){"#1c1e24", "#5f6572"},
-        .graph_top = ceil(summary_y + size * 1.2),
+        .graph_top = graph_top(options),
         .graph_width = (double)options->width - 2 * SCENE_MARGIN,
     };
-    picture.height = picture.graph_top +
-                     (double)options->frame_height * (scene->placement.depth + 1) + SCENE_MARGIN;
-    open_document(&picture);
+    open_picture(&picture);
     add_line(&picture, title_y, size + 5, true, text_of(scene->title));
     if (options->subtitle)
         add_line(&picture, title_y + size * 1.6, size, false, text_of(options->subtitle));
-    add_line(&picture, summary_y, size, false, summarize(&picture));
+    add_line(&picture, summary_baseline(options), size, false, summarize(&picture));
     add_legend(&picture, title_y);
     buffer_add_string(out, "\n<g id=\"frames\">\n");
     for (size_t i = 0; i < scene->placement.boxes.count; i++)

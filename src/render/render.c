@@ -148,11 +148,12 @@ int render_svg(struct writer *writer)
         buffer_printf(out, "<?xml version=\"1.0\" encoding=\"%s\"?>\n", encoding);
         if (options->notes)
             add_notes(out, options->notes);
-        picture_write(out, &scene);
-        if (!options->is_static) {
-            payload_write(out, writer->profile, &scene.ranking, &scene.tree);
+        picture_open_document(out, &scene);
+        if (!options->is_static)
             viewer_write(out, &scene);
-        }
+        picture_write(out, &scene);
+        if (!options->is_static)
+            payload_write(out, writer->profile, &scene.ranking, &scene.tree);
         buffer_add_string(out, "</svg>\n");
         if (strcasecmp(encoding, "UTF-8") != 0)
             reduce_to_ascii(out);

@@ -21,10 +21,13 @@ struct scene {
     struct attributes attributes;
 };
 
-/* The <svg> start tag, and the static picture. */
+/* The <svg> start tag, and the title. */
+void picture_open_document(struct buffer *out, const struct scene *scene);
+
 void picture_write(struct buffer *out, struct scene *scene);
 
-/* The viewer's settings, its styles and its script. */
+/* The viewer's settings, its styles and its script. They go before the picture, to hide it in time.
+ */
 void viewer_write(struct buffer *out, struct scene *scene);
 
 #endif

@@ -5,9 +5,9 @@ import { decodeProfile } from "./payload.js";
 
 async function main() {
   const root = document.documentElement;
-  const picture = /** @type {Element} */ (document.getElementById("picture"));
-  // A large picture takes longer to paint than the viewer takes to start.
-  picture.setAttribute("display", "none");
+  // A large picture takes longer to lay out than the viewer takes to start, so it is hidden unseen.
+  root.classList.add("live");
+  await new Promise((loaded) => addEventListener("DOMContentLoaded", loaded));
   const frame = document.createElementNS("http://www.w3.org/2000/svg", "foreignObject");
   try {
     const app = new App(
@@ -18,16 +18,14 @@ async function main() {
     frame.setAttribute("height", "100%");
     frame.append(app.element);
     root.append(frame);
-    root.classList.add("live");
     app.start();
     root.removeAttribute("viewBox");
     // The browser would show the document's title as a tooltip over everything.
     app.element.title = "";
-    picture.remove();
+    document.getElementById("picture")?.remove();
   } catch (error) {
     frame.remove();
     root.classList.remove("live");
-    picture.removeAttribute("display");
     throw error;
   }
 }
