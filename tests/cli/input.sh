@@ -76,7 +76,7 @@ test_each_limit_is_named() {
     equal "$(prof info --to json deep.txt | jq .depth)" 1000000
     { repeat 'f;' 1000000 && echo 'f 1'; } >deeper.txt
     refuses 'deeper than the limit of 1,000,000' collapse deeper.txt
-    { echo 'a 1 1.000001: cycles:' && yes $'\t 1 f (/x)' || true; } | refuses 'deeper than the limit' collapse
+    refuses 'deeper than the limit' collapse < <(echo 'a 1 1.000001: cycles:' && yes $'\t 1 f (/x)')
     { repeat 'abcdefgh' 131073 && echo ' 1'; } >name.txt
     refuses 'limit of 1 MiB' collapse name.txt
     { echo 'a 1' && head -c 67200000 /dev/zero | tr '\0' x; } >line.txt
