@@ -108,7 +108,7 @@ static bool parse_plain_decimal(struct text text, int shift, int64_t *value)
 
 bool number_parse_decimal(struct text text, int shift, int64_t *value)
 {
-    int64_t plain;
+    int64_t plain = 0;
     if (parse_plain_decimal(text, shift, &plain)) {
         *value = plain;
         return true;
