@@ -92,6 +92,7 @@ static struct detection detect_from(struct input *input, size_t start)
     struct text head = text_trim_start(text_after(input_peek(input, FIRST_PROBE_BYTES), start));
     struct detection found = {.bid = BID_CERTAIN,
                               .why = head.size || !input->at_end ? NULL : "it is empty"};
+    bool is_one_line = has_only_carriage_returns(head);
     if (text_first(head) == '{' || text_first(head) == '[') {
         bool is_json;
         found.format = detect_json(input, start, &is_json);
@@ -104,7 +105,6 @@ static struct detection detect_from(struct input *input, size_t start)
     }
     if (found.format || found.why)
         return found;
-    bool is_one_line = has_only_carriage_returns(head);
     found = detect_by_bids(input, start);
     if (is_one_line && !(found.format && found.format->takes_carriage_returns))
         return (struct detection){.bid = BID_CERTAIN,

@@ -9,6 +9,14 @@
 /* Small enough that a reader finds the bytes still in the processor's cache. */
 #define READ_BYTES ((size_t)64 << 10)
 
+#if defined __SANITIZE_ADDRESS__
+#define HAS_ADDRESS_SANITIZER true
+#elif defined __has_feature
+#define HAS_ADDRESS_SANITIZER __has_feature(address_sanitizer)
+#else
+#define HAS_ADDRESS_SANITIZER false
+#endif
+
 void input_init(struct input *input, const char *name, struct input_context context,
                 struct source *source)
 {
@@ -61,8 +69,32 @@ static void fill(struct input *input, size_t wanted)
     }
 }
 
+/*
+ * A peek moves the window only now and then, so code that keeps peeked bytes too long works on most
+ * inputs. Under AddressSanitizer each peek that asks for more than earlier ones did moves it, which
+ * makes that mistake fail at once. The budget keeps large inputs quick.
+ */
+static void move_window_on_purpose(struct input *input, size_t wanted)
+{
+    const uint64_t budget = (uint64_t)128 << 20;
+    struct buffer *window = &input->window;
+    uint64_t end = input->offset + MIN(wanted, UINT64_MAX - input->offset);
+    if (end <= input->asked_end || input->moved_bytes > budget)
+        return;
+    input->asked_end = end;
+    input->moved_bytes += window->size - input->start + 1024;
+    struct text held = text_after(buffer_text(window), input->start);
+    struct buffer moved = {memory_new(held.size + 1, 1), 0, held.size + 1};
+    buffer_add(&moved, held);
+    buffer_release(window);
+    *window = moved;
+    input->start = 0;
+}
+
 struct text input_peek(struct input *input, size_t wanted)
 {
+    if (HAS_ADDRESS_SANITIZER)
+        move_window_on_purpose(input, wanted);
     if (input->window.size - input->start < wanted && !input->at_end)
         fill(input, wanted);
     return text_after(buffer_text(&input->window), input->start);

@@ -41,7 +41,8 @@ struct input {
     int layers;      /* of packing, already undone */
     /* Only a regular file that is read as it lies has a descriptor; all others have -1. */
     int descriptor;
-    uint64_t file_start, file_end; /* `offset` counts from file_start */
+    uint64_t file_start, file_end;   /* `offset` counts from file_start */
+    uint64_t asked_end, moved_bytes; /* only under AddressSanitizer; see input.c */
 };
 
 /* Takes over the source. */

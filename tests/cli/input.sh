@@ -14,6 +14,15 @@ test_packing_is_undone_in_any_nesting() {
     gzip <all.zip | gzip | refuses 'limit of 4' collapse
 }
 
+test_long_folded_text_that_starts_like_json() {
+    local root
+    for root in '[unknown]' '{main}'; do
+        seq 20000 | sed "s/.*/$root;f& 1/" >stacks
+        prof collapse stacks | prof svg | prof collapse | total >sum
+        equal "$(cat sum)" 20000
+    done
+}
+
 test_a_zip_is_the_sum_of_its_profiles() {
     need zip
     echo 'a 1' >a.folded && echo 'a 2' >b.folded && echo 'Some notes.' >notes.txt
