@@ -17,7 +17,6 @@ libprof_a_SOURCES = \
 	src/base/escape.c src/base/escape.h \
 	src/base/hash.c src/base/hash.h \
 	src/base/index.c src/base/index.h \
-	src/base/lanes.h \
 	src/base/limits.h \
 	src/base/map.c src/base/map.h \
 	src/base/memory.c src/base/memory.h \
@@ -31,6 +30,7 @@ libprof_a_SOURCES = \
 	src/base/text.c src/base/text.h \
 	src/base/time_units.h \
 	src/base/utf8.c src/base/utf8.h \
+	src/base/vector.h \
 	src/base/warnings.c src/base/warnings.h \
 	src/cli/cmd_collapse.c \
 	src/cli/cmd_convert.c \
@@ -65,7 +65,6 @@ libprof_a_SOURCES = \
 	src/formats/chrome/slices.c \
 	src/formats/chrome/trace.c src/formats/chrome/trace.h \
 	src/formats/chrome/write.c \
-	src/formats/detect.c src/formats/detect.h \
 	src/formats/disk/du.c \
 	src/formats/disk/du_lines.c src/formats/disk/du_lines.h \
 	src/formats/disk/ncdu.c \
@@ -102,13 +101,11 @@ libprof_a_SOURCES = \
 	src/formats/gperftools/heap.c \
 	src/formats/har/har.c \
 	src/formats/har/url.c src/formats/har/url.h \
-	src/formats/held.h \
 	src/formats/jfr/chunk.c src/formats/jfr/chunk.h \
 	src/formats/jfr/jfr.c \
 	src/formats/jfr/stacks.c src/formats/jfr/stacks.h \
 	src/formats/jfr/types.c src/formats/jfr/types.h \
 	src/formats/levels.h \
-	src/formats/load.c src/formats/load.h \
 	src/formats/massif.c \
 	src/formats/native.c src/formats/native.h \
 	src/formats/otlp/dictionary.c src/formats/otlp/dictionary.h \
@@ -120,7 +117,6 @@ libprof_a_SOURCES = \
 	src/formats/otlp/traces.c src/formats/otlp/traces.h \
 	src/formats/outline.c src/formats/outline.h \
 	src/formats/papyrus.c \
-	src/formats/parts.c src/formats/parts.h \
 	src/formats/perf/chains.c src/formats/perf/chains.h \
 	src/formats/perf/events.c src/formats/perf/events.h \
 	src/formats/perf/lines.c src/formats/perf/lines.h \
@@ -154,7 +150,6 @@ libprof_a_SOURCES = \
 	src/formats/pprof/read.c \
 	src/formats/pprof/tables.c src/formats/pprof/tables.h \
 	src/formats/pprof/write.c \
-	src/formats/reader.c src/formats/reader.h \
 	src/formats/safari.c \
 	src/formats/sheet.c src/formats/sheet.h \
 	src/formats/spans/jaeger.c \
@@ -207,6 +202,8 @@ libprof_a_SOURCES = \
 	src/input/input.c src/input/input.h \
 	src/input/unpack.c src/input/unpack.h \
 	src/input/zip.c src/input/zip.h \
+	src/load/detect.c src/load/detect.h \
+	src/load/load.c src/load/load.h \
 	src/model/copy.c src/model/copy.h \
 	src/model/entries.c src/model/entries.h \
 	src/model/frame.c src/model/frame.h \
@@ -226,8 +223,10 @@ libprof_a_SOURCES = \
 	src/parse/plist.c src/parse/plist.h \
 	src/parse/position.c src/parse/position.h \
 	src/parse/protobuf.c src/parse/protobuf.h \
-	src/parse/symbol.c src/parse/symbol.h \
 	src/parse/xml.c src/parse/xml.h \
+	src/reader/held.h \
+	src/reader/parts.c src/reader/parts.h \
+	src/reader/reader.c src/reader/reader.h \
 	src/render/attributes.c src/render/attributes.h \
 	src/render/color.c src/render/color.h \
 	src/render/label.c src/render/label.h \
@@ -250,6 +249,7 @@ libprof_a_SOURCES = \
 	src/symbols/elf_symbols.c src/symbols/elf_symbols.h \
 	src/symbols/files.c src/symbols/files.h \
 	src/symbols/ranges.c src/symbols/ranges.h \
+	src/symbols/spelling.c src/symbols/spelling.h \
 	src/symbols/symbol_list.c src/symbols/symbol_list.h \
 	src/symbols/symbol_table.c src/symbols/symbol_table.h \
 	src/symbols/symbolizer.c src/symbols/symbolizer.h \

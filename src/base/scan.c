@@ -1,7 +1,7 @@
 #include "base/scan.h"
 
-#include "base/lanes.h"
 #include "base/memory.h"
+#include "base/vector.h"
 
 struct text_block scan_block(struct text text)
 {

@@ -1,6 +1,6 @@
 /* Every byte of perf's text passes through here, so on x86-64 it is also built for AVX2. */
-#include "base/lanes.h"
 #include "base/scan.h"
+#include "base/vector.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>

@@ -1,8 +1,8 @@
 #include "cli/inputs.h"
 
-#include "formats/load.h"
 #include "input/file.h"
 #include "input/unpack.h"
+#include "load/load.h"
 #include "transform/merge.h"
 
 #include <sys/stat.h>

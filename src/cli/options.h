@@ -2,7 +2,7 @@
 #ifndef PROF_OPTIONS_H
 #define PROF_OPTIONS_H
 
-#include "formats/reader.h"
+#include "reader/reader.h"
 #include "render/options.h"
 #include "transform/reshape.h"
 

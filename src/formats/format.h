@@ -3,8 +3,8 @@
 #define PROF_FORMAT_H
 
 #include "base/output.h"
-#include "formats/reader.h"
 #include "input/archive.h"
+#include "reader/reader.h"
 
 /* The start of an input, for a bid to look at. */
 struct probe {

@@ -1,6 +1,6 @@
 #include "formats/native.h"
 
-#include "parse/symbol.h"
+#include "symbols/spelling.h"
 #include "symbols/symbolizer.h"
 
 #include <inttypes.h>

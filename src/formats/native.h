@@ -2,7 +2,7 @@
 #ifndef PROF_NATIVE_H
 #define PROF_NATIVE_H
 
-#include "formats/reader.h"
+#include "reader/reader.h"
 
 /*
  * The name is demangled, and loses its arguments and its symbol version. A frame without a name is

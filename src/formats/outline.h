@@ -2,7 +2,7 @@
 #ifndef PROF_OUTLINE_H
 #define PROF_OUTLINE_H
 
-#include "formats/reader.h"
+#include "reader/reader.h"
 
 #define OUTLINE_MAX_COLUMNS 8
 

@@ -13,9 +13,9 @@
 #include "base/number.h"
 #include "base/time_units.h"
 #include "formats/format.h"
-#include "formats/held.h"
 #include "parse/json_stream.h"
-#include "parse/symbol.h"
+#include "reader/held.h"
+#include "symbols/spelling.h"
 
 struct sample {
     int64_t end_ns;

@@ -15,8 +15,8 @@
 #include "base/time_units.h"
 #include "formats/callgraph/graph.h"
 #include "formats/format.h"
-#include "formats/held.h"
 #include "parse/json_stream.h"
+#include "reader/held.h"
 
 #include <inttypes.h>
 

@@ -21,7 +21,7 @@
 #include "base/time_units.h"
 #include "formats/format.h"
 #include "formats/levels.h"
-#include "parse/symbol.h"
+#include "symbols/spelling.h"
 
 enum line_type {
     LINE_UNKNOWN,

@@ -1,6 +1,6 @@
 #include "symbols/symbol_table.h"
 
-#include "parse/symbol.h"
+#include "symbols/spelling.h"
 
 /* How far the last symbol reaches if it has no size. */
 #define LAST_SYMBOL_BYTES 4096

@@ -2,7 +2,7 @@
 
 #include "model/copy.h"
 #include "model/tree.h"
-#include "parse/symbol.h"
+#include "symbols/spelling.h"
 
 enum match {
     IS_TRIED = 1,

@@ -7,8 +7,8 @@
 #include "model/unit.h"
 #include "parse/json_stream.h"
 #include "parse/protobuf.h"
-#include "parse/symbol.h"
 #include "render/label.h"
+#include "symbols/spelling.h"
 #include "unit.h"
 
 static struct buffer out;

@@ -1,9 +1,9 @@
 /* Checks of every fixture that need the library: the bids, and tiny reads. $DATA is their folder.
  */
-#include "formats/detect.h"
 #include "harness.h"
 #include "input/file.h"
 #include "input/unpack.h"
+#include "load/detect.h"
 #include "parse/json_stream.h"
 #include "unit.h"
 

@@ -1,7 +1,7 @@
 #include "harness.h"
 
-#include "formats/load.h"
 #include "input/file.h"
+#include "load/load.h"
 #include "render/options.h"
 
 struct error harness_read(struct profile *profile, struct text bytes, const char *format,

@@ -3,7 +3,7 @@
 #define PROF_FORM_H
 
 #include "base/map.h"
-#include "formats/reader.h"
+#include "reader/reader.h"
 
 /* A function, or one address in it whose line is known. */
 struct form_range {

@@ -3,7 +3,7 @@
 #include "base/time_units.h"
 #include "formats/chrome/trace.h"
 #include "parse/position.h"
-#include "parse/symbol.h"
+#include "symbols/spelling.h"
 
 uint32_t chrome_find_stack_frame(struct chrome_trace *trace, struct text id)
 {

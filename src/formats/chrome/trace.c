@@ -16,8 +16,8 @@
 #include "base/number.h"
 #include "base/time_units.h"
 #include "formats/dotnet/names.h"
-#include "formats/held.h"
 #include "parse/json_stream.h"
+#include "reader/held.h"
 
 static int take_event_token(void *state, const struct json *token)
 {

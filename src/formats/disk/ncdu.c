@@ -13,9 +13,9 @@
 #include "base/map.h"
 #include "base/number.h"
 #include "formats/format.h"
-#include "formats/held.h"
 #include "parse/date.h"
 #include "parse/json_stream.h"
+#include "reader/held.h"
 
 #define BINARY_EXPORT_MAGIC "\xbfncduEX1"
 

@@ -4,7 +4,7 @@
 #include "formats/dotnet/fields.h"
 #include "formats/dotnet/names.h"
 #include "formats/native.h"
-#include "parse/symbol.h"
+#include "symbols/spelling.h"
 
 /* Addresses are used again after an unload. This many neighbours are weighed against each other. */
 #define MOST_RIVALS 64

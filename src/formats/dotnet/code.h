@@ -6,8 +6,8 @@
 #define PROF_DOTNET_CODE_H
 
 #include "base/map.h"
-#include "formats/reader.h"
 #include "parse/cursor.h"
+#include "reader/reader.h"
 
 /* Whose images every process shares. */
 #define KERNEL_PID 0

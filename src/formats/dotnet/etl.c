@@ -13,7 +13,7 @@
 #include "formats/dotnet/kernel.h"
 #include "formats/dotnet/xpress.h"
 #include "formats/format.h"
-#include "formats/held.h"
+#include "reader/held.h"
 
 #include <inttypes.h>
 

@@ -2,7 +2,7 @@
 
 #include "base/number.h"
 #include "formats/native.h"
-#include "parse/symbol.h"
+#include "symbols/spelling.h"
 
 #include <strings.h>
 

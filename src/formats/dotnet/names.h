@@ -14,7 +14,7 @@
 #ifndef PROF_DOTNET_NAMES_H
 #define PROF_DOTNET_NAMES_H
 
-#include "formats/reader.h"
+#include "reader/reader.h"
 
 /* Set `reader`, and leave the rest zero. */
 struct perfview_names {

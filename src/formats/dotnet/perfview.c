@@ -16,10 +16,10 @@
 #include "base/time_units.h"
 #include "formats/dotnet/names.h"
 #include "formats/format.h"
-#include "formats/held.h"
 #include "parse/cursor.h"
 #include "parse/json_stream.h"
 #include "parse/xml.h"
+#include "reader/held.h"
 
 #include <inttypes.h>
 

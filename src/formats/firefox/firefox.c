@@ -18,8 +18,8 @@
 #include "base/number.h"
 #include "formats/firefox/process.h"
 #include "formats/format.h"
-#include "formats/held.h"
 #include "parse/json_stream.h"
+#include "reader/held.h"
 
 /* Firefox's subprocesses have none of their own. */
 #define DEEPEST_PROCESS 64

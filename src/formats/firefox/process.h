@@ -3,7 +3,7 @@
 #define PROF_FIREFOX_PROCESS_H
 
 #include "formats/firefox/table.h"
-#include "formats/reader.h"
+#include "reader/reader.h"
 
 enum firefox_table {
     STACK_TABLE,

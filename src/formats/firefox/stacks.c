@@ -3,7 +3,7 @@
 #include "formats/firefox/process.h"
 #include "formats/native.h"
 #include "parse/position.h"
-#include "parse/symbol.h"
+#include "symbols/spelling.h"
 
 #define LIBRARY_RESOURCE 1
 

@@ -2,8 +2,8 @@
 #include "base/scan.h"
 #include "formats/folded/folded.h"
 #include "formats/folded/meta.h"
-#include "formats/parts.h"
 #include "parse/json_stream.h"
+#include "reader/parts.h"
 #include "transform/merge.h"
 
 /* The node that a stack leads to by the end of one of its names. */

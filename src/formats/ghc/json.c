@@ -11,8 +11,8 @@
 #include "base/number.h"
 #include "base/time_units.h"
 #include "formats/ghc/ghc.h"
-#include "formats/held.h"
 #include "parse/json_stream.h"
+#include "reader/held.h"
 
 #include <inttypes.h>
 

@@ -2,7 +2,7 @@
 #ifndef PROF_GPERFTOOLS_ADDRESSES_H
 #define PROF_GPERFTOOLS_ADDRESSES_H
 
-#include "formats/reader.h"
+#include "reader/reader.h"
 
 /* `memory_map` is lines as in /proc/PID/maps, among others. */
 struct addresses *addresses_new(struct reader *reader, struct text memory_map);

@@ -1,7 +1,7 @@
 #ifndef PROF_GPERFTOOLS_H
 #define PROF_GPERFTOOLS_H
 
-#include "formats/reader.h"
+#include "reader/reader.h"
 
 /* Both kinds of profile end with their memory map, so they are read whole. */
 

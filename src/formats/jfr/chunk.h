@@ -3,7 +3,7 @@
 #define PROF_JFR_CHUNK_H
 
 #include "formats/jfr/types.h"
-#include "formats/reader.h"
+#include "reader/reader.h"
 
 #define JFR_MAGIC TEXT("FLR\0")
 

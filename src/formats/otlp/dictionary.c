@@ -1,7 +1,7 @@
 #include "formats/otlp/dictionary.h"
 
 #include "base/limits.h"
-#include "parse/symbol.h"
+#include "symbols/spelling.h"
 
 #include <inttypes.h>
 

@@ -2,8 +2,8 @@
 #ifndef PROF_OTLP_JSON_H
 #define PROF_OTLP_JSON_H
 
-#include "formats/reader.h"
 #include "parse/json.h"
+#include "reader/reader.h"
 
 /* The field for ResourceSpans. Profiles are numbered as otlp_json_revision says. */
 #define JSON_DATA_TRACES 3

@@ -2,8 +2,8 @@
 #ifndef PROF_OTLP_MESSAGE_H
 #define PROF_OTLP_MESSAGE_H
 
-#include "formats/reader.h"
 #include "parse/protobuf.h"
+#include "reader/reader.h"
 
 /* Field numbers that traces and profiles have in common. */
 enum {

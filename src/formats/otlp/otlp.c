@@ -11,10 +11,10 @@
  * which release of the schema it follows: both are told from the types of its fields.
  */
 #include "formats/format.h"
-#include "formats/held.h"
 #include "formats/otlp/json.h"
 #include "formats/otlp/profiles.h"
 #include "formats/otlp/traces.h"
+#include "reader/held.h"
 
 /* The file exporter's size of a message is big-endian. */
 #define SIZE_PREFIX_BYTES 4

@@ -6,7 +6,7 @@
 #ifndef PROF_PERF_CHAINS_H
 #define PROF_PERF_CHAINS_H
 
-#include "formats/reader.h"
+#include "reader/reader.h"
 
 struct perf_chains *perf_chains_new(void);
 void perf_chains_free(struct perf_chains *chains);

@@ -2,7 +2,7 @@
 #ifndef PROF_PERF_EVENTS_H
 #define PROF_PERF_EVENTS_H
 
-#include "formats/reader.h"
+#include "reader/reader.h"
 
 struct perf_event {
     uint32_t period_metric, count_metric;

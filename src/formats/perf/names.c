@@ -2,7 +2,7 @@
 
 #include "base/number.h"
 #include "formats/dotnet/names.h"
-#include "parse/symbol.h"
+#include "symbols/spelling.h"
 
 #include <inttypes.h>
 

@@ -2,7 +2,7 @@
 #ifndef PROF_PERF_NAMES_H
 #define PROF_PERF_NAMES_H
 
-#include "formats/reader.h"
+#include "reader/reader.h"
 
 /* One entry of a call chain. */
 struct perf_entry {

@@ -13,11 +13,11 @@
 #include "base/escape.h"
 #include "base/scan.h"
 #include "formats/format.h"
-#include "formats/parts.h"
 #include "formats/perf/chains.h"
 #include "formats/perf/events.h"
 #include "formats/perf/lines.h"
 #include "formats/perf/probe.h"
+#include "reader/parts.h"
 
 /* A longer call chain is read line by line. */
 #define LONGEST_QUICK_CHAIN ((size_t)4 << 20)

@@ -4,7 +4,7 @@
 
 #include "formats/perf_data/records.h"
 #include "formats/perf_data/tracepoints.h"
-#include "formats/reader.h"
+#include "reader/reader.h"
 
 #define KERNEL_NAME "[kernel.kallsyms]"
 

@@ -3,7 +3,7 @@
 #define PROF_PERF_DATA_TASKS_H
 
 #include "base/map.h"
-#include "formats/reader.h"
+#include "reader/reader.h"
 
 struct task {
     int32_t pid, tid;

@@ -2,7 +2,7 @@
 
 #include "formats/native.h"
 #include "parse/protobuf.h"
-#include "parse/symbol.h"
+#include "symbols/spelling.h"
 #include "symbols/symbolizer.h"
 
 #include <inttypes.h>

@@ -3,7 +3,7 @@
 
 #include "base/number.h"
 #include "base/time_units.h"
-#include "formats/held.h"
+#include "reader/held.h"
 
 void spans_init(struct spans *spans, struct reader *reader)
 {

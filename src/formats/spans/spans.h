@@ -11,8 +11,8 @@
 #ifndef PROF_SPANS_H
 #define PROF_SPANS_H
 
-#include "formats/reader.h"
 #include "parse/json_stream.h"
+#include "reader/reader.h"
 
 /* As a reader finds it. Ids are compared as texts, and one of nothing but zeros is no id. */
 struct span_texts {

@@ -2,7 +2,7 @@
 
 #include "formats/dotnet/names.h"
 #include "model/copy.h"
-#include "parse/symbol.h"
+#include "symbols/spelling.h"
 
 static int check_frames(struct import *import)
 {

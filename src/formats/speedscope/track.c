@@ -2,7 +2,7 @@
 
 #include "base/limits.h"
 #include "base/number.h"
-#include "formats/held.h"
+#include "reader/held.h"
 
 void track_init(struct track *track, struct reader *reader, struct profile *draft, uint32_t thread)
 {

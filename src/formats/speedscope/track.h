@@ -6,8 +6,8 @@
 #define PROF_SPEEDSCOPE_TRACK_H
 
 #include "base/map.h"
-#include "formats/reader.h"
 #include "parse/json.h"
+#include "reader/reader.h"
 
 /* In the draft, the one frame of a sample that has none. */
 #define EMPTY_SAMPLE_FRAME (NO_ID - 1)

@@ -2,7 +2,7 @@
 #ifndef PROF_STACKS_STACK_H
 #define PROF_STACKS_STACK_H
 
-#include "formats/reader.h"
+#include "reader/reader.h"
 
 struct stack;
 

@@ -2,8 +2,8 @@
 #ifndef PROF_DRAWING_H
 #define PROF_DRAWING_H
 
-#include "formats/reader.h"
 #include "parse/xml.h"
+#include "reader/reader.h"
 
 struct drawn_frame {
     int64_t x, y, width; /* in millionths of whatever the file measures in */

@@ -2,8 +2,8 @@
 #ifndef PROF_PAYLOAD_H
 #define PROF_PAYLOAD_H
 
-#include "formats/reader.h"
 #include "model/tree.h"
+#include "reader/reader.h"
 
 #define PAYLOAD_VERSION 1
 #define PAYLOAD_NAMESPACE "urn:prof:profile"

@@ -3,7 +3,7 @@
 #define PROF_SAMPLED_H
 
 #include "base/map.h"
-#include "formats/reader.h"
+#include "reader/reader.h"
 
 /* One frame of the tree. */
 struct link {

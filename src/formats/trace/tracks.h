@@ -8,7 +8,7 @@
 #ifndef PROF_TRACKS_H
 #define PROF_TRACKS_H
 
-#include "formats/reader.h"
+#include "reader/reader.h"
 
 struct slice {
     int64_t start_ns, end_ns;

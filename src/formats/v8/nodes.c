@@ -1,7 +1,7 @@
 #include "formats/v8/nodes.h"
 
 #include "base/number.h"
-#include "parse/symbol.h"
+#include "symbols/spelling.h"
 
 enum container {
     CONTAINER_NODE,

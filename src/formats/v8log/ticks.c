@@ -3,7 +3,7 @@
 #include "base/number.h"
 #include "formats/native.h"
 #include "parse/position.h"
-#include "parse/symbol.h"
+#include "symbols/spelling.h"
 
 /* The other states' numbers have changed between versions of V8. */
 #define COLLECTING_GARBAGE 1

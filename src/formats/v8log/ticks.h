@@ -2,7 +2,7 @@
 #ifndef PROF_V8LOG_TICKS_H
 #define PROF_V8LOG_TICKS_H
 
-#include "formats/reader.h"
+#include "reader/reader.h"
 
 enum v8_code_type {
     V8_LIBRARY,

@@ -11,9 +11,9 @@
  */
 #include "base/time_units.h"
 #include "formats/format.h"
-#include "formats/held.h"
 #include "formats/v8log/ticks.h"
 #include "parse/json_stream.h"
+#include "reader/held.h"
 
 struct tick {
     int64_t time_ns, vm_state;

@@ -1,4 +1,4 @@
-#include "formats/detect.h"
+#include "load/detect.h"
 
 #include "base/limits.h"
 #include "base/utf8.h"

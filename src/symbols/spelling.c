@@ -1,4 +1,4 @@
-#include "parse/symbol.h"
+#include "symbols/spelling.h"
 
 #include "base/number.h"
 #include "base/utf8.h"

@@ -1,4 +1,4 @@
-#include "formats/parts.h"
+#include "reader/parts.h"
 
 #include "input/file.h"
 #include "model/copy.h"

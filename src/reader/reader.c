@@ -1,7 +1,7 @@
-#include "formats/reader.h"
+#include "reader/reader.h"
 
-#include "formats/parts.h"
-#include "parse/symbol.h"
+#include "reader/parts.h"
+#include "symbols/spelling.h"
 
 #include <inttypes.h>
 #include <stdarg.h>

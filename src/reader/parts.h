@@ -8,7 +8,7 @@
 #ifndef PROF_PARTS_H
 #define PROF_PARTS_H
 
-#include "formats/reader.h"
+#include "reader/reader.h"
 
 struct splitter {
     /* Where a record starts in some bytes from the middle of the file, or NOT_FOUND. */

@@ -1,9 +1,9 @@
-#include "formats/load.h"
+#include "load/load.h"
 
 #include "base/utf8.h"
-#include "formats/detect.h"
 #include "input/file.h"
 #include "input/unpack.h"
+#include "load/detect.h"
 #include "transform/merge.h"
 
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #ifndef PROF_HELD_H
 #define PROF_HELD_H
 
-#include "formats/reader.h"
+#include "reader/reader.h"
 
 #include <inttypes.h>
 
