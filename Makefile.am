@@ -57,9 +57,6 @@ libprof_a_SOURCES = \
 	src/formats/callgraph/callgrind.c \
 	src/formats/callgraph/event_units.c src/formats/callgraph/event_units.h \
 	src/formats/callgraph/gprof.c \
-	src/formats/callgraph/graph.c src/formats/callgraph/graph.h \
-	src/formats/callgraph/order.c src/formats/callgraph/order.h \
-	src/formats/callgraph/paths.c \
 	src/formats/chrome/event.c src/formats/chrome/event.h \
 	src/formats/chrome/samples.c \
 	src/formats/chrome/slices.c \
@@ -68,17 +65,13 @@ libprof_a_SOURCES = \
 	src/formats/disk/du.c \
 	src/formats/disk/du_lines.c src/formats/disk/du_lines.h \
 	src/formats/disk/ncdu.c \
-	src/formats/dotnet/code.c src/formats/dotnet/code.h \
 	src/formats/dotnet/etl.c \
 	src/formats/dotnet/eventpipe.c src/formats/dotnet/eventpipe.h \
-	src/formats/dotnet/fields.c src/formats/dotnet/fields.h \
 	src/formats/dotnet/kernel.c src/formats/dotnet/kernel.h \
 	src/formats/dotnet/kernel_join.c \
-	src/formats/dotnet/names.c src/formats/dotnet/names.h \
 	src/formats/dotnet/nettrace.c src/formats/dotnet/nettrace.h \
 	src/formats/dotnet/nettrace_rows.c \
 	src/formats/dotnet/perfview.c \
-	src/formats/dotnet/tally.c src/formats/dotnet/tally.h \
 	src/formats/dotnet/xpress.c src/formats/dotnet/xpress.h \
 	src/formats/firefox/firefox.c \
 	src/formats/firefox/process.c src/formats/firefox/process.h \
@@ -105,9 +98,7 @@ libprof_a_SOURCES = \
 	src/formats/jfr/jfr.c \
 	src/formats/jfr/stacks.c src/formats/jfr/stacks.h \
 	src/formats/jfr/types.c src/formats/jfr/types.h \
-	src/formats/levels.h \
 	src/formats/massif.c \
-	src/formats/native.c src/formats/native.h \
 	src/formats/otlp/dictionary.c src/formats/otlp/dictionary.h \
 	src/formats/otlp/json.c src/formats/otlp/json.h \
 	src/formats/otlp/message.c src/formats/otlp/message.h \
@@ -115,12 +106,9 @@ libprof_a_SOURCES = \
 	src/formats/otlp/profiles.c src/formats/otlp/profiles.h \
 	src/formats/otlp/revision.c src/formats/otlp/revision.h \
 	src/formats/otlp/traces.c src/formats/otlp/traces.h \
-	src/formats/outline.c src/formats/outline.h \
 	src/formats/papyrus.c \
 	src/formats/perf/chains.c src/formats/perf/chains.h \
-	src/formats/perf/events.c src/formats/perf/events.h \
 	src/formats/perf/lines.c src/formats/perf/lines.h \
-	src/formats/perf/names.c src/formats/perf/names.h \
 	src/formats/perf/probe.c src/formats/perf/probe.h \
 	src/formats/perf/script.c \
 	src/formats/perf_data/container.c src/formats/perf_data/container.h \
@@ -151,12 +139,7 @@ libprof_a_SOURCES = \
 	src/formats/pprof/tables.c src/formats/pprof/tables.h \
 	src/formats/pprof/write.c \
 	src/formats/safari.c \
-	src/formats/sheet.c src/formats/sheet.h \
 	src/formats/spans/jaeger.c \
-	src/formats/spans/lanes.c src/formats/spans/lanes.h \
-	src/formats/spans/link.c \
-	src/formats/spans/spans.c src/formats/spans/spans.h \
-	src/formats/spans/weigh.c \
 	src/formats/spans/zipkin.c \
 	src/formats/speedscope/extras.h \
 	src/formats/speedscope/extras_read.c \
@@ -171,11 +154,9 @@ libprof_a_SOURCES = \
 	src/formats/stacks/backtrace_lines.c src/formats/stacks/backtrace_lines.h \
 	src/formats/stacks/bcc.c \
 	src/formats/stacks/bpftrace.c \
-	src/formats/stacks/counted.c src/formats/stacks/counted.h \
 	src/formats/stacks/dtrace.c \
 	src/formats/stacks/gdb.c \
 	src/formats/stacks/jstack.c \
-	src/formats/stacks/stack.c src/formats/stacks/stack.h \
 	src/formats/stacks/stap.c \
 	src/formats/svg/drawing.c src/formats/svg/drawing.h \
 	src/formats/svg/payload.h \
@@ -183,13 +164,8 @@ libprof_a_SOURCES = \
 	src/formats/svg/payload_write.c \
 	src/formats/svg/svg.c \
 	src/formats/table.c \
-	src/formats/trace/floating.c \
-	src/formats/trace/nest.c \
-	src/formats/trace/sampled.c src/formats/trace/sampled.h \
-	src/formats/trace/tracks.c src/formats/trace/tracks.h \
 	src/formats/v8/cpuprofile.c \
 	src/formats/v8/heap.c \
-	src/formats/v8/nodes.c src/formats/v8/nodes.h \
 	src/formats/v8log/code_map.c src/formats/v8log/code_map.h \
 	src/formats/v8log/raw.c \
 	src/formats/v8log/ticks.c src/formats/v8log/ticks.h \
@@ -208,7 +184,6 @@ libprof_a_SOURCES = \
 	src/model/entries.c src/model/entries.h \
 	src/model/frame.c src/model/frame.h \
 	src/model/metric.c \
-	src/model/nesting.c src/model/nesting.h \
 	src/model/note.c src/model/note.h \
 	src/model/profile.c src/model/profile.h \
 	src/model/timeline.c src/model/timeline.h \
@@ -244,6 +219,31 @@ libprof_a_SOURCES = \
 	src/report/noise.c src/report/noise.h \
 	src/report/table.c src/report/table.h \
 	src/report/top.c src/report/top.h \
+	src/shapes/callgraph/graph.c src/shapes/callgraph/graph.h \
+	src/shapes/callgraph/order.c src/shapes/callgraph/order.h \
+	src/shapes/callgraph/paths.c \
+	src/shapes/dotnet/code.c src/shapes/dotnet/code.h \
+	src/shapes/dotnet/fields.c src/shapes/dotnet/fields.h \
+	src/shapes/dotnet/names.c src/shapes/dotnet/names.h \
+	src/shapes/dotnet/tally.c src/shapes/dotnet/tally.h \
+	src/shapes/lanes.c src/shapes/lanes.h \
+	src/shapes/levels.h \
+	src/shapes/native.c src/shapes/native.h \
+	src/shapes/nesting.c src/shapes/nesting.h \
+	src/shapes/outline.c src/shapes/outline.h \
+	src/shapes/perf/events.c src/shapes/perf/events.h \
+	src/shapes/perf/names.c src/shapes/perf/names.h \
+	src/shapes/sampled.c src/shapes/sampled.h \
+	src/shapes/sheet.c src/shapes/sheet.h \
+	src/shapes/slices/floating.c \
+	src/shapes/slices/nest.c \
+	src/shapes/slices/tracks.c src/shapes/slices/tracks.h \
+	src/shapes/spans/link.c \
+	src/shapes/spans/spans.c src/shapes/spans/spans.h \
+	src/shapes/spans/weigh.c \
+	src/shapes/stacks/counted.c src/shapes/stacks/counted.h \
+	src/shapes/stacks/stack.c src/shapes/stacks/stack.h \
+	src/shapes/v8_nodes.c src/shapes/v8_nodes.h \
 	src/symbols/debug_info.c src/symbols/debug_info.h \
 	src/symbols/elf_file.c src/symbols/elf_file.h \
 	src/symbols/elf_symbols.c src/symbols/elf_symbols.h \

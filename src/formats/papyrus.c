@@ -15,7 +15,7 @@
 #include "base/number.h"
 #include "base/time_units.h"
 #include "formats/format.h"
-#include "formats/levels.h"
+#include "shapes/levels.h"
 
 struct event {
     int64_t time_ns;

@@ -12,8 +12,8 @@
  */
 #include "base/number.h"
 #include "formats/format.h"
-#include "formats/native.h"
-#include "formats/outline.h"
+#include "shapes/native.h"
+#include "shapes/outline.h"
 
 #include <inttypes.h>
 

@@ -13,10 +13,10 @@
 #include "base/limits.h"
 #include "base/number.h"
 #include "base/time_units.h"
-#include "formats/callgraph/graph.h"
 #include "formats/format.h"
 #include "parse/json_stream.h"
 #include "reader/held.h"
+#include "shapes/callgraph/graph.h"
 
 #include <inttypes.h>
 

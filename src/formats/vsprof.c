@@ -12,9 +12,9 @@
  */
 #include "base/number.h"
 #include "base/time_units.h"
-#include "formats/native.h"
-#include "formats/outline.h"
-#include "formats/sheet.h"
+#include "shapes/native.h"
+#include "shapes/outline.h"
+#include "shapes/sheet.h"
 
 #include <math.h>
 

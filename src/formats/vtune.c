@@ -13,9 +13,9 @@
  */
 #include "base/number.h"
 #include "base/time_units.h"
-#include "formats/native.h"
-#include "formats/outline.h"
-#include "formats/sheet.h"
+#include "shapes/native.h"
+#include "shapes/outline.h"
+#include "shapes/sheet.h"
 
 struct vtune {
     struct sheet sheet;

@@ -20,7 +20,7 @@
 #include "base/number.h"
 #include "base/time_units.h"
 #include "formats/format.h"
-#include "formats/levels.h"
+#include "shapes/levels.h"
 #include "symbols/spelling.h"
 
 enum line_type {

@@ -12,9 +12,9 @@
  */
 #include "formats/apple/form.h"
 #include "formats/apple/instruments.h"
-#include "formats/native.h"
 #include "input/unpack.h"
 #include "parse/cursor.h"
+#include "shapes/native.h"
 
 #include <inttypes.h>
 

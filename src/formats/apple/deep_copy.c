@@ -12,8 +12,8 @@
  */
 #include "base/number.h"
 #include "formats/apple/instruments.h"
-#include "formats/native.h"
-#include "formats/outline.h"
+#include "shapes/native.h"
+#include "shapes/outline.h"
 
 struct deep_copy {
     struct sheet sheet;

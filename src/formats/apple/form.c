@@ -11,8 +11,8 @@
 #include "base/number.h"
 #include "base/search.h"
 #include "formats/apple/instruments.h"
-#include "formats/native.h"
 #include "parse/plist.h"
+#include "shapes/native.h"
 
 #define KERNEL_PID 0
 

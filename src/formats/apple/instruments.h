@@ -2,7 +2,7 @@
 #ifndef PROF_INSTRUMENTS_H
 #define PROF_INSTRUMENTS_H
 
-#include "formats/sheet.h"
+#include "shapes/sheet.h"
 
 /* Far more than the kernel records. Backtraces share their parts, so one could be made endless. */
 #define MOST_BACKTRACE_ADDRESSES 2048

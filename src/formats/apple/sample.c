@@ -13,9 +13,9 @@
  */
 #include "base/number.h"
 #include "formats/format.h"
-#include "formats/native.h"
-#include "formats/outline.h"
 #include "parse/position.h"
+#include "shapes/native.h"
+#include "shapes/outline.h"
 
 struct sample {
     struct reader *reader;

@@ -15,8 +15,8 @@
 #include "base/map.h"
 #include "base/number.h"
 #include "formats/apple/instruments.h"
-#include "formats/native.h"
 #include "parse/xml.h"
+#include "shapes/native.h"
 
 /* Those before KIND_FRAME are the cells of a row, and those after it the parts of a frame. */
 enum kind {

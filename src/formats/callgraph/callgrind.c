@@ -17,10 +17,10 @@
  */
 #include "base/number.h"
 #include "formats/callgraph/event_units.h"
-#include "formats/callgraph/graph.h"
 #include "formats/format.h"
-#include "formats/native.h"
 #include "parse/numeral.h"
+#include "shapes/callgraph/graph.h"
+#include "shapes/native.h"
 
 #include <inttypes.h>
 

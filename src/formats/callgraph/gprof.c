@@ -15,9 +15,9 @@
  * is no call graph.
  */
 #include "base/number.h"
-#include "formats/callgraph/graph.h"
 #include "formats/format.h"
-#include "formats/native.h"
+#include "shapes/callgraph/graph.h"
+#include "shapes/native.h"
 
 #define PRINTED_DECIMALS 2
 #define PRINTED_STEP_NS 10000000

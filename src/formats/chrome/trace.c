@@ -15,9 +15,9 @@
 
 #include "base/number.h"
 #include "base/time_units.h"
-#include "formats/dotnet/names.h"
 #include "parse/json_stream.h"
 #include "reader/held.h"
+#include "shapes/dotnet/names.h"
 
 static int take_event_token(void *state, const struct json *token)
 {

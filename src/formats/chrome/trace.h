@@ -4,8 +4,8 @@
 
 #include "formats/chrome/event.h"
 #include "formats/format.h"
-#include "formats/trace/tracks.h"
-#include "formats/v8/nodes.h"
+#include "shapes/slices/tracks.h"
+#include "shapes/v8_nodes.h"
 
 /* Of the "prof" header in the files that prof writes. */
 #define CHROME_TRACE_VERSION 1

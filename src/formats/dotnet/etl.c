@@ -9,11 +9,11 @@
  * 32-bit pointers on a 64-bit system too. Native functions are named only in PDB files.
  */
 #include "base/number.h"
-#include "formats/dotnet/fields.h"
 #include "formats/dotnet/kernel.h"
 #include "formats/dotnet/xpress.h"
 #include "formats/format.h"
 #include "reader/held.h"
+#include "shapes/dotnet/fields.h"
 
 #include <inttypes.h>
 

@@ -1,8 +1,8 @@
 #include "formats/dotnet/eventpipe.h"
 
 #include "base/number.h"
-#include "formats/dotnet/fields.h"
-#include "formats/dotnet/names.h"
+#include "shapes/dotnet/fields.h"
+#include "shapes/dotnet/names.h"
 
 enum {
     ALLOCATION_TICK = 10,

@@ -2,7 +2,7 @@
 #ifndef PROF_DOTNET_EVENTPIPE_H
 #define PROF_DOTNET_EVENTPIPE_H
 
-#include "formats/dotnet/tally.h"
+#include "shapes/dotnet/tally.h"
 
 enum event_kind {
     EVENT_IGNORED,

@@ -1,8 +1,8 @@
 /* Reads the kernel's events. KernelTraceEventParser.cs in PerfView has their layouts. */
 #include "formats/dotnet/kernel.h"
 
-#include "formats/dotnet/fields.h"
-#include "formats/dotnet/names.h"
+#include "shapes/dotnet/fields.h"
+#include "shapes/dotnet/names.h"
 
 #define IDLE_TID 0
 #define TIMER_SOURCE 0

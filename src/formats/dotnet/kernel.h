@@ -5,7 +5,7 @@
 #ifndef PROF_DOTNET_KERNEL_H
 #define PROF_DOTNET_KERNEL_H
 
-#include "formats/dotnet/tally.h"
+#include "shapes/dotnet/tally.h"
 
 /* The high byte is the event's group, and the low one its opcode. */
 enum kernel_hook {

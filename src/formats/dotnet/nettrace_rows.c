@@ -1,5 +1,5 @@
-#include "formats/dotnet/fields.h"
 #include "formats/dotnet/nettrace.h"
+#include "shapes/dotnet/fields.h"
 
 #define ACTIVITY_ID_BYTES 16
 #define BLOCK_IS_COMPRESSED 1

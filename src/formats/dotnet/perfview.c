@@ -14,12 +14,12 @@
 #include "base/map.h"
 #include "base/number.h"
 #include "base/time_units.h"
-#include "formats/dotnet/names.h"
 #include "formats/format.h"
 #include "parse/cursor.h"
 #include "parse/json_stream.h"
 #include "parse/xml.h"
 #include "reader/held.h"
+#include "shapes/dotnet/names.h"
 
 #include <inttypes.h>
 

@@ -1,8 +1,8 @@
 /* From the stack, frame and function tables to the profile's nodes. */
 #include "base/number.h"
 #include "formats/firefox/process.h"
-#include "formats/native.h"
 #include "parse/position.h"
+#include "shapes/native.h"
 #include "symbols/spelling.h"
 
 #define LIBRARY_RESOURCE 1

@@ -2,7 +2,7 @@
 #ifndef PROF_GHC_H
 #define PROF_GHC_H
 
-#include "formats/outline.h"
+#include "shapes/outline.h"
 
 struct cost_centre {
     struct text label, module, source;

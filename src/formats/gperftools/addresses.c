@@ -2,7 +2,7 @@
 
 #include "base/map.h"
 #include "base/number.h"
-#include "formats/native.h"
+#include "shapes/native.h"
 #include "symbols/ranges.h"
 #include "symbols/symbolizer.h"
 

@@ -15,7 +15,7 @@
 #include "base/number.h"
 #include "formats/gperftools/addresses.h"
 #include "formats/gperftools/gperftools.h"
-#include "formats/stacks/counted.h"
+#include "shapes/stacks/counted.h"
 
 #include <math.h>
 

@@ -14,10 +14,10 @@
 #include "base/time_units.h"
 #include "formats/format.h"
 #include "formats/har/url.h"
-#include "formats/spans/lanes.h"
 #include "parse/date.h"
 #include "parse/json_stream.h"
 #include "reader/held.h"
+#include "shapes/lanes.h"
 
 enum measure {
     TIME,

@@ -1,6 +1,6 @@
 #include "formats/jfr/stacks.h"
 
-#include "formats/native.h"
+#include "shapes/native.h"
 
 /* What async-profiler gives a function that is not Java's. Its "class" is then its library. */
 #define NATIVE_DESCRIPTOR "()L;"

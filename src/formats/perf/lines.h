@@ -2,7 +2,7 @@
 #ifndef PROF_PERF_LINES_H
 #define PROF_PERF_LINES_H
 
-#include "formats/perf/names.h"
+#include "shapes/perf/names.h"
 
 /* COMMAND PID/TID [CPU] TIME: PERIOD EVENT: REST */
 struct perf_header {

@@ -14,10 +14,10 @@
 #include "base/scan.h"
 #include "formats/format.h"
 #include "formats/perf/chains.h"
-#include "formats/perf/events.h"
 #include "formats/perf/lines.h"
 #include "formats/perf/probe.h"
 #include "reader/parts.h"
+#include "shapes/perf/events.h"
 
 /* A longer call chain is read line by line. */
 #define LONGEST_QUICK_CHAIN ((size_t)4 << 20)

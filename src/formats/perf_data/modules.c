@@ -1,6 +1,6 @@
 #include "formats/perf_data/modules.h"
 
-#include "formats/native.h"
+#include "shapes/native.h"
 #include "symbols/files.h"
 
 #include <inttypes.h>

@@ -2,9 +2,9 @@
 #ifndef PROF_PERF_DATA_MODULES_H
 #define PROF_PERF_DATA_MODULES_H
 
-#include "formats/perf/names.h"
 #include "formats/perf_data/kernel.h"
 #include "formats/perf_data/spaces.h"
+#include "shapes/perf/names.h"
 #include "symbols/symbolizer.h"
 
 /* For addresses where nothing is mapped. */

@@ -13,11 +13,11 @@
  * sample's addresses into frames. The aim is the very stacks of `perf script | prof collapse`.
  */
 #include "formats/format.h"
-#include "formats/perf/events.h"
 #include "formats/perf_data/order.h"
 #include "formats/perf_data/stacks.h"
 #include "formats/perf_data/tasks.h"
 #include "parse/cursor.h"
+#include "shapes/perf/events.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 #include "formats/perf_data/tasks.h"
 
-#include "formats/perf/names.h"
 #include "formats/perf_data/spaces.h"
+#include "shapes/perf/names.h"
 
 #include <inttypes.h>
 

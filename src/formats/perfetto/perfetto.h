@@ -3,9 +3,9 @@
 #define PROF_PERFETTO_H
 
 #include "base/map.h"
-#include "formats/trace/tracks.h"
 #include "parse/json.h"
 #include "parse/protobuf.h"
+#include "shapes/slices/tracks.h"
 
 /* A message's fields by number: the last of each, and all zeros for one that is absent. */
 #define MOST_FIELDS 20

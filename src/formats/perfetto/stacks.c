@@ -1,6 +1,6 @@
 /* Callstacks. They are held as addresses, since `traceconv symbolize` appends their symbols. */
-#include "formats/native.h"
 #include "formats/perfetto/perfetto.h"
+#include "shapes/native.h"
 
 enum {
     CALLSTACK_FRAMES = 2,

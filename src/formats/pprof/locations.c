@@ -1,7 +1,7 @@
 #include "formats/pprof/locations.h"
 
-#include "formats/native.h"
 #include "parse/protobuf.h"
+#include "shapes/native.h"
 #include "symbols/spelling.h"
 #include "symbols/symbolizer.h"
 

@@ -13,7 +13,7 @@
  */
 #include "base/map.h"
 #include "formats/format.h"
-#include "formats/spans/spans.h"
+#include "shapes/spans/spans.h"
 
 struct jaeger {
     struct spans spans;

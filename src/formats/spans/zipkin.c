@@ -12,7 +12,7 @@
 #include "base/map.h"
 #include "base/number.h"
 #include "formats/format.h"
-#include "formats/spans/spans.h"
+#include "shapes/spans/spans.h"
 
 struct zipkin {
     struct spans spans;

@@ -1,7 +1,7 @@
 #include "formats/speedscope/import.h"
 
-#include "formats/dotnet/names.h"
 #include "model/copy.h"
+#include "shapes/dotnet/names.h"
 #include "symbols/spelling.h"
 
 static int check_frames(struct import *import)

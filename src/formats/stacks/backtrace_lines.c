@@ -1,7 +1,7 @@
 #include "formats/stacks/backtrace_lines.h"
 
 #include "base/number.h"
-#include "formats/stacks/stack.h"
+#include "shapes/stacks/stack.h"
 
 bool backtrace_parse_line(struct text text, struct backtrace_line *line)
 {

@@ -13,7 +13,7 @@
  * leave an entry on one line, like those of maps that have no stacks. After the colon comes a
  * number, the figures of stats(), or, from the next line on, a histogram.
  */
-#include "formats/stacks/counted.h"
+#include "shapes/stacks/counted.h"
 
 #define LONGEST_PREAMBLE ((size_t)16 << 20)
 

@@ -14,7 +14,7 @@
  * by less than frames are, and those after the last stack share the count's line. Helpers for
  * interpreters print frames of any shape, and remarks in square brackets below them.
  */
-#include "formats/stacks/counted.h"
+#include "shapes/stacks/counted.h"
 
 #define LEAST_FRAME_INDENT 8
 #define SHORT_KEY_COLUMNS 9 /* of a 32-bit number, such as a pid; a count takes 17 */

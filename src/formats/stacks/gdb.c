@@ -17,10 +17,10 @@
  * frames, indenting by four, and `bt full` indents variables by eight.
  */
 #include "formats/format.h"
-#include "formats/native.h"
 #include "formats/stacks/backtrace_lines.h"
-#include "formats/stacks/stack.h"
 #include "parse/numeral.h"
+#include "shapes/native.h"
+#include "shapes/stacks/stack.h"
 
 struct session {
     struct reader *reader;

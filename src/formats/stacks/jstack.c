@@ -14,9 +14,9 @@
  * threads' stacks. After SIGQUIT the dumps lie among the program's output, exceptions included.
  */
 #include "formats/format.h"
-#include "formats/stacks/stack.h"
 #include "parse/date.h"
 #include "parse/numeral.h"
+#include "shapes/stacks/stack.h"
 
 struct dump {
     struct reader *reader;

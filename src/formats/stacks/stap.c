@@ -9,7 +9,7 @@
  *
  * Code without a symbol has its module and an offset, or the address alone.
  */
-#include "formats/stacks/counted.h"
+#include "shapes/stacks/counted.h"
 
 static uint32_t parse_frame(struct stack *stack, struct text line)
 {

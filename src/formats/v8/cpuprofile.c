@@ -13,9 +13,9 @@
 #include "base/number.h"
 #include "base/time_units.h"
 #include "formats/format.h"
-#include "formats/v8/nodes.h"
 #include "parse/json_stream.h"
 #include "reader/held.h"
+#include "shapes/v8_nodes.h"
 
 struct cpuprofile {
     struct v8_nodes nodes;

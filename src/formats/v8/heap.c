@@ -10,8 +10,8 @@
  * add up to it. Old files have no samples.
  */
 #include "formats/format.h"
-#include "formats/v8/nodes.h"
 #include "parse/json_stream.h"
+#include "shapes/v8_nodes.h"
 
 struct heap {
     struct v8_nodes nodes;

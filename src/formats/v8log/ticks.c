@@ -1,8 +1,8 @@
 #include "formats/v8log/ticks.h"
 
 #include "base/number.h"
-#include "formats/native.h"
 #include "parse/position.h"
+#include "shapes/native.h"
 #include "symbols/spelling.h"
 
 /* The other states' numbers have changed between versions of V8. */

@@ -1,0 +1,55 @@
+#include "shapes/lanes.h"
+
+/* Of two that start together, the longer gets the lower lane. */
+static int earliest_first(const void *a, const void *b, void *context)
+{
+    const struct stay *stays = context;
+    const struct stay *left = &stays[*(const size_t *)a];
+    const struct stay *right = &stays[*(const size_t *)b];
+    int order = COMPARE(left->start_ns, right->start_ns);
+    return order ? order : COMPARE(right->end_ns, left->end_ns);
+}
+
+/*
+ * `free_ns` is a binary tree in an array. Leaf `width + lane` says when that lane is free again,
+ * and every other item holds the earlier of the two below it.
+ */
+static size_t take_lane(int64_t *free_ns, size_t width, const struct stay *stay)
+{
+    size_t leaf = 1;
+    while (leaf < width)
+        leaf = 2 * leaf + (free_ns[2 * leaf] > stay->start_ns);
+    free_ns[leaf] = stay->end_ns;
+    for (size_t i = leaf / 2; i > 0; i /= 2)
+        free_ns[i] = MIN(free_ns[2 * i], free_ns[2 * i + 1]);
+    return leaf - width;
+}
+
+void lanes_assign(struct profile *profile, struct stay *stays, size_t count)
+{
+    if (!(profile->keep & KEEP_THREADS))
+        return;
+    size_t *order = memory_new(count, sizeof *order);
+    for (size_t i = 0; i < count; i++)
+        order[i] = i;
+    memory_sort(order, count, sizeof *order, earliest_first, stays);
+
+    size_t width = 1;
+    while (width < count)
+        width *= 2;
+    int64_t *free_ns = memory_new(2 * width, sizeof *free_ns);
+    for (size_t i = 0; i < 2 * width; i++)
+        free_ns[i] = INT64_MIN;
+
+    struct buffer name = {0};
+    for (size_t i = 0; i < count; i++) {
+        struct stay *stay = &stays[order[i]];
+        name.size = 0;
+        buffer_printf(&name, "lane %zu", take_lane(free_ns, width, stay) + 1);
+        stay->thread =
+            profile_thread(profile, UNKNOWN_PID, UNKNOWN_PID, buffer_text(&name), TEXT(""));
+    }
+    buffer_release(&name);
+    free(free_ns);
+    free(order);
+}

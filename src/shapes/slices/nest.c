@@ -1,0 +1,217 @@
+/* Turns the slices on tracks into call paths and self time. */
+#include "base/map.h"
+#include "base/number.h"
+#include "parse/json_stream.h"
+#include "shapes/nesting.h"
+#include "shapes/slices/tracks.h"
+
+/* Producers round to microseconds, so overlaps this small are not worth telling. */
+#define ROUNDING_NS 1000
+
+struct begun {
+    uint32_t mark;     /* NO_ID once it has ended */
+    uint32_t namesake; /* the next one out with the same name, or NO_ID */
+};
+
+struct entered {
+    int64_t end_ns;
+    uint32_t closed_by; /* 0 for a complete slice */
+};
+
+struct nester {
+    struct tracks *tracks;
+    struct reader *reader;
+    const struct nest_options *options;
+    ARRAY(struct begun) begun;
+    struct map innermost; /* from a name to its place in `begun` */
+    ARRAY(struct entered) entered;
+    struct nesting nesting;
+    struct json_document documents[2];
+    struct note note;
+};
+
+static int by_start(const void *a, const void *b, void *context)
+{
+    (void)context;
+    return COMPARE(((const struct slice *)a)->start_ns, ((const struct slice *)b)->start_ns);
+}
+
+static int outermost_first(const void *left, const void *right, void *context)
+{
+    const struct nest_options *options = context;
+    const struct slice *a = left;
+    const struct slice *b = right;
+    if (a->start_ns != b->start_ns)
+        return COMPARE(a->start_ns, b->start_ns);
+    if (a->end_ns != b->end_ns)
+        return COMPARE(b->end_ns, a->end_ns);
+    return options->has_children_first ? COMPARE(b->position, a->position) : 0;
+}
+
+/* Where both have a key, the end's value wins. */
+static uint32_t merge_notes(struct nester *nester, uint32_t begin, uint32_t end)
+{
+    if (!begin || !end || begin == end)
+        return begin ? begin : end;
+    struct profile *profile = nester->reader->profile;
+    const struct json *later = json_parse(&nester->documents[0], profile_text(profile, end));
+    struct pool keys = {0};
+    JSON_FOR_EACH (member, later)
+        pool_intern(&keys, member->key);
+    JSON_FOR_EACH (member, json_parse(&nester->documents[1], profile_text(profile, begin)))
+        if (pool_find(&keys, member->key) == NO_ID)
+            json_format(note_key(&nester->note, member->key), member);
+    JSON_FOR_EACH (member, later)
+        json_format(note_key(&nester->note, member->key), member);
+    pool_release(&keys);
+    return profile_string(profile, note_finish(&nester->note));
+}
+
+static void close_begun(struct nester *nester, struct slices *marks, size_t place, uint32_t end)
+{
+    struct begun *begun = &nester->begun.at[place];
+    struct slice *slice = &marks->at[begun->mark];
+    map_put(&nester->innermost, slice->name, begun->namesake);
+    slice->closed_by = end;
+    if (end != NO_ID) {
+        slice->end_ns = marks->at[end].start_ns;
+        slice->note = merge_notes(nester, slice->note, marks->at[end].note);
+    }
+    begun->mark = NO_ID;
+    while (nester->begun.count && ARRAY_LAST(nester->begun).mark == NO_ID)
+        nester->begun.count--;
+}
+
+static void leave_open(struct nester *nester, const struct track *track, struct slice *slice)
+{
+    reader_warn(nester->reader, "event %u: a slice never ends, so it lasts as long as its thread",
+                slice->position);
+    slice->end_ns = track->last_ns;
+}
+
+/* Gives each begin its end. Those that have none are closed by NO_ID. */
+static void pair_marks(struct nester *nester, struct track *track)
+{
+    struct profile *profile = nester->reader->profile;
+    ARRAY_SORT(track->marks, by_start, NULL);
+    for (uint32_t i = 0; i < track->marks.count; i++) {
+        struct slice *mark = &track->marks.at[i];
+        uint32_t *innermost = map_at(&nester->innermost, mark->name);
+        if (mark->frame != NO_ID) {
+            ARRAY_PUSH(nester->begun, (struct begun){i, *innermost});
+            *innermost = (uint32_t)nester->begun.count - 1;
+        } else if (mark->name ? *innermost != NO_ID : nester->begun.count > 0) {
+            close_begun(nester, &track->marks, mark->name ? *innermost : nester->begun.count - 1,
+                        i);
+        } else {
+            reader_lose(nester->reader, "event %u: skipped an end without a begin%s%.*s",
+                        mark->position, mark->name ? ", of " : "",
+                        TEXT_ARGS(profile_text(profile, mark->name)));
+        }
+    }
+    while (nester->begun.count) {
+        leave_open(nester, track, &track->marks.at[ARRAY_LAST(nester->begun).mark]);
+        close_begun(nester, &track->marks, nester->begun.count - 1, NO_ID);
+    }
+}
+
+static void leave(struct nester *nester, int64_t latest_ns)
+{
+    nesting_leave(&nester->nesting, MIN(ARRAY_LAST(nester->entered).end_ns, latest_ns));
+    nester->entered.count--;
+}
+
+/*
+ * Leaves the slices that cannot hold this one, and returns its end. Where two overlap in part, the
+ * smaller piece is cut off: the new slice's overhang, or the old slice's last stretch.
+ */
+static int64_t make_way(struct nester *nester, const struct slice *slice, uint32_t mark)
+{
+    while (nester->entered.count) {
+        struct entered outer = ARRAY_LAST(nester->entered);
+        int64_t inside = number_subtract_clamped(outer.end_ns, slice->start_ns);
+        int64_t overhang = number_subtract_clamped(slice->end_ns, outer.end_ns);
+        /* Only the order of the marks tells whether an instant at the very end is inside. */
+        if (inside < 0 || (!inside && (overhang || outer.closed_by <= mark))) {
+            leave(nester, slice->start_ns);
+            continue;
+        }
+        if (overhang <= 0 || slice->closed_by == NO_ID)
+            return MIN(slice->end_ns, outer.end_ns);
+        if (MIN(inside, overhang) > ROUNDING_NS)
+            reader_lose(nester->reader, "event %u: two slices overlap, so one was cut to fit",
+                        slice->position);
+        if (overhang <= inside)
+            return outer.end_ns;
+        leave(nester, slice->start_ns);
+    }
+    return slice->end_ns;
+}
+
+/* `mark` is NO_ID for a complete slice. */
+static void enter(struct nester *nester, uint32_t thread, const struct slice *slice, uint32_t mark)
+{
+    const struct nest_options *options = nester->options;
+    struct profile *profile = nester->reader->profile;
+    int64_t end_ns = make_way(nester, slice, mark);
+    uint32_t cell;
+    if (options->place) {
+        cell = options->place(options->context, slice, nester->entered.count);
+    } else {
+        uint32_t node = profile_child(profile, nesting_top(&nester->nesting), slice->frame);
+        cell = reader_cell(nester->reader, node, thread, profile_text(profile, slice->note),
+                           slice->position);
+    }
+    nesting_enter(&nester->nesting, cell, slice->start_ns);
+    ARRAY_PUSH(nester->entered, (struct entered){end_ns, slice->closed_by});
+}
+
+static void nest_track(struct nester *nester, uint32_t id)
+{
+    const struct nest_options *options = nester->options;
+    struct track *track = &nester->tracks->list.at[id];
+    uint32_t thread = options->place ? NO_THREAD : tracks_thread(nester->tracks, id);
+    pair_marks(nester, track);
+    for (size_t i = 0; i < track->complete.count; i++)
+        if (track->complete.at[i].closed_by == NO_ID)
+            leave_open(nester, track, &track->complete.at[i]);
+    ARRAY_SORT(track->complete, outermost_first, (void *)options);
+    nesting_init(&nester->nesting, nester->reader->profile,
+                 track->is_async ? options->async_metric : options->metric, options->calls_metric);
+    nester->nesting.is_clock &= !options->lacks_clock;
+
+    const struct slices *complete = &track->complete;
+    size_t next = 0;
+    for (uint32_t i = 0; i < track->marks.count; i++) {
+        const struct slice *begin = &track->marks.at[i];
+        if (begin->frame == NO_ID)
+            continue;
+        while (next < complete->count &&
+               outermost_first(&complete->at[next], begin, (void *)options) < 0)
+            enter(nester, thread, &complete->at[next++], NO_ID);
+        enter(nester, thread, begin, i);
+    }
+    while (next < complete->count)
+        enter(nester, thread, &complete->at[next++], NO_ID);
+    while (nester->entered.count)
+        leave(nester, INT64_MAX);
+    nesting_release(&nester->nesting);
+    ARRAY_RELEASE(track->marks);
+    ARRAY_RELEASE(track->complete);
+}
+
+void tracks_nest(struct tracks *tracks, const struct nest_options *options)
+{
+    struct nester nester = {.tracks = tracks, .reader = tracks->reader, .options = options};
+    if (tracks->reader->profile->keep & KEEP_THREADS)
+        tracks_share_lanes(tracks);
+    for (uint32_t i = 0; i < tracks->list.count; i++)
+        if (track_has_slices(&tracks->list.at[i]))
+            nest_track(&nester, i);
+    ARRAY_RELEASE(nester.begun);
+    ARRAY_RELEASE(nester.entered);
+    map_release(&nester.innermost);
+    for (size_t i = 0; i < COUNT_OF(nester.documents); i++)
+        json_document_release(&nester.documents[i]);
+    note_release(&nester.note);
+}

@@ -1,0 +1,215 @@
+/*
+ * Divides the spans' time. A parent's children are swept from the one that ends last: the gaps
+ * between them are the parent's own time, and each child is on the critical path from its start
+ * until the children that end later take over.
+ */
+#include "base/number.h"
+#include "shapes/lanes.h"
+#include "shapes/spans/spans.h"
+
+struct interval {
+    int64_t start_ns, end_ns;
+};
+
+/* What is worked out for each span. */
+struct placement {
+    struct interval whole, critical;
+    uint32_t first_child, child_count; /* in the forest's `children` */
+    uint32_t node, stay;
+};
+
+struct forest {
+    struct spans *spans;
+    struct profile *profile;
+    struct placement *placements;
+    uint32_t *children;
+    ARRAY(uint32_t) order;    /* parents before their children, and no repeats */
+    ARRAY(struct stay) stays; /* one for each span that cannot be in its parent's lane */
+    uint32_t time, critical, calls, errors;
+};
+
+static struct interval overlap(struct interval a, struct interval b)
+{
+    return (struct interval){MAX(a.start_ns, b.start_ns), MIN(a.end_ns, b.end_ns)};
+}
+
+static bool is_child(const struct held_span *span)
+{
+    return span->parent != NO_ID && !span->is_repeat;
+}
+
+static void group_children(struct forest *forest)
+{
+    const struct spans *spans = forest->spans;
+    for (size_t i = 0; i < spans->list.count; i++)
+        if (is_child(&spans->list.at[i]))
+            forest->placements[spans->list.at[i].parent].child_count++;
+    uint32_t next = 0;
+    for (size_t i = 0; i < spans->list.count; i++) {
+        forest->placements[i].first_child = next;
+        next += forest->placements[i].child_count;
+        forest->placements[i].child_count = 0;
+    }
+    for (uint32_t i = 0; i < spans->list.count; i++) {
+        if (is_child(&spans->list.at[i])) {
+            struct placement *parent = &forest->placements[spans->list.at[i].parent];
+            forest->children[parent->first_child + parent->child_count++] = i;
+        }
+    }
+}
+
+/* A span without a time stamp starts at `default_ns`. */
+static struct placement *place(struct forest *forest, uint32_t index, uint32_t parent_node,
+                               int64_t default_ns)
+{
+    const struct held_span *span = &forest->spans->list.at[index];
+    struct frame frame = {
+        .name = span->name ? span->name : profile_string(forest->profile, TEXT("(unnamed)")),
+        .module = forest->spans->emitters.at[span->emitter].service,
+    };
+    int64_t start_ns = span->start_ns == NO_TIME ? default_ns : span->start_ns;
+    struct placement *placement = &forest->placements[index];
+    placement->whole = (struct interval){start_ns, number_add_clamped(start_ns, span->duration_ns)};
+    placement->node =
+        profile_child(forest->profile, parent_node, profile_intern_frame(forest->profile, frame));
+    ARRAY_PUSH(forest->order, index);
+    return placement;
+}
+
+static uint32_t add_stay(struct forest *forest, struct interval interval)
+{
+    ARRAY_PUSH(forest->stays, (struct stay){interval.start_ns, interval.end_ns, NO_THREAD});
+    return (uint32_t)forest->stays.count - 1;
+}
+
+static void place_roots(struct forest *forest)
+{
+    const struct spans *spans = forest->spans;
+    for (size_t i = 0; i < spans->list.count; i++)
+        profile_cover(forest->profile, spans->list.at[i].start_ns);
+    int64_t earliest_ns = forest->profile->start_ns == NO_TIME ? 0 : forest->profile->start_ns;
+    for (uint32_t i = 0; i < spans->list.count; i++) {
+        if (spans->list.at[i].parent == NO_ID) {
+            struct placement *root = place(forest, i, ROOT_NODE, earliest_ns);
+            root->critical = root->whole;
+            root->stay = add_stay(forest, root->whole);
+        }
+    }
+}
+
+static int last_to_end_first(const void *a, const void *b, void *context)
+{
+    const struct placement *placements = context;
+    struct interval left = placements[*(const uint32_t *)a].whole;
+    struct interval right = placements[*(const uint32_t *)b].whole;
+    int order = COMPARE(right.end_ns, left.end_ns);
+    return order ? order : COMPARE(left.start_ns, right.start_ns);
+}
+
+static void place_children(struct forest *forest, const struct placement *parent)
+{
+    uint32_t *children = forest->children + parent->first_child;
+    for (uint32_t i = 0; i < parent->child_count; i++)
+        place(forest, children[i], parent->node, parent->whole.start_ns);
+    memory_sort(children, parent->child_count, sizeof *children, last_to_end_first,
+                forest->placements);
+
+    struct interval unclaimed = parent->critical;
+    struct interval room = parent->whole; /* what is left of the parent's lane */
+    for (uint32_t i = 0; i < parent->child_count; i++) {
+        struct placement *child = &forest->placements[children[i]];
+        child->critical = overlap(child->whole, unclaimed);
+        if (child->whole.start_ns < child->whole.end_ns)
+            unclaimed.end_ns = MIN(unclaimed.end_ns, child->whole.start_ns);
+        if (child->whole.start_ns == child->whole.end_ns) {
+            child->stay = parent->stay;
+        } else if (child->whole.start_ns >= room.start_ns && child->whole.end_ns <= room.end_ns) {
+            child->stay = parent->stay;
+            room.end_ns = child->whole.start_ns;
+        } else {
+            child->stay = add_stay(forest, child->whole);
+        }
+    }
+}
+
+/* The cell for the note of span `index`, at a placement. */
+static uint32_t find_cell(struct forest *forest, uint32_t index, const struct placement *placement)
+{
+    struct spans *spans = forest->spans;
+    const struct held_span *span = &spans->list.at[index];
+    struct note *note = &spans->note;
+    if (span->note.size) {
+        struct emitter emitter = spans->emitters.at[span->emitter];
+        note_add_text(note, "service", profile_text(forest->profile, emitter.service));
+        note_add_text(note, "instance", profile_text(forest->profile, emitter.instance));
+        note_add_members(note, span->note);
+    }
+    return reader_cell(spans->reader, placement->node, forest->stays.at[placement->stay].thread,
+                       note_finish(note), index + 1);
+}
+
+static void add_interval(struct forest *forest, uint32_t cell, uint32_t metric,
+                         struct interval interval)
+{
+    if (interval.start_ns < interval.end_ns)
+        profile_add(forest->profile, cell, metric,
+                    number_subtract_clamped(interval.end_ns, interval.start_ns), interval.start_ns);
+}
+
+static void add_own_time(struct forest *forest, uint32_t cell, const struct placement *placement,
+                         struct interval own)
+{
+    add_interval(forest, cell, forest->time, own);
+    add_interval(forest, cell, forest->critical, overlap(own, placement->critical));
+}
+
+static void weigh(struct forest *forest, uint32_t index)
+{
+    const struct placement *placement = &forest->placements[index];
+    uint32_t cell = find_cell(forest, index, placement);
+    struct interval rest = placement->whole;
+    profile_add(forest->profile, cell, forest->calls, 1, rest.start_ns);
+    if (forest->spans->list.at[index].has_failed)
+        profile_add(forest->profile, cell, forest->errors, 1, rest.start_ns);
+    for (uint32_t i = 0; i < placement->child_count; i++) {
+        struct interval child =
+            forest->placements[forest->children[placement->first_child + i]].whole;
+        add_own_time(forest, cell, placement,
+                     overlap(rest, (struct interval){child.end_ns, INT64_MAX}));
+        rest.end_ns = MIN(rest.end_ns, child.start_ns);
+    }
+    add_own_time(forest, cell, placement, rest);
+}
+
+void spans_finish(struct spans *spans)
+{
+    struct profile *profile = spans->reader->profile;
+    struct forest forest = {
+        .spans = spans,
+        .profile = profile,
+        .placements = memory_new(spans->list.count, sizeof *forest.placements),
+        .children = memory_new(spans->list.count, sizeof *forest.children),
+    };
+    forest.time = profile_metric(profile, TEXT("time"), UNIT_NANOSECONDS);
+    forest.critical = profile_metric(profile, TEXT("critical"), UNIT_NANOSECONDS);
+    forest.calls = profile_metric(profile, TEXT("calls"), UNIT_COUNT);
+    forest.errors = profile_metric(profile, TEXT("errors"), UNIT_COUNT);
+
+    spans->reader->input = NULL; /* its offset no longer says where a fault lies */
+    spans_link(spans);
+    group_children(&forest);
+    place_roots(&forest);
+    for (size_t i = 0; i < forest.order.count; i++)
+        place_children(&forest, &forest.placements[forest.order.at[i]]);
+    lanes_assign(profile, forest.stays.at, forest.stays.count);
+    for (uint32_t i = 0; i < spans->list.count; i++) {
+        if (spans->list.at[i].is_repeat)
+            find_cell(&forest, i, &forest.placements[spans->list.at[i].parent]);
+        else
+            weigh(&forest, i);
+    }
+    free(forest.placements);
+    free(forest.children);
+    ARRAY_RELEASE(forest.order);
+    ARRAY_RELEASE(forest.stays);
+}
