@@ -48,31 +48,23 @@ libprof_a_SOURCES = \
 	src/cli/options.c src/cli/options.h \
 	src/cli/progress.c src/cli/progress.h \
 	src/cli/run.c src/cli/run.h \
-	src/formats/apple/bundle.c \
-	src/formats/apple/deep_copy.c \
-	src/formats/apple/form.c src/formats/apple/form.h \
-	src/formats/apple/instruments.c src/formats/apple/instruments.h \
-	src/formats/apple/sample.c \
-	src/formats/apple/xctrace.c \
-	src/formats/callgraph/callgrind.c \
-	src/formats/callgraph/event_units.c src/formats/callgraph/event_units.h \
-	src/formats/callgraph/gprof.c \
-	src/formats/chrome/event.c src/formats/chrome/event.h \
-	src/formats/chrome/samples.c \
-	src/formats/chrome/slices.c \
-	src/formats/chrome/trace.c src/formats/chrome/trace.h \
-	src/formats/chrome/write.c \
-	src/formats/disk/du.c \
-	src/formats/disk/du_lines.c src/formats/disk/du_lines.h \
-	src/formats/disk/ncdu.c \
-	src/formats/dotnet/etl.c \
-	src/formats/dotnet/eventpipe.c src/formats/dotnet/eventpipe.h \
-	src/formats/dotnet/kernel.c src/formats/dotnet/kernel.h \
-	src/formats/dotnet/kernel_join.c \
-	src/formats/dotnet/nettrace.c src/formats/dotnet/nettrace.h \
-	src/formats/dotnet/nettrace_rows.c \
-	src/formats/dotnet/perfview.c \
-	src/formats/dotnet/xpress.c src/formats/dotnet/xpress.h \
+	src/formats/bcc.c \
+	src/formats/bpftrace.c \
+	src/formats/callgrind/callgrind.c \
+	src/formats/callgrind/event_units.c src/formats/callgrind/event_units.h \
+	src/formats/chrome_trace/event.c src/formats/chrome_trace/event.h \
+	src/formats/chrome_trace/samples.c \
+	src/formats/chrome_trace/slices.c \
+	src/formats/chrome_trace/trace.c src/formats/chrome_trace/trace.h \
+	src/formats/chrome_trace/write.c \
+	src/formats/cpuprofile.c \
+	src/formats/dtrace.c \
+	src/formats/du/du.c \
+	src/formats/du/du_lines.c src/formats/du/du_lines.h \
+	src/formats/etl/etl.c \
+	src/formats/etl/kernel.c src/formats/etl/kernel.h \
+	src/formats/etl/kernel_join.c \
+	src/formats/etl/xpress.c src/formats/etl/xpress.h \
 	src/formats/firefox/firefox.c \
 	src/formats/firefox/process.c src/formats/firefox/process.h \
 	src/formats/firefox/samples.c \
@@ -85,6 +77,8 @@ libprof_a_SOURCES = \
 	src/formats/folded/read.c \
 	src/formats/folded/write.c \
 	src/formats/format.h \
+	src/formats/gdb/backtrace_lines.c src/formats/gdb/backtrace_lines.h \
+	src/formats/gdb/gdb.c \
 	src/formats/ghc/ghc.c src/formats/ghc/ghc.h \
 	src/formats/ghc/json.c \
 	src/formats/ghc/text.c \
@@ -92,13 +86,24 @@ libprof_a_SOURCES = \
 	src/formats/gperftools/cpu.c \
 	src/formats/gperftools/gperftools.c src/formats/gperftools/gperftools.h \
 	src/formats/gperftools/heap.c \
+	src/formats/gprof.c \
 	src/formats/har/har.c \
 	src/formats/har/url.c src/formats/har/url.h \
+	src/formats/instruments/bundle.c \
+	src/formats/instruments/deep_copy.c \
+	src/formats/instruments/form.c src/formats/instruments/form.h \
+	src/formats/instruments/instruments.c src/formats/instruments/instruments.h \
+	src/formats/jaeger.c \
 	src/formats/jfr/chunk.c src/formats/jfr/chunk.h \
 	src/formats/jfr/jfr.c \
 	src/formats/jfr/stacks.c src/formats/jfr/stacks.h \
 	src/formats/jfr/types.c src/formats/jfr/types.h \
+	src/formats/jstack.c \
 	src/formats/massif.c \
+	src/formats/ncdu.c \
+	src/formats/nettrace/eventpipe.c src/formats/nettrace/eventpipe.h \
+	src/formats/nettrace/nettrace.c src/formats/nettrace/nettrace.h \
+	src/formats/nettrace/nettrace_rows.c \
 	src/formats/otlp/dictionary.c src/formats/otlp/dictionary.h \
 	src/formats/otlp/json.c src/formats/otlp/json.h \
 	src/formats/otlp/message.c src/formats/otlp/message.h \
@@ -107,10 +112,6 @@ libprof_a_SOURCES = \
 	src/formats/otlp/revision.c src/formats/otlp/revision.h \
 	src/formats/otlp/traces.c src/formats/otlp/traces.h \
 	src/formats/papyrus.c \
-	src/formats/perf/chains.c src/formats/perf/chains.h \
-	src/formats/perf/lines.c src/formats/perf/lines.h \
-	src/formats/perf/probe.c src/formats/perf/probe.h \
-	src/formats/perf/script.c \
 	src/formats/perf_data/container.c src/formats/perf_data/container.h \
 	src/formats/perf_data/header.c src/formats/perf_data/header.h \
 	src/formats/perf_data/kernel.c src/formats/perf_data/kernel.h \
@@ -122,6 +123,10 @@ libprof_a_SOURCES = \
 	src/formats/perf_data/stacks.c src/formats/perf_data/stacks.h \
 	src/formats/perf_data/tasks.c src/formats/perf_data/tasks.h \
 	src/formats/perf_data/tracepoints.c src/formats/perf_data/tracepoints.h \
+	src/formats/perf_script/chains.c src/formats/perf_script/chains.h \
+	src/formats/perf_script/lines.c src/formats/perf_script/lines.h \
+	src/formats/perf_script/probe.c src/formats/perf_script/probe.h \
+	src/formats/perf_script/script.c \
 	src/formats/perfetto/annotations.c \
 	src/formats/perfetto/clocks.c \
 	src/formats/perfetto/descriptors.c \
@@ -130,6 +135,7 @@ libprof_a_SOURCES = \
 	src/formats/perfetto/perfetto.c src/formats/perfetto/perfetto.h \
 	src/formats/perfetto/samples.c \
 	src/formats/perfetto/stacks.c \
+	src/formats/perfview.c \
 	src/formats/pmcstat.c \
 	src/formats/pprof/encoder.c src/formats/pprof/encoder.h \
 	src/formats/pprof/labels.c src/formats/pprof/labels.h \
@@ -139,8 +145,7 @@ libprof_a_SOURCES = \
 	src/formats/pprof/tables.c src/formats/pprof/tables.h \
 	src/formats/pprof/write.c \
 	src/formats/safari.c \
-	src/formats/spans/jaeger.c \
-	src/formats/spans/zipkin.c \
+	src/formats/sample.c \
 	src/formats/speedscope/extras.h \
 	src/formats/speedscope/extras_read.c \
 	src/formats/speedscope/extras_write.c \
@@ -151,28 +156,23 @@ libprof_a_SOURCES = \
 	src/formats/speedscope/track.c src/formats/speedscope/track.h \
 	src/formats/speedscope/write.c \
 	src/formats/stackprof.c \
-	src/formats/stacks/backtrace_lines.c src/formats/stacks/backtrace_lines.h \
-	src/formats/stacks/bcc.c \
-	src/formats/stacks/bpftrace.c \
-	src/formats/stacks/dtrace.c \
-	src/formats/stacks/gdb.c \
-	src/formats/stacks/jstack.c \
-	src/formats/stacks/stap.c \
+	src/formats/stap.c \
 	src/formats/svg/drawing.c src/formats/svg/drawing.h \
 	src/formats/svg/payload.h \
 	src/formats/svg/payload_read.c \
 	src/formats/svg/payload_write.c \
 	src/formats/svg/svg.c \
 	src/formats/table.c \
-	src/formats/v8/cpuprofile.c \
-	src/formats/v8/heap.c \
-	src/formats/v8log/code_map.c src/formats/v8log/code_map.h \
-	src/formats/v8log/raw.c \
-	src/formats/v8log/ticks.c src/formats/v8log/ticks.h \
-	src/formats/v8log/v8log.c \
+	src/formats/v8_heap.c \
+	src/formats/v8_log/code_map.c src/formats/v8_log/code_map.h \
+	src/formats/v8_log/raw.c \
+	src/formats/v8_log/ticks.c src/formats/v8_log/ticks.h \
+	src/formats/v8_log/v8_log.c \
 	src/formats/vsprof.c \
 	src/formats/vtune.c \
+	src/formats/xctrace.c \
 	src/formats/xdebug.c \
+	src/formats/zipkin.c \
 	src/input/archive.c src/input/archive.h \
 	src/input/file.c src/input/file.h \
 	src/input/input.c src/input/input.h \

@@ -1,0 +1,403 @@
+/*
+ * The call graphs of Valgrind's Callgrind and Cachegrind, of Xdebug's profiler, and of whatever
+ * else writes for KCachegrind: see "Callgrind Format Specification" in Valgrind's manual.
+ *
+ *     events: Ir Dr
+ *     fl=(1) main.c
+ *     fn=(1) main
+ *     16 20 4
+ *     cfn=(2) parse'2
+ *     calls=3 50
+ *     +2 400 90
+ *
+ * "(1) name" defines a number for the name, and "(1)" uses it. A cost line has positions, which may
+ * be relative to the last ones, and then costs, of which zeros at the end may be missing. The line
+ * after "calls=" has the inclusive cost of those calls. A callee is in the current object and file
+ * unless cob= or cfi= says otherwise, for that call only.
+ */
+#include "base/number.h"
+#include "formats/callgrind/event_units.h"
+#include "formats/format.h"
+#include "parse/numeral.h"
+#include "shapes/callgraph/graph.h"
+#include "shapes/native.h"
+
+#include <inttypes.h>
+
+#define MOST_EVENTS 64
+
+enum name_sort {
+    NAME_OBJECT,
+    NAME_FILE,
+    NAME_FUNCTION,
+    NAME_SORT_COUNT,
+};
+
+/* Threads are estimated apart, whether or not the profile keeps them. */
+struct function_key {
+    uint32_t object, file, name; /* in the pool of names */
+    uint32_t tid;                /* or 0 */
+};
+
+struct callgrind {
+    struct reader *reader;
+    struct call_graph graph;
+    struct pool names;
+    struct map numbered[NAME_SORT_COUNT];
+    struct pool function_keys;  /* function `id` has key `id + 1` */
+    ARRAY(int64_t) first_lines; /* by function */
+    struct pool event_names;    /* cost `id` has name `id + 1` */
+    struct event_units units;
+
+    /* From the header of the current part. */
+    uint32_t columns[MOST_EVENTS]; /* costs */
+    int64_t sums[MOST_EVENTS];
+    size_t column_count, position_count, line_position;
+    int64_t pid;
+    bool is_xdebug, expects_end;
+
+    struct function_key place, callee_place; /* the callee's has NO_ID for what is not given */
+    uint32_t inlined_file;
+    uint32_t function, edge; /* the edge awaits its cost line; either may be NO_ID */
+    uint64_t line;
+};
+
+static uint32_t read_name(struct callgrind *callgrind, enum name_sort sort, struct text text)
+{
+    struct text rest = text = text_trim(text);
+    uint64_t number;
+    if (!text_drop_prefix(&rest, "(") ||
+        !number_parse_unsigned(text_take_until(&rest, ')'), &number))
+        return pool_intern(&callgrind->names, text);
+    uint32_t *name = map_at(&callgrind->numbered[sort], number);
+    if (rest.size) {
+        *name = pool_intern(&callgrind->names, text_trim_start(rest));
+    } else if (*name == NO_ID) {
+        if (sort == NAME_FUNCTION)
+            reader_lose(callgrind->reader, "the name %.*s is never defined", TEXT_ARGS(text));
+        *name = pool_intern(&callgrind->names, sort == NAME_FUNCTION ? text : TEXT(""));
+    }
+    return *name;
+}
+
+static uint32_t find_function(struct callgrind *callgrind, struct function_key key)
+{
+    uint32_t id =
+        pool_intern(&callgrind->function_keys, (struct text){(const char *)&key, sizeof key}) - 1;
+    ARRAY_EXTEND(callgrind->first_lines, (size_t)id + 1);
+    return id;
+}
+
+static int read_calls(struct callgrind *callgrind, struct text value)
+{
+    struct function_key callee = callgrind->callee_place;
+    uint64_t calls;
+    if (!numeral_parse_decimal_or_hex(text_take_word(&value), &calls) || calls > INT64_MAX)
+        return reader_fail(callgrind->reader, "calls= needs a count that fits 64 bits");
+    if (callgrind->function == NO_ID || callee.name == NO_ID)
+        return reader_fail(callgrind->reader, "calls= needs fn= and cfn= before it");
+    callee.object = callee.object == NO_ID ? callgrind->place.object : callee.object;
+    callee.file = callee.file == NO_ID ? callgrind->inlined_file : callee.file;
+    callee.tid = callgrind->place.tid;
+    callgrind->edge = call_graph_add_calls(&callgrind->graph, callgrind->function,
+                                           find_function(callgrind, callee), (int64_t)calls);
+    callgrind->callee_place.object = callgrind->callee_place.file = NO_ID;
+    return 0;
+}
+
+/* Returns 1 for a key that is not known. */
+static int read_specification(struct callgrind *callgrind, struct text key, struct text value)
+{
+    static const char *const jumps[] = {"jump", "jcnd", NULL};
+    if (text_is(key, "calls"))
+        return read_calls(callgrind, value);
+    if (text_is(key, "fn")) {
+        callgrind->place.name = read_name(callgrind, NAME_FUNCTION, value);
+        callgrind->inlined_file = callgrind->place.file;
+        callgrind->function = find_function(callgrind, callgrind->place);
+    } else if (text_is(key, "cfn")) {
+        callgrind->callee_place.name = read_name(callgrind, NAME_FUNCTION, value);
+    } else if (text_is(key, "fl")) {
+        callgrind->place.file = callgrind->inlined_file = read_name(callgrind, NAME_FILE, value);
+    } else if (text_is(key, "fi") || text_is(key, "fe")) {
+        callgrind->inlined_file = read_name(callgrind, NAME_FILE, value);
+    } else if (text_is(key, "cfi") || text_is(key, "cfl")) {
+        callgrind->callee_place.file = read_name(callgrind, NAME_FILE, value);
+    } else if (text_is(key, "ob")) {
+        callgrind->place.object = read_name(callgrind, NAME_OBJECT, value);
+    } else if (text_is(key, "cob")) {
+        callgrind->callee_place.object = read_name(callgrind, NAME_OBJECT, value);
+    } else if (text_is(key, "jfi")) { /* a jump's target may define a number */
+        read_name(callgrind, NAME_FILE, value);
+    } else if (text_is(key, "jfn") || text_is(key, "frfn")) {
+        read_name(callgrind, NAME_FUNCTION, value);
+    } else {
+        return !text_is_any(key, jumps);
+    }
+    return 0;
+}
+
+static void read_line_position(struct callgrind *callgrind, struct text word)
+{
+    char sign = text_first(word);
+    uint64_t number;
+    if (numeral_parse_decimal_or_hex(text_after(word, sign == '+' || sign == '-'), &number))
+        callgrind->line = sign == '+'   ? callgrind->line + number
+                          : sign == '-' ? callgrind->line - number
+                                        : number;
+    int64_t *first = &callgrind->first_lines.at[callgrind->function];
+    if (!*first && callgrind->inlined_file == callgrind->place.file)
+        *first = (int64_t)MIN(callgrind->line, UINT32_MAX);
+}
+
+/* cg_diff writes negative costs, and old versions of Cachegrind a dot for zero. */
+static bool parse_cost(struct text word, int64_t *cost)
+{
+    uint64_t hex = 0;
+    if (number_parse_integer(word, cost))
+        return true;
+    bool is_cost =
+        text_is(word, ".") || (numeral_parse_decimal_or_hex(word, &hex) && hex <= INT64_MAX);
+    *cost = (int64_t)hex;
+    return is_cost;
+}
+
+static int read_costs(struct callgrind *callgrind, struct text line)
+{
+    struct reader *reader = callgrind->reader;
+    if (callgrind->function == NO_ID || !callgrind->column_count)
+        return reader_fail(reader, "a cost line needs events: and fn= before it");
+    for (size_t i = 0; i < callgrind->position_count; i++) {
+        struct text word = text_take_word(&line);
+        if (i == callgrind->line_position)
+            read_line_position(callgrind, word);
+    }
+    for (size_t i = 0;; i++) {
+        struct text word = text_take_word(&line);
+        int64_t amount;
+        if (!word.size)
+            break;
+        if (i == callgrind->column_count)
+            return reader_fail(reader, "there are more costs than events: names");
+        if (!parse_cost(word, &amount))
+            return reader_fail(reader, "\"%.*s\" is no cost that fits 64 bits", TEXT_ARGS(word));
+        struct call_cost *cost = &callgrind->graph.costs.at[callgrind->columns[i]];
+        if (callgrind->edge != NO_ID)
+            call_cost_add_inclusive(cost, callgrind->edge, amount);
+        else if (!call_cost_add_self(cost, callgrind->function, amount) ||
+                 __builtin_add_overflow(callgrind->sums[i], amount, &callgrind->sums[i]))
+            return reader_fail(reader, "the sum of the costs overflows 64 bits");
+    }
+    callgrind->edge = NO_ID;
+    return 0;
+}
+
+static int read_events(struct callgrind *callgrind, struct text names)
+{
+    callgrind->column_count = 0;
+    memset(callgrind->sums, 0, sizeof callgrind->sums);
+    for (struct text name; (name = text_take_word(&names)).size;) {
+        uint32_t id = pool_intern(&callgrind->event_names, name) - 1;
+        if (id == MOST_EVENTS || callgrind->column_count == MOST_EVENTS)
+            return reader_fail(callgrind->reader, "there are more events than the limit of %d",
+                               MOST_EVENTS);
+        if (id == callgrind->graph.costs.count) {
+            struct scaled_unit unit =
+                event_units_find(&callgrind->units, name, callgrind->is_xdebug);
+            uint32_t metric = profile_metric(callgrind->reader->profile, name, unit.base);
+            ARRAY_PUSH(callgrind->graph.costs,
+                       (struct call_cost){.metric = metric, .factor = unit.factor});
+        }
+        callgrind->columns[callgrind->column_count++] = id;
+    }
+    return 0;
+}
+
+static int read_positions(struct callgrind *callgrind, struct text names)
+{
+    enum {
+        MOST_POSITIONS = 3 /* instr, bb and line */
+    };
+    callgrind->position_count = 0;
+    callgrind->line_position = NOT_FOUND;
+    for (struct text name; (name = text_take_word(&names)).size; callgrind->position_count++)
+        if (text_is(name, "line"))
+            callgrind->line_position = callgrind->position_count;
+    if (callgrind->position_count > MOST_POSITIONS)
+        return reader_fail(callgrind->reader, "positions: may name only instr, bb and line");
+    return 0;
+}
+
+static void check_totals(struct callgrind *callgrind, struct text totals)
+{
+    int64_t total;
+    for (size_t i = 0; i < callgrind->column_count; i++)
+        if (parse_cost(text_take_word(&totals), &total) && total != callgrind->sums[i])
+            reader_lose(callgrind->reader,
+                        "the costs add up to %" PRId64 ", but totals: says %" PRId64,
+                        callgrind->sums[i], total);
+}
+
+static int read_header(struct callgrind *callgrind, struct text key, struct text value)
+{
+    struct profile *profile = callgrind->reader->profile;
+    int64_t tid;
+    if (text_is(key, "events"))
+        return read_events(callgrind, value);
+    if (text_is(key, "positions"))
+        return read_positions(callgrind, value);
+    if (text_is(key, "event")) {
+        event_units_describe(&callgrind->units, value);
+    } else if (text_is(key, "creator")) {
+        callgrind->is_xdebug = text_starts(value, "xdebug");
+        callgrind->expects_end = callgrind->is_xdebug || text_starts(value, "callgrind-");
+        profile_add_fact(profile, key, value);
+    } else if (text_is(key, "cmd")) {
+        profile_add_fact(profile, TEXT("command"), value);
+    } else if (text_is(key, "pid") && number_parse_integer(value, &callgrind->pid)) {
+        profile_add_fact(profile, key, value);
+    } else if (text_is(key, "thread") && number_parse_integer(value, &tid)) {
+        callgrind->place.tid = (uint32_t)tid;
+    } else if (text_is(key, "desc")) {
+        key = text_take_until(&value, ':');
+        if (value.size)
+            profile_add_fact(profile, key, text_trim(value));
+    } else if (text_is(key, "totals")) {
+        check_totals(callgrind, value);
+        callgrind->expects_end = false;
+    } else if (text_is(key, "summary") && callgrind->is_xdebug) {
+        callgrind->expects_end = false;
+    }
+    return 0;
+}
+
+static int read_line(struct callgrind *callgrind, struct text line)
+{
+    char first = text_first(line);
+    if (is_digit(first) || first == '+' || first == '-' || first == '*')
+        return read_costs(callgrind, line);
+    /* Xdebug parts the profiles that it appends by a row of "=". */
+    if (!line.size || first == '#' || first == '=')
+        return 0;
+    struct text key = text_head(line, text_span(line, is_letter));
+    struct text value = text_after(line, key.size);
+    int status = 1;
+    if (text_drop_prefix(&value, "="))
+        status = read_specification(callgrind, key, value);
+    else if (text_drop_prefix(&value, ":"))
+        status = read_header(callgrind, key, text_trim(value));
+    if (status == 1)
+        reader_lose(callgrind->reader, "skipped a line that is not in the format: \"%.*s\"",
+                    TEXT_ARGS(line));
+    return MIN(status, 0);
+}
+
+/* Callgrind tells apart "f'2" and "f'caller". A Rust lifetime follows no name. */
+static struct text without_context(struct text name)
+{
+    for (size_t i = 1; i < name.size; i++)
+        if (name.at[i] == '\'' && !strchr("<&, :(", name.at[i - 1]))
+            return text_head(name, i);
+    return name;
+}
+
+static struct text known_name(const struct callgrind *callgrind, uint32_t id)
+{
+    struct text name = pool_text(&callgrind->names, id);
+    return text_is(name, "???") ? TEXT("") : name;
+}
+
+static void add_functions(struct callgrind *callgrind)
+{
+    for (uint32_t id = 0; id < callgrind->first_lines.count; id++) {
+        struct function_key key;
+        memcpy(&key, pool_text(&callgrind->function_keys, id + 1).at, sizeof key);
+        struct frame_texts frame = {.name = known_name(callgrind, key.name),
+                                    .file = known_name(callgrind, key.file),
+                                    .module = known_name(callgrind, key.object),
+                                    .line = callgrind->first_lines.at[id]};
+        struct call_function function = {.thread = NO_THREAD};
+        if (key.tid)
+            function.thread = profile_thread(callgrind->reader->profile, callgrind->pid, key.tid,
+                                             TEXT(""), TEXT(""));
+        if (callgrind->is_xdebug) {
+            frame.kind = FRAME_INTERPRETED;
+            if (text_starts(frame.name, "php::")) /* built in, and given its caller's line */
+                frame = (struct frame_texts){.name = frame.name, .kind = FRAME_NATIVE};
+            function.frame = profile_frame(callgrind->reader->profile, &frame);
+        } else {
+            frame.kind = frame.module.size ? FRAME_NATIVE : FRAME_UNKNOWN;
+            frame.name = without_context(frame.name);
+            function.frame = native_frame(callgrind->reader, frame);
+        }
+        ARRAY_PUSH(callgrind->graph.functions, function);
+    }
+}
+
+static const char *first_event(const struct callgrind *callgrind)
+{
+    return callgrind->graph.costs.count ? pool_text(&callgrind->event_names, 1).at : NULL;
+}
+
+static void callgrind_release(struct callgrind *callgrind)
+{
+    call_graph_release(&callgrind->graph);
+    pool_release(&callgrind->names);
+    for (int sort = 0; sort < NAME_SORT_COUNT; sort++)
+        map_release(&callgrind->numbered[sort]);
+    pool_release(&callgrind->function_keys);
+    pool_release(&callgrind->event_names);
+    event_units_release(&callgrind->units);
+    ARRAY_RELEASE(callgrind->first_lines);
+}
+
+static int read_callgrind(struct reader *reader)
+{
+    struct callgrind callgrind = {.reader = reader,
+                                  .position_count = 1,
+                                  .pid = UNKNOWN_PID,
+                                  .callee_place = {NO_ID, NO_ID, NO_ID, 0},
+                                  .function = NO_ID,
+                                  .edge = NO_ID};
+    int status = 0;
+    for (struct text line; status == 0 && input_line(reader->input, &line);)
+        status = read_line(&callgrind, text_trim_start(line));
+    if (status == 0) {
+        if (callgrind.expects_end)
+            reader_lose(reader, "the totals that end a profile are missing: it is cut short");
+        add_functions(&callgrind);
+        /* Estimating is most of the work, and plain stacks show one metric. */
+        if (!(reader->profile->keep & KEEP_METRICS))
+            callgrind.graph.only_metric =
+                reader->options->metric ? reader->options->metric : first_event(&callgrind);
+        call_graph_add_paths(&callgrind.graph, reader->profile);
+        reader->profile->metric = 0;
+    }
+    callgrind_release(&callgrind);
+    return status;
+}
+
+/* A header of "key: value" lines that names the events, and then a place. */
+static enum bid bid_callgrind(const struct probe *probe)
+{
+    static const char *const places[] = {"ob", "fl", "fn", NULL};
+    bool has_events = false;
+    for (struct text rest = probe->lines; rest.size;) {
+        struct text line = text_trim(text_take_line(&rest));
+        struct text key = text_head(line, text_span(line, is_letter));
+        char next = text_first(text_after(line, key.size));
+        if (text_is(line, "# callgrind format"))
+            return BID_CERTAIN;
+        if (next == '=' && has_events && text_is_any(key, places))
+            return BID_STRONG;
+        has_events |= next == ':' && text_is(key, "events");
+    }
+    return BID_NONE;
+}
+
+const struct format callgrind_format = {
+    .name = "callgrind",
+    .summary = "call graphs from Callgrind, Cachegrind and Xdebug's profiler",
+    .bid = bid_callgrind,
+    .read = read_callgrind,
+};

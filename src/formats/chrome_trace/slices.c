@@ -1,0 +1,240 @@
+/* Sends each trace event to its track. */
+#include "base/number.h"
+#include "formats/chrome_trace/trace.h"
+
+struct text chrome_key(struct chrome_trace *trace, char kind, const enum event_member *members,
+                       size_t count)
+{
+    trace->key.size = 0;
+    buffer_add_byte(&trace->key, kind);
+    for (size_t i = 0; i < count; i++) {
+        buffer_add(&trace->key, chrome_id(event_text(&trace->event, members[i])));
+        buffer_add_byte(&trace->key, '\0');
+    }
+    return buffer_text(&trace->key);
+}
+
+/* PyTorch has words where the format wants numbers: "pid":"Spans", "tid":"stream 7". */
+static void read_id(struct chrome_trace *trace, enum event_member member, int64_t *id,
+                    uint32_t *name)
+{
+    struct text text = event_text(&trace->event, member);
+    if (!number_parse_integer(chrome_id(text), id))
+        *name = profile_string(trace->reader->profile, text);
+}
+
+static uint32_t find_process(struct chrome_trace *trace)
+{
+    bool is_new;
+    uint32_t id = tracks_find(&trace->tracks,
+                              chrome_key(trace, 'p', (enum event_member[]){EVENT_PID}, 1), &is_new);
+    struct track *process = &trace->tracks.list.at[id];
+    if (is_new)
+        read_id(trace, EVENT_PID, &process->pid, &process->process);
+    return id;
+}
+
+/* Whether a member is as in the event before. Runs of events share a thread and a category. */
+static bool repeats(struct chrome_trace *trace, enum event_member member, struct buffer *last)
+{
+    struct text text = event_text(&trace->event, member);
+    if (text_equal(text, buffer_text(last)))
+        return true;
+    buffer_set(last, text);
+    return false;
+}
+
+uint32_t chrome_thread(struct chrome_trace *trace)
+{
+    bool has_same_pid = repeats(trace, EVENT_PID, &trace->last_pid);
+    if (repeats(trace, EVENT_TID, &trace->last_tid) && has_same_pid && trace->last_thread != NO_ID)
+        return trace->last_thread;
+    bool is_new;
+    struct text key = chrome_key(trace, 't', (enum event_member[]){EVENT_PID, EVENT_TID}, 2);
+    trace->last_thread = tracks_find(&trace->tracks, key, &is_new);
+    if (is_new) {
+        uint32_t process = find_process(trace);
+        struct track *track = &trace->tracks.list.at[trace->last_thread];
+        track->parent = process;
+        track->pid = trace->tracks.list.at[process].pid;
+        read_id(trace, EVENT_TID, &track->tid, &track->name);
+    }
+    return trace->last_thread;
+}
+
+/* Async events nest when they share a category and an id. The older S and F do not nest. */
+static uint32_t find_async_track(struct chrome_trace *trace, bool is_nestable)
+{
+    enum event_member members[6] = {EVENT_CATEGORY, EVENT_SCOPE, EVENT_ID, EVENT_LOCAL_ID};
+    size_t count = 4;
+    if (!event_text(&trace->event, EVENT_ID).size)
+        members[count++] = EVENT_PID;
+    if (!is_nestable)
+        members[count++] = EVENT_NAME;
+    uint32_t process = find_process(trace);
+    return tracks_find_async(&trace->tracks,
+                             chrome_key(trace, is_nestable ? 'b' : 'S', members, count),
+                             event_text(&trace->event, EVENT_CATEGORY), process);
+}
+
+int64_t chrome_time(const struct chrome_trace *trace, enum event_member member)
+{
+    int64_t time;
+    return number_parse_decimal(event_text(&trace->event, member), trace->time_decimals, &time)
+               ? time
+               : NO_TIME;
+}
+
+static void add_metadata(struct chrome_trace *trace)
+{
+    struct profile *profile = trace->reader->profile;
+    struct text kind = event_text(&trace->event, EVENT_NAME);
+    const struct json *args = event_args(&trace->event);
+    uint32_t name = profile_string(profile, json_text(json_get(args, "name")));
+    if (text_is(kind, "process_name")) {
+        uint32_t id = find_process(trace);
+        trace->tracks.list.at[id].process = name;
+    } else if (text_is(kind, "thread_name")) {
+        uint32_t id = chrome_thread(trace);
+        struct track *track = &trace->tracks.list.at[id];
+        track->name = name;
+        track->pid = json_integer(json_get(args, "prof.pid"), track->pid);
+        track->tid = json_integer(json_get(args, "prof.tid"), track->tid);
+    }
+}
+
+/* prof gives a frame's source in args, and so do py-spy and React Native. */
+static void read_source(struct chrome_trace *trace, struct frame *frame)
+{
+    const struct json *args = event_args(&trace->event);
+    const struct json *file = NULL;
+    int64_t line;
+    if (trace->is_own) {
+        line = json_integer(json_get(args, "prof.line"), 0);
+        file = json_get(args, "prof.file");
+        frame->kind = frame_kind_named(json_text(json_get(args, "prof.kind")));
+    } else {
+        line = json_integer(json_get(args, "line"), 0);
+        if (line > 0 && !(file = json_get(args, "filename")) && !(file = json_get(args, "url")))
+            return;
+    }
+    frame->line = line > 0 && line <= UINT32_MAX ? (uint32_t)line : 0;
+    frame->file = file ? profile_string(trace->reader->profile, file->text) : 0;
+}
+
+static uint32_t read_frame(struct chrome_trace *trace, uint32_t name)
+{
+    struct profile *profile = trace->reader->profile;
+    if (trace->is_perfview) { /* the module comes later, in stackFrames */
+        struct text id = event_text(&trace->event, EVENT_STACK_FRAME);
+        uint32_t link = chrome_find_stack_frame(trace, id.size ? id : profile_text(profile, name));
+        trace->exported.at[link].name = name;
+        return link;
+    }
+    if (!name && !trace->is_own)
+        name = profile_string(profile, TEXT("(unnamed)"));
+    struct frame frame = {.name = name};
+    if (profile->keep & KEEP_SOURCE) {
+        if (!repeats(trace, EVENT_CATEGORY, &trace->last_category))
+            trace->last_module = profile_string(profile, buffer_text(&trace->last_category));
+        frame.module = trace->last_module;
+        read_source(trace, &frame);
+    }
+    return profile_intern_frame(profile, frame);
+}
+
+static uint32_t read_note(struct chrome_trace *trace)
+{
+    if (!reader_wants_notes(trace->reader))
+        return 0;
+    JSON_FOR_EACH (member, event_args(&trace->event))
+        if (!text_starts(member->key, "prof."))
+            json_format(note_key(&trace->note, member->key), member);
+    return profile_string(trace->reader->profile, note_finish(&trace->note));
+}
+
+/* clang ends its trace with a sum for each name, drawn as a slice on a thread of its own. */
+static bool is_clang_total(const struct chrome_trace *trace)
+{
+    return !trace->is_own && text_starts(event_text(&trace->event, EVENT_NAME), "Total ") &&
+           json_get(event_args(&trace->event), "avg ms");
+}
+
+static int64_t read_duration(const struct chrome_trace *trace)
+{
+    int64_t duration = chrome_time(trace, EVENT_DURATION);
+    return duration != NO_TIME ? duration : chrome_time(trace, EVENT_THREAD_DURATION);
+}
+
+static void add_slice(struct chrome_trace *trace, char phase, uint32_t track)
+{
+    struct slice slice = {.start_ns = chrome_time(trace, EVENT_TIME), .position = trace->position};
+    if (slice.start_ns == NO_TIME) {
+        reader_lose(trace->reader, "skipped an event whose \"ts\" is no time in microseconds");
+        return;
+    }
+    if (!trace->has_slices)
+        trace->is_perfview = !trace->is_own &&
+                             text_is(event_text(&trace->event, EVENT_CATEGORY), "sampleEvent") &&
+                             event_text(&trace->event, EVENT_STACK_FRAME).size;
+    trace->has_slices = true;
+    slice.name = profile_string(trace->reader->profile, event_text(&trace->event, EVENT_NAME));
+    slice.note = read_note(trace);
+    if (phase == 'E') {
+        tracks_end(&trace->tracks, track, slice);
+        return;
+    }
+    slice.frame = read_frame(trace, slice.name);
+    /* A complete event that was still running when the trace stopped has no duration, or -1. */
+    int64_t duration = phase == 'X' ? read_duration(trace) : NO_TIME;
+    slice.end_ns = duration < 0 ? NO_TIME : number_add_clamped(slice.start_ns, duration);
+    if (phase == 'B')
+        tracks_begin(&trace->tracks, track, slice);
+    else
+        tracks_add(&trace->tracks, track, slice);
+}
+
+static void add_pause(struct chrome_trace *trace)
+{
+    int64_t start = chrome_time(trace, EVENT_TIME);
+    int64_t length = json_integer(json_get(event_args(&trace->event), "nanoseconds"), 0);
+    struct pause pause = {
+        start, number_add_clamped(start, length), chrome_thread(trace),
+        profile_string(trace->reader->profile, event_text(&trace->event, EVENT_NAME))};
+    ARRAY_PUSH(trace->pauses, pause);
+}
+
+void chrome_add_event(struct chrome_trace *trace)
+{
+    char phase = text_first(event_text(&trace->event, EVENT_PHASE));
+    switch (phase) {
+    case 'X':
+    case 'B':
+    case 'E':
+        if (is_clang_total(trace))
+            trace->is_clang = true;
+        else
+            add_slice(trace, phase, chrome_thread(trace));
+        break;
+    case 'b':
+    case 'S':
+        add_slice(trace, 'B', find_async_track(trace, phase == 'b'));
+        break;
+    case 'e':
+    case 'F':
+        add_slice(trace, 'E', find_async_track(trace, phase == 'e'));
+        break;
+    case 'M':
+        add_metadata(trace);
+        break;
+    case '\0': /* many writers close their array with {}, to follow the last comma */
+        if (trace->event.texts.size)
+            reader_lose(trace->reader, "skipped an event without \"ph\"");
+        break;
+    default:
+        if (trace->is_own && text_is(event_text(&trace->event, EVENT_CATEGORY), "pause"))
+            add_pause(trace);
+        else if (!chrome_add_cpu_profile(trace) && !(phase == 'P' && chrome_add_sample(trace)))
+            tracks_leave_out(&trace->tracks);
+    }
+}
