@@ -10,28 +10,47 @@ prof_SOURCES = src/main.c
 noinst_LIBRARIES = libprof.a
 nodist_libprof_a_SOURCES = viewer_assets.c
 libprof_a_SOURCES = \
-	src/base/arena.c src/base/arena.h \
-	src/base/base64.c src/base/base64.h \
-	src/base/buffer.c src/base/buffer.h \
-	src/base/error.c src/base/error.h \
-	src/base/escape.c src/base/escape.h \
-	src/base/hash.c src/base/hash.h \
-	src/base/index.c src/base/index.h \
+	src/base/arena.c \
+	src/base/arena.h \
+	src/base/base64.c \
+	src/base/base64.h \
+	src/base/buffer.c \
+	src/base/buffer.h \
+	src/base/error.c \
+	src/base/error.h \
+	src/base/escape.c \
+	src/base/escape.h \
+	src/base/hash.c \
+	src/base/hash.h \
+	src/base/index.c \
+	src/base/index.h \
 	src/base/limits.h \
-	src/base/map.c src/base/map.h \
-	src/base/memory.c src/base/memory.h \
-	src/base/number.c src/base/number.h \
-	src/base/output.c src/base/output.h \
-	src/base/pool.c src/base/pool.h \
-	src/base/real.c src/base/real.h \
-	src/base/scan.c src/base/scan.h \
+	src/base/map.c \
+	src/base/map.h \
+	src/base/memory.c \
+	src/base/memory.h \
+	src/base/number.c \
+	src/base/number.h \
+	src/base/object.c \
+	src/base/object.h \
+	src/base/output.c \
+	src/base/output.h \
+	src/base/pool.c \
+	src/base/pool.h \
+	src/base/real.c \
+	src/base/real.h \
+	src/base/scan.c \
+	src/base/scan.h \
 	src/base/scan_block.c \
 	src/base/search.h \
-	src/base/text.c src/base/text.h \
+	src/base/text.c \
+	src/base/text.h \
 	src/base/time_units.h \
-	src/base/utf8.c src/base/utf8.h \
+	src/base/utf8.c \
+	src/base/utf8.h \
 	src/base/vector.h \
-	src/base/warnings.c src/base/warnings.h \
+	src/base/warnings.c \
+	src/base/warnings.h \
 	src/cli/cmd_collapse.c \
 	src/cli/cmd_convert.c \
 	src/cli/cmd_diff.c \
@@ -40,229 +59,363 @@ libprof_a_SOURCES = \
 	src/cli/cmd_merge.c \
 	src/cli/cmd_render.c \
 	src/cli/cmd_top.c \
-	src/cli/command.c src/cli/command.h \
-	src/cli/destination.c src/cli/destination.h \
-	src/cli/help.c src/cli/help.h \
-	src/cli/inputs.c src/cli/inputs.h \
+	src/cli/command.c \
+	src/cli/command.h \
+	src/cli/destination.c \
+	src/cli/destination.h \
+	src/cli/help.c \
+	src/cli/help.h \
+	src/cli/inputs.c \
+	src/cli/inputs.h \
 	src/cli/option_rows.c \
-	src/cli/options.c src/cli/options.h \
-	src/cli/progress.c src/cli/progress.h \
-	src/cli/run.c src/cli/run.h \
+	src/cli/options.c \
+	src/cli/options.h \
+	src/cli/progress.c \
+	src/cli/progress.h \
+	src/cli/run.c \
+	src/cli/run.h \
 	src/formats/bcc.c \
 	src/formats/bpftrace.c \
 	src/formats/callgrind/callgrind.c \
-	src/formats/callgrind/event_units.c src/formats/callgrind/event_units.h \
-	src/formats/chrome_trace/event.c src/formats/chrome_trace/event.h \
+	src/formats/callgrind/event_units.c \
+	src/formats/callgrind/event_units.h \
+	src/formats/chrome_trace/event.c \
+	src/formats/chrome_trace/event.h \
 	src/formats/chrome_trace/samples.c \
 	src/formats/chrome_trace/slices.c \
-	src/formats/chrome_trace/trace.c src/formats/chrome_trace/trace.h \
+	src/formats/chrome_trace/trace.c \
+	src/formats/chrome_trace/trace.h \
 	src/formats/chrome_trace/write.c \
 	src/formats/cpuprofile.c \
 	src/formats/dtrace.c \
 	src/formats/du/du.c \
-	src/formats/du/du_lines.c src/formats/du/du_lines.h \
+	src/formats/du/du_lines.c \
+	src/formats/du/du_lines.h \
 	src/formats/etl/etl.c \
-	src/formats/etl/kernel.c src/formats/etl/kernel.h \
+	src/formats/etl/kernel.c \
+	src/formats/etl/kernel.h \
 	src/formats/etl/kernel_join.c \
-	src/formats/etl/xpress.c src/formats/etl/xpress.h \
+	src/formats/etl/xpress.c \
+	src/formats/etl/xpress.h \
 	src/formats/firefox/firefox.c \
-	src/formats/firefox/process.c src/formats/firefox/process.h \
+	src/formats/firefox/process.c \
+	src/formats/firefox/process.h \
 	src/formats/firefox/samples.c \
 	src/formats/firefox/stacks.c \
-	src/formats/firefox/table.c src/formats/firefox/table.h \
-	src/formats/folded/folded.c src/formats/folded/folded.h \
-	src/formats/folded/meta.h \
-	src/formats/folded/meta_read.c \
-	src/formats/folded/meta_write.c \
+	src/formats/firefox/table.c \
+	src/formats/firefox/table.h \
+	src/formats/folded/folded.c \
+	src/formats/folded/folded.h \
+	src/formats/folded/metadata.h \
+	src/formats/folded/metadata_read.c \
+	src/formats/folded/metadata_write.c \
 	src/formats/folded/read.c \
 	src/formats/folded/write.c \
 	src/formats/format.h \
-	src/formats/gdb/backtrace_lines.c src/formats/gdb/backtrace_lines.h \
+	src/formats/gdb/backtrace_lines.c \
+	src/formats/gdb/backtrace_lines.h \
 	src/formats/gdb/gdb.c \
-	src/formats/ghc/ghc.c src/formats/ghc/ghc.h \
+	src/formats/ghc/ghc.c \
+	src/formats/ghc/ghc.h \
 	src/formats/ghc/json.c \
 	src/formats/ghc/text.c \
-	src/formats/gperftools/addresses.c src/formats/gperftools/addresses.h \
+	src/formats/gperftools/addresses.c \
+	src/formats/gperftools/addresses.h \
 	src/formats/gperftools/cpu.c \
-	src/formats/gperftools/gperftools.c src/formats/gperftools/gperftools.h \
+	src/formats/gperftools/gperftools.c \
+	src/formats/gperftools/gperftools.h \
 	src/formats/gperftools/heap.c \
 	src/formats/gprof.c \
 	src/formats/har/har.c \
-	src/formats/har/url.c src/formats/har/url.h \
+	src/formats/har/url.c \
+	src/formats/har/url.h \
 	src/formats/instruments/bundle.c \
 	src/formats/instruments/deep_copy.c \
-	src/formats/instruments/form.c src/formats/instruments/form.h \
-	src/formats/instruments/instruments.c src/formats/instruments/instruments.h \
+	src/formats/instruments/form.c \
+	src/formats/instruments/form.h \
+	src/formats/instruments/instruments.c \
+	src/formats/instruments/instruments.h \
 	src/formats/jaeger.c \
-	src/formats/jfr/chunk.c src/formats/jfr/chunk.h \
+	src/formats/jfr/chunk.c \
+	src/formats/jfr/chunk.h \
 	src/formats/jfr/jfr.c \
-	src/formats/jfr/stacks.c src/formats/jfr/stacks.h \
-	src/formats/jfr/types.c src/formats/jfr/types.h \
+	src/formats/jfr/stacks.c \
+	src/formats/jfr/stacks.h \
+	src/formats/jfr/types.c \
+	src/formats/jfr/types.h \
 	src/formats/jstack.c \
 	src/formats/massif.c \
 	src/formats/ncdu.c \
-	src/formats/nettrace/eventpipe.c src/formats/nettrace/eventpipe.h \
-	src/formats/nettrace/nettrace.c src/formats/nettrace/nettrace.h \
+	src/formats/nettrace/eventpipe.c \
+	src/formats/nettrace/eventpipe.h \
+	src/formats/nettrace/nettrace.c \
+	src/formats/nettrace/nettrace.h \
 	src/formats/nettrace/nettrace_rows.c \
-	src/formats/otlp/dictionary.c src/formats/otlp/dictionary.h \
-	src/formats/otlp/json.c src/formats/otlp/json.h \
-	src/formats/otlp/message.c src/formats/otlp/message.h \
+	src/formats/otlp/dictionary.c \
+	src/formats/otlp/dictionary.h \
+	src/formats/otlp/json.c \
+	src/formats/otlp/json.h \
+	src/formats/otlp/message.c \
+	src/formats/otlp/message.h \
 	src/formats/otlp/otlp.c \
-	src/formats/otlp/profiles.c src/formats/otlp/profiles.h \
-	src/formats/otlp/revision.c src/formats/otlp/revision.h \
-	src/formats/otlp/traces.c src/formats/otlp/traces.h \
+	src/formats/otlp/profiles.c \
+	src/formats/otlp/profiles.h \
+	src/formats/otlp/revision.c \
+	src/formats/otlp/revision.h \
+	src/formats/otlp/traces.c \
+	src/formats/otlp/traces.h \
 	src/formats/papyrus.c \
-	src/formats/perf_data/container.c src/formats/perf_data/container.h \
-	src/formats/perf_data/header.c src/formats/perf_data/header.h \
-	src/formats/perf_data/kernel.c src/formats/perf_data/kernel.h \
-	src/formats/perf_data/modules.c src/formats/perf_data/modules.h \
-	src/formats/perf_data/order.c src/formats/perf_data/order.h \
+	src/formats/perf_data/container.c \
+	src/formats/perf_data/container.h \
+	src/formats/perf_data/header.c \
+	src/formats/perf_data/header.h \
+	src/formats/perf_data/kernel.c \
+	src/formats/perf_data/kernel.h \
+	src/formats/perf_data/modules.c \
+	src/formats/perf_data/modules.h \
+	src/formats/perf_data/order.c \
+	src/formats/perf_data/order.h \
 	src/formats/perf_data/read.c \
-	src/formats/perf_data/records.c src/formats/perf_data/records.h \
-	src/formats/perf_data/spaces.c src/formats/perf_data/spaces.h \
-	src/formats/perf_data/stacks.c src/formats/perf_data/stacks.h \
-	src/formats/perf_data/tasks.c src/formats/perf_data/tasks.h \
-	src/formats/perf_data/tracepoints.c src/formats/perf_data/tracepoints.h \
-	src/formats/perf_script/chains.c src/formats/perf_script/chains.h \
-	src/formats/perf_script/lines.c src/formats/perf_script/lines.h \
-	src/formats/perf_script/probe.c src/formats/perf_script/probe.h \
+	src/formats/perf_data/records.c \
+	src/formats/perf_data/records.h \
+	src/formats/perf_data/spaces.c \
+	src/formats/perf_data/spaces.h \
+	src/formats/perf_data/stacks.c \
+	src/formats/perf_data/stacks.h \
+	src/formats/perf_data/tasks.c \
+	src/formats/perf_data/tasks.h \
+	src/formats/perf_data/tracepoints.c \
+	src/formats/perf_data/tracepoints.h \
+	src/formats/perf_script/chains.c \
+	src/formats/perf_script/chains.h \
+	src/formats/perf_script/lines.c \
+	src/formats/perf_script/lines.h \
+	src/formats/perf_script/probe.c \
+	src/formats/perf_script/probe.h \
 	src/formats/perf_script/script.c \
 	src/formats/perfetto/annotations.c \
 	src/formats/perfetto/clocks.c \
 	src/formats/perfetto/descriptors.c \
 	src/formats/perfetto/events.c \
 	src/formats/perfetto/packets.c \
-	src/formats/perfetto/perfetto.c src/formats/perfetto/perfetto.h \
+	src/formats/perfetto/perfetto.c \
+	src/formats/perfetto/perfetto.h \
 	src/formats/perfetto/samples.c \
 	src/formats/perfetto/stacks.c \
 	src/formats/perfview.c \
 	src/formats/pmcstat.c \
-	src/formats/pprof/encoder.c src/formats/pprof/encoder.h \
-	src/formats/pprof/labels.c src/formats/pprof/labels.h \
-	src/formats/pprof/locations.c src/formats/pprof/locations.h \
-	src/formats/pprof/pprof.c src/formats/pprof/pprof.h \
+	src/formats/pprof/encoder.c \
+	src/formats/pprof/encoder.h \
+	src/formats/pprof/labels.c \
+	src/formats/pprof/labels.h \
+	src/formats/pprof/locations.c \
+	src/formats/pprof/locations.h \
+	src/formats/pprof/pprof.c \
+	src/formats/pprof/pprof.h \
 	src/formats/pprof/read.c \
-	src/formats/pprof/tables.c src/formats/pprof/tables.h \
+	src/formats/pprof/tables.c \
+	src/formats/pprof/tables.h \
 	src/formats/pprof/write.c \
 	src/formats/safari.c \
 	src/formats/sample.c \
 	src/formats/speedscope/extras.h \
 	src/formats/speedscope/extras_read.c \
 	src/formats/speedscope/extras_write.c \
-	src/formats/speedscope/import.c src/formats/speedscope/import.h \
-	src/formats/speedscope/layout.c src/formats/speedscope/layout.h \
+	src/formats/speedscope/import.c \
+	src/formats/speedscope/import.h \
+	src/formats/speedscope/layout.c \
+	src/formats/speedscope/layout.h \
 	src/formats/speedscope/read.c \
-	src/formats/speedscope/speedscope.c src/formats/speedscope/speedscope.h \
-	src/formats/speedscope/track.c src/formats/speedscope/track.h \
+	src/formats/speedscope/speedscope.c \
+	src/formats/speedscope/speedscope.h \
+	src/formats/speedscope/track.c \
+	src/formats/speedscope/track.h \
 	src/formats/speedscope/write.c \
 	src/formats/stackprof.c \
 	src/formats/stap.c \
-	src/formats/svg/drawing.c src/formats/svg/drawing.h \
+	src/formats/svg/drawing.c \
+	src/formats/svg/drawing.h \
 	src/formats/svg/payload.h \
 	src/formats/svg/payload_read.c \
 	src/formats/svg/payload_write.c \
 	src/formats/svg/svg.c \
 	src/formats/table.c \
 	src/formats/v8_heap.c \
-	src/formats/v8_log/code_map.c src/formats/v8_log/code_map.h \
+	src/formats/v8_log/code_map.c \
+	src/formats/v8_log/code_map.h \
 	src/formats/v8_log/raw.c \
-	src/formats/v8_log/ticks.c src/formats/v8_log/ticks.h \
+	src/formats/v8_log/ticks.c \
+	src/formats/v8_log/ticks.h \
 	src/formats/v8_log/v8_log.c \
 	src/formats/vsprof.c \
 	src/formats/vtune.c \
 	src/formats/xctrace.c \
 	src/formats/xdebug.c \
 	src/formats/zipkin.c \
-	src/input/archive.c src/input/archive.h \
-	src/input/file.c src/input/file.h \
-	src/input/input.c src/input/input.h \
-	src/input/unpack.c src/input/unpack.h \
-	src/input/zip.c src/input/zip.h \
-	src/load/detect.c src/load/detect.h \
-	src/load/load.c src/load/load.h \
-	src/model/copy.c src/model/copy.h \
-	src/model/entries.c src/model/entries.h \
-	src/model/frame.c src/model/frame.h \
+	src/input/archive.c \
+	src/input/archive.h \
+	src/input/file.c \
+	src/input/file.h \
+	src/input/input.c \
+	src/input/input.h \
+	src/input/unpack.c \
+	src/input/unpack.h \
+	src/input/zip.c \
+	src/input/zip.h \
+	src/load/detect.c \
+	src/load/detect.h \
+	src/load/load.c \
+	src/load/load.h \
+	src/model/copy.c \
+	src/model/copy.h \
+	src/model/entries.c \
+	src/model/entries.h \
+	src/model/frame.c \
+	src/model/frame.h \
 	src/model/metric.c \
-	src/model/note.c src/model/note.h \
-	src/model/profile.c src/model/profile.h \
-	src/model/timeline.c src/model/timeline.h \
-	src/model/tree.c src/model/tree.h \
-	src/model/unit.c src/model/unit.h \
-	src/parse/csv.c src/parse/csv.h \
+	src/model/profile.c \
+	src/model/profile.h \
+	src/model/timeline.c \
+	src/model/timeline.h \
+	src/model/tree.c \
+	src/model/tree.h \
+	src/model/unit.c \
+	src/model/unit.h \
+	src/parse/csv.c \
+	src/parse/csv.h \
 	src/parse/cursor.h \
-	src/parse/date.c src/parse/date.h \
-	src/parse/json.c src/parse/json.h \
-	src/parse/json_stream.c src/parse/json_stream.h \
-	src/parse/numeral.c src/parse/numeral.h \
-	src/parse/plist.c src/parse/plist.h \
-	src/parse/position.c src/parse/position.h \
-	src/parse/protobuf.c src/parse/protobuf.h \
-	src/parse/xml.c src/parse/xml.h \
+	src/parse/date.c \
+	src/parse/date.h \
+	src/parse/json.c \
+	src/parse/json.h \
+	src/parse/json_stream.c \
+	src/parse/json_stream.h \
+	src/parse/numeral.c \
+	src/parse/numeral.h \
+	src/parse/plist.c \
+	src/parse/plist.h \
+	src/parse/position.c \
+	src/parse/position.h \
+	src/parse/protobuf.c \
+	src/parse/protobuf.h \
+	src/parse/xml.c \
+	src/parse/xml.h \
 	src/reader/held.h \
-	src/reader/parts.c src/reader/parts.h \
-	src/reader/reader.c src/reader/reader.h \
-	src/render/attributes.c src/render/attributes.h \
-	src/render/color.c src/render/color.h \
-	src/render/label.c src/render/label.h \
+	src/reader/parts.c \
+	src/reader/parts.h \
+	src/reader/reader.c \
+	src/reader/reader.h \
+	src/render/attributes.c \
+	src/render/attributes.h \
+	src/render/color.c \
+	src/render/color.h \
+	src/render/label.c \
+	src/render/label.h \
 	src/render/options.h \
-	src/render/palette.c src/render/palette.h \
+	src/render/palette.c \
+	src/render/palette.h \
 	src/render/picture.c \
-	src/render/placement.c src/render/placement.h \
-	src/render/render.c src/render/render.h \
+	src/render/placement.c \
+	src/render/placement.h \
+	src/render/render.c \
+	src/render/render.h \
 	src/render/scene.h \
 	src/render/viewer.c \
-	src/report/changes.c src/report/changes.h \
+	src/report/changes.c \
+	src/report/changes.h \
 	src/report/changes_write.c \
-	src/report/functions.c src/report/functions.h \
-	src/report/info.c src/report/info.h \
-	src/report/noise.c src/report/noise.h \
-	src/report/table.c src/report/table.h \
-	src/report/top.c src/report/top.h \
-	src/shapes/callgraph/graph.c src/shapes/callgraph/graph.h \
-	src/shapes/callgraph/order.c src/shapes/callgraph/order.h \
+	src/report/functions.c \
+	src/report/functions.h \
+	src/report/info.c \
+	src/report/info.h \
+	src/report/noise.c \
+	src/report/noise.h \
+	src/report/table.c \
+	src/report/table.h \
+	src/report/top.c \
+	src/report/top.h \
+	src/shapes/callgraph/graph.c \
+	src/shapes/callgraph/graph.h \
+	src/shapes/callgraph/order.c \
+	src/shapes/callgraph/order.h \
 	src/shapes/callgraph/paths.c \
-	src/shapes/dotnet/code.c src/shapes/dotnet/code.h \
-	src/shapes/dotnet/fields.c src/shapes/dotnet/fields.h \
-	src/shapes/dotnet/names.c src/shapes/dotnet/names.h \
-	src/shapes/dotnet/tally.c src/shapes/dotnet/tally.h \
-	src/shapes/lanes.c src/shapes/lanes.h \
+	src/shapes/dotnet/code.c \
+	src/shapes/dotnet/code.h \
+	src/shapes/dotnet/fields.c \
+	src/shapes/dotnet/fields.h \
+	src/shapes/dotnet/names.c \
+	src/shapes/dotnet/names.h \
+	src/shapes/dotnet/tally.c \
+	src/shapes/dotnet/tally.h \
+	src/shapes/lanes.c \
+	src/shapes/lanes.h \
 	src/shapes/levels.h \
-	src/shapes/native.c src/shapes/native.h \
-	src/shapes/nesting.c src/shapes/nesting.h \
-	src/shapes/outline.c src/shapes/outline.h \
-	src/shapes/perf/events.c src/shapes/perf/events.h \
-	src/shapes/perf/names.c src/shapes/perf/names.h \
-	src/shapes/sampled.c src/shapes/sampled.h \
-	src/shapes/sheet.c src/shapes/sheet.h \
+	src/shapes/native.c \
+	src/shapes/native.h \
+	src/shapes/nesting.c \
+	src/shapes/nesting.h \
+	src/shapes/outline.c \
+	src/shapes/outline.h \
+	src/shapes/perf/events.c \
+	src/shapes/perf/events.h \
+	src/shapes/perf/names.c \
+	src/shapes/perf/names.h \
+	src/shapes/sampled.c \
+	src/shapes/sampled.h \
+	src/shapes/sheet.c \
+	src/shapes/sheet.h \
 	src/shapes/slices/floating.c \
 	src/shapes/slices/nest.c \
-	src/shapes/slices/tracks.c src/shapes/slices/tracks.h \
+	src/shapes/slices/tracks.c \
+	src/shapes/slices/tracks.h \
 	src/shapes/spans/link.c \
-	src/shapes/spans/spans.c src/shapes/spans/spans.h \
+	src/shapes/spans/spans.c \
+	src/shapes/spans/spans.h \
 	src/shapes/spans/weigh.c \
-	src/shapes/stacks/counted.c src/shapes/stacks/counted.h \
-	src/shapes/stacks/stack.c src/shapes/stacks/stack.h \
-	src/shapes/v8_nodes.c src/shapes/v8_nodes.h \
-	src/symbols/debug_info.c src/symbols/debug_info.h \
-	src/symbols/elf_file.c src/symbols/elf_file.h \
-	src/symbols/elf_symbols.c src/symbols/elf_symbols.h \
-	src/symbols/files.c src/symbols/files.h \
-	src/symbols/ranges.c src/symbols/ranges.h \
-	src/symbols/spelling.c src/symbols/spelling.h \
-	src/symbols/symbol_list.c src/symbols/symbol_list.h \
-	src/symbols/symbol_table.c src/symbols/symbol_table.h \
-	src/symbols/symbolizer.c src/symbols/symbolizer.h \
-	src/symbols/unwinder.c src/symbols/unwinder.h \
-	src/transform/alignment.c src/transform/alignment.h \
-	src/transform/compare.c src/transform/compare.h \
-	src/transform/identity.c src/transform/identity.h \
-	src/transform/limit.c src/transform/limit.h \
-	src/transform/merge.c src/transform/merge.h \
-	src/transform/pattern.c src/transform/pattern.h \
-	src/transform/reshape.c src/transform/reshape.h \
-	src/transform/samples.c src/transform/samples.h \
-	src/transform/stacks.c src/transform/stacks.h
+	src/shapes/stacks/counted.c \
+	src/shapes/stacks/counted.h \
+	src/shapes/stacks/stack.c \
+	src/shapes/stacks/stack.h \
+	src/shapes/v8_nodes.c \
+	src/shapes/v8_nodes.h \
+	src/symbols/debug_info.c \
+	src/symbols/debug_info.h \
+	src/symbols/elf_file.c \
+	src/symbols/elf_file.h \
+	src/symbols/elf_symbols.c \
+	src/symbols/elf_symbols.h \
+	src/symbols/files.c \
+	src/symbols/files.h \
+	src/symbols/ranges.c \
+	src/symbols/ranges.h \
+	src/symbols/spelling.c \
+	src/symbols/spelling.h \
+	src/symbols/symbol_list.c \
+	src/symbols/symbol_list.h \
+	src/symbols/symbol_table.c \
+	src/symbols/symbol_table.h \
+	src/symbols/symbolizer.c \
+	src/symbols/symbolizer.h \
+	src/symbols/unwinder.c \
+	src/symbols/unwinder.h \
+	src/transform/alignment.c \
+	src/transform/alignment.h \
+	src/transform/compare.c \
+	src/transform/compare.h \
+	src/transform/identity.c \
+	src/transform/identity.h \
+	src/transform/limit.c \
+	src/transform/limit.h \
+	src/transform/merge.c \
+	src/transform/merge.h \
+	src/transform/pattern.c \
+	src/transform/pattern.h \
+	src/transform/reshape.c \
+	src/transform/reshape.h \
+	src/transform/samples.c \
+	src/transform/samples.h \
+	src/transform/stacks.c \
+	src/transform/stacks.h
 
 if HAVE_AVX2
 noinst_LIBRARIES += libavx2.a
@@ -333,8 +486,8 @@ format_entries = \
 	man/formats/du.man \
 	man/formats/etl.man \
 	man/formats/firefox.man \
-	man/formats/folded.man \
 	man/formats/folded-diff.man \
+	man/formats/folded.man \
 	man/formats/gdb.man \
 	man/formats/ghc.man \
 	man/formats/gperftools.man \

@@ -14,19 +14,19 @@ struct text_block scan_block(struct text text)
 
 static inline bool step_differs(const char *a, const char *b)
 {
-    lanes difference = {0};
+    byte_vector difference = {0};
 #pragma GCC unroll 4
-    for (size_t i = 0; i < LANES_STEP; i += sizeof(lanes))
-        difference |= lanes_load(a + i) ^ lanes_load(b + i);
-    return lanes_any((lanes)(difference != 0));
+    for (size_t i = 0; i < VECTOR_STEP; i += sizeof(byte_vector))
+        difference |= vector_load(a + i) ^ vector_load(b + i);
+    return vector_any((byte_vector)(difference != 0));
 }
 
 size_t scan_shared_start(struct text a, struct text b)
 {
     size_t most = MIN(a.size, b.size);
     size_t size = 0;
-    while (size + LANES_STEP <= most && !step_differs(a.at + size, b.at + size))
-        size += LANES_STEP;
+    while (size + VECTOR_STEP <= most && !step_differs(a.at + size, b.at + size))
+        size += VECTOR_STEP;
     while (size + 8 <= most && memcmp(a.at + size, b.at + size, 8) == 0)
         size += 8;
     while (size < most && a.at[size] == b.at[size])
@@ -38,9 +38,9 @@ size_t scan_shared_end(struct text a, struct text b)
 {
     size_t most = MIN(a.size, b.size);
     size_t size = 0;
-    while (size + LANES_STEP <= most &&
-           !step_differs(a.at + a.size - size - LANES_STEP, b.at + b.size - size - LANES_STEP))
-        size += LANES_STEP;
+    while (size + VECTOR_STEP <= most &&
+           !step_differs(a.at + a.size - size - VECTOR_STEP, b.at + b.size - size - VECTOR_STEP))
+        size += VECTOR_STEP;
     while (size + 8 <= most && memcmp(a.at + a.size - size - 8, b.at + b.size - size - 8, 8) == 0)
         size += 8;
     while (size < most && a.at[a.size - size - 1] == b.at[b.size - size - 1])

@@ -5,7 +5,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-static inline size_t sum(lanes counts)
+static inline size_t sum(byte_vector counts)
 {
     size_t total = 0;
     for (size_t i = 0; i < sizeof counts; i++)
@@ -19,21 +19,21 @@ static size_t skip_indented_steps(struct text text, size_t at, size_t *lines)
     enum {
         STEPS_BEFORE_A_COUNT_WRAPS = 63
     };
-    lanes counts = {0};
-    for (int step = 0; step < STEPS_BEFORE_A_COUNT_WRAPS && at + LANES_STEP < text.size; step++) {
-        lanes ends = {0};
-        lanes found = {0};
+    byte_vector counts = {0};
+    for (int step = 0; step < STEPS_BEFORE_A_COUNT_WRAPS && at + VECTOR_STEP < text.size; step++) {
+        byte_vector ends = {0};
+        byte_vector found = {0};
 #pragma GCC unroll 4
-        for (size_t i = 0; i < LANES_STEP; i += sizeof(lanes)) {
-            lanes breaks = (lanes)(lanes_load(text.at + at + i) == '\n');
-            lanes next = lanes_load(text.at + at + i + 1);
-            ends |= breaks & ~(lanes)((next == '\t') | (next == ' '));
+        for (size_t i = 0; i < VECTOR_STEP; i += sizeof(byte_vector)) {
+            byte_vector breaks = (byte_vector)(vector_load(text.at + at + i) == '\n');
+            byte_vector next = vector_load(text.at + at + i + 1);
+            ends |= breaks & ~(byte_vector)((next == '\t') | (next == ' '));
             found -= breaks;
         }
-        if (lanes_any(ends))
+        if (vector_any(ends))
             break;
         counts += found;
-        at += LANES_STEP;
+        at += VECTOR_STEP;
     }
     *lines += sum(counts);
     return at;

@@ -1,6 +1,6 @@
 /* The compiler's vectors, which become AVX2, SSE2 or NEON instructions, and loops elsewhere. */
-#ifndef PROF_LANES_H
-#define PROF_LANES_H
+#ifndef PROF_VECTOR_H
+#define PROF_VECTOR_H
 
 #include "base/text.h"
 
@@ -9,23 +9,23 @@
 #endif
 
 #ifdef __AVX2__
-typedef unsigned char lanes __attribute__((vector_size(32)));
+typedef unsigned char byte_vector __attribute__((vector_size(32)));
 #else
-typedef unsigned char lanes __attribute__((vector_size(16)));
+typedef unsigned char byte_vector __attribute__((vector_size(16)));
 #endif
 
 /* What one turn of a loop takes. */
-#define LANES_STEP ((size_t)64)
+#define VECTOR_STEP ((size_t)64)
 
-static inline lanes lanes_load(const char *at)
+static inline byte_vector vector_load(const char *at)
 {
-    lanes bytes;
+    byte_vector bytes;
     memcpy(&bytes, at, sizeof bytes);
     return bytes;
 }
 
 /* `flags` is the result of a comparison. */
-static inline bool lanes_any(lanes flags)
+static inline bool vector_any(byte_vector flags)
 {
 #if defined __AVX2__
     return _mm256_movemask_epi8((__m256i)flags) != 0;

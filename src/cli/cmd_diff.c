@@ -61,7 +61,7 @@ static int diff(struct run *run)
     if (run_open_output(run, format) != 0)
         return -1;
 
-    unsigned keep = format ? run_keep_for(run, format) & (KEEP_SOURCE | KEEP_NOTES) : 0;
+    unsigned keep = format ? run_keep_for(run, format) & (KEEP_SOURCE | KEEP_METADATA) : 0;
     struct compare_options how = {
         .normalize = options->normalize,
         .identity.strip_hex = options->strip_hex,

@@ -55,7 +55,7 @@ static int begin(struct loading *loading, struct run *run, unsigned keep)
 {
     struct options *options = &run->options;
     *loading = (struct loading){.run = run,
-                                .keep = options->no_meta ? keep & ~(unsigned)KEEP_NOTES : keep};
+                                .keep = options->no_meta ? keep & ~(unsigned)KEEP_METADATA : keep};
     if (reshaper_init(&loading->reshaper, &options->reshape, &run->error) != 0)
         return -1;
     struct scaled_unit unit;
@@ -81,7 +81,7 @@ static int begin(struct loading *loading, struct run *run, unsigned keep)
     return 0;
 }
 
-static void note_format(struct run *run, const struct format *format)
+static void remember_format(struct run *run, const struct format *format)
 {
     for (size_t i = 0; i < run->formats_read.count; i++)
         if (run->formats_read.at[i] == format)
@@ -97,7 +97,7 @@ static void add_input(struct loading *loading, const char *path, struct profile 
     profile_init(&profile, loading->keep | reshaper_needs(&loading->reshaper));
     if (load_path(&loading->loader, path, &profile) == 0 &&
         reshaper_apply_to_input(&loading->reshaper, &profile, name, &run->error) == 0) {
-        note_format(run, loading->loader.format);
+        remember_format(run, loading->loader.format);
         merge_profile(sum, &profile, name, &run->warnings, &run->error);
     }
     profile_release(&profile);

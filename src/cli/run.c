@@ -124,7 +124,7 @@ struct report_rows run_report_rows(const struct run *run, const struct report_st
 
 unsigned run_keep_for(const struct run *run, const struct format *format)
 {
-    unsigned keep = format->keep | (run->options.meta ? KEEP_SOURCE | KEEP_NOTES : 0);
+    unsigned keep = format->keep | (run->options.meta ? KEEP_SOURCE | KEEP_METADATA : 0);
     return keep ? keep | KEEP_METRICS : 0;
 }
 
@@ -144,7 +144,7 @@ int run_write(struct run *run, const struct format *format, struct profile *prof
         .warnings = &run->warnings,
         .error = &run->error,
         .name = has_name ? text_basename(text_of(files->list.at[0])).at : "",
-        .with_meta = run->options.meta,
+        .with_metadata = run->options.meta,
         .render = &run->options.render,
     };
     return format->write(&writer);

@@ -30,8 +30,8 @@ struct writer {
     struct output *output;
     struct warnings *warnings;
     struct error *error;
-    const char *name; /* of the input file, or "", for formats that name a profile */
-    bool with_meta;   /* --meta */
+    const char *name;   /* of the input file, or "", for formats that name a profile */
+    bool with_metadata; /* --meta */
     const struct render_options *render;
 };
 

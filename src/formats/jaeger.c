@@ -36,7 +36,7 @@ static struct text key_of(const struct json *tag)
 static void describe(struct spans *spans, uint32_t emitter, const struct json *process)
 {
     spans_name_emitter(spans, emitter, json_text(json_get(process, "serviceName")));
-    if (reader_wants_notes(spans->reader))
+    if (reader_wants_metadata(spans->reader))
         JSON_FOR_EACH (tag, json_get(process, "tags"))
             spans_describe_emitter(spans, emitter, key_of(tag), json_text(json_get(tag, "value")));
 }
@@ -74,14 +74,14 @@ static void read_tag(struct spans *spans, struct span_texts *span, const struct 
         span->has_failed |= text_is(json_text(value), "ERROR");
     if (text_is(key, "error") && text_is(json_text(value), "true"))
         span->has_failed = true;
-    else if (reader_wants_notes(spans->reader))
+    else if (reader_wants_metadata(spans->reader))
         json_format(spans_tag(spans, key), value);
 }
 
 static void read_log(struct spans *spans, const struct span_texts *span, const struct json *log)
 {
     JSON_FOR_EACH (field, json_get(log, "fields"))
-        json_format(note_key(&spans->event, key_of(field)), json_get(field, "value"));
+        json_format(object_key(&spans->event, key_of(field)), json_get(field, "value"));
     spans_add_event(spans, span, spans_microseconds(json_get(log, "timestamp"), NO_TIME));
 }
 
@@ -110,7 +110,7 @@ static int take_span(void *state, const struct json *value)
     }
     JSON_FOR_EACH (tag, json_get(value, "tags"))
         read_tag(spans, &span, tag);
-    if (reader_wants_notes(spans->reader))
+    if (reader_wants_metadata(spans->reader))
         JSON_FOR_EACH (log, json_get(value, "logs"))
             read_log(spans, &span, log);
     return spans_add(spans, &span);

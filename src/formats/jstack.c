@@ -28,7 +28,7 @@ struct dump {
     uint32_t base; /* the node of the carrier's frames, below a virtual thread */
     uint64_t line;
     struct buffer state, awaited, held;
-    struct note note;
+    struct object metadata;
 };
 
 /* "Shop$$Lambda$14/0x0000000800c03000.run" has other numbers in each run. */
@@ -74,13 +74,13 @@ static void close_thread(struct dump *dump)
     struct reader *reader = dump->reader;
     uint32_t node = stack_take_node(&dump->stack, dump->base);
     if (node != ROOT_NODE) {
-        if (reader_wants_notes(reader)) {
-            note_add_text(&dump->note, "state", buffer_text(&dump->state));
-            note_add_text(&dump->note, "waits_for", buffer_text(&dump->awaited));
-            note_add_text(&dump->note, "holds", buffer_text(&dump->held));
+        if (reader_wants_metadata(reader)) {
+            object_add_text(&dump->metadata, "state", buffer_text(&dump->state));
+            object_add_text(&dump->metadata, "waits_for", buffer_text(&dump->awaited));
+            object_add_text(&dump->metadata, "holds", buffer_text(&dump->held));
         }
         uint32_t cell =
-            reader_cell(reader, node, dump->thread, note_finish(&dump->note), dump->line);
+            reader_cell(reader, node, dump->thread, object_finish(&dump->metadata), dump->line);
         if (text_is(buffer_text(&dump->state), "RUNNABLE"))
             profile_add(reader->profile, cell, dump->samples, 1, dump->time_ns);
         profile_add(reader->profile, cell, dump->wall, 1, dump->time_ns);
@@ -201,7 +201,7 @@ static int read_jstack(struct reader *reader)
     buffer_release(&dump.state);
     buffer_release(&dump.awaited);
     buffer_release(&dump.held);
-    note_release(&dump.note);
+    object_release(&dump.metadata);
     return 0;
 }
 

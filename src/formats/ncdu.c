@@ -33,7 +33,7 @@ struct ncdu {
     struct map hard_links;
     uint32_t disk, size, entries; /* metrics */
     uint64_t position;
-    struct note note;
+    struct object metadata;
 };
 
 static struct date_string format_date(const struct json *seconds)
@@ -42,7 +42,7 @@ static struct date_string format_date(const struct json *seconds)
 }
 
 /* As ls shows it. */
-static void add_mode(struct note *note, uint64_t mode)
+static void add_mode(struct object *metadata, uint64_t mode)
 {
     char letters[] = "?rwxrwxrwx";
     letters[0] = "?pc?d?b?-?l?s???"[mode >> 12 & 15];
@@ -52,22 +52,23 @@ static void add_mode(struct note *note, uint64_t mode)
     for (unsigned i = 0; i < 3; i++)
         if (mode & (04000U >> i))
             letters[3 + 3 * i] = (letters[3 + 3 * i] == 'x' ? "sst" : "SST")[i];
-    note_add_text(note, "mode", text_of(letters));
+    object_add_text(metadata, "mode", text_of(letters));
 }
 
-static struct text build_note(struct note *note, const struct json *entry, bool is_counted)
+static struct text build_metadata(struct object *metadata, const struct json *entry,
+                                  bool is_counted)
 {
     static const char *const kept[] = {"uid", "gid", "nlink", "excluded", "read_error"};
     struct date_string modified = format_date(json_get(entry, "mtime"));
-    note_add_text(note, "modified", text_of(modified.at));
+    object_add_text(metadata, "modified", text_of(modified.at));
     if (json_get(entry, "mode"))
-        add_mode(note, (uint64_t)json_integer(json_get(entry, "mode"), 0));
+        add_mode(metadata, (uint64_t)json_integer(json_get(entry, "mode"), 0));
     for (size_t i = 0; i < COUNT_OF(kept); i++)
         if (json_get(entry, kept[i]))
-            json_format(note_key(note, text_of(kept[i])), json_get(entry, kept[i]));
+            json_format(object_key(metadata, text_of(kept[i])), json_get(entry, kept[i]));
     if (is_counted)
-        note_add_text(note, "hard link", TEXT("counted under another name"));
-    return note_finish(note);
+        object_add_text(metadata, "hard link", TEXT("counted under another name"));
+    return object_finish(metadata);
 }
 
 /* The number of a device or an inode, which may need all 64 bits. */
@@ -121,9 +122,10 @@ static int read_entry(struct ncdu *ncdu, const struct json *entry)
     if (json_is_true(json_get(entry, "read_error")))
         reader_warn(reader, "ncdu could not read all of '%.*s'", TEXT_ARGS(name));
 
-    struct text note =
-        reader_wants_notes(reader) ? build_note(&ncdu->note, entry, is_counted) : TEXT("");
-    uint32_t cell = reader_cell(reader, node, NO_THREAD, note, ++ncdu->position);
+    struct text metadata = reader_wants_metadata(reader)
+                               ? build_metadata(&ncdu->metadata, entry, is_counted)
+                               : TEXT("");
+    uint32_t cell = reader_cell(reader, node, NO_THREAD, metadata, ++ncdu->position);
     profile_add(profile, cell, ncdu->entries, 1, NO_TIME);
     if (!is_counted && !json_get(entry, "excluded")) {
         profile_add(profile, cell, ncdu->disk, disk, NO_TIME);
@@ -199,7 +201,7 @@ static int read_ncdu(struct reader *reader)
     ARRAY_RELEASE(ncdu.open);
     json_document_release(&ncdu.object);
     map_release(&ncdu.hard_links);
-    note_release(&ncdu.note);
+    object_release(&ncdu.metadata);
     return status;
 }
 

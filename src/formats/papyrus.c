@@ -17,7 +17,7 @@
 #include "formats/format.h"
 #include "shapes/levels.h"
 
-struct event {
+struct log_line {
     int64_t time_ns;
     uint64_t stack, depth;
     struct text type, object, function;
@@ -34,12 +34,12 @@ struct papyrus {
     struct map stack_of_id;
     ARRAY(struct stack) stacks;
     struct buffer name;
-    struct note note;
+    struct object metadata;
     uint32_t time, calls, queued;
     int64_t last_ns;
 };
 
-static bool parse_event(struct text line, struct event *event)
+static bool parse_event(struct text line, struct log_line *event)
 {
     static const char *const calls[] = {"PUSH", "POP", "QUEUE_PUSH", "QUEUE_POP", NULL};
     if (!number_parse_decimal(text_take_until(&line, ':'), MILLISECOND_DECIMALS, &event->time_ns))
@@ -70,7 +70,7 @@ static enum bid bid(const struct probe *probe)
         rest = text_trim_start(rest);
         line = text_take_line(&rest);
     }
-    struct event event;
+    struct log_line event;
     return parse_event(text_trim(line), &event) ? BID_STRONG : BID_NONE;
 }
 
@@ -99,23 +99,23 @@ static uint32_t frame_of(struct papyrus *papyrus, struct text function)
     return profile_frame(papyrus->reader->profile, &texts);
 }
 
-static void push(struct papyrus *papyrus, struct stack *stack, const struct event *event)
+static void push(struct papyrus *papyrus, struct stack *stack, const struct log_line *event)
 {
     struct reader *reader = papyrus->reader;
     levels_leave(&stack->levels, event->depth, event->time_ns);
     uint32_t node = profile_child(reader->profile, nesting_top(&stack->levels.nesting),
                                   frame_of(papyrus, event->function));
-    if (reader_wants_notes(reader) && !text_is(event->object, "None"))
-        note_add_text(&papyrus->note, "object", event->object);
-    uint32_t cell =
-        reader_cell(reader, node, stack->thread, note_finish(&papyrus->note), reader->input->line);
+    if (reader_wants_metadata(reader) && !text_is(event->object, "None"))
+        object_add_text(&papyrus->metadata, "object", event->object);
+    uint32_t cell = reader_cell(reader, node, stack->thread, object_finish(&papyrus->metadata),
+                                reader->input->line);
     if (stack->queued_ns != NO_TIME && stack->queued_ns < event->time_ns)
         profile_add(reader->profile, cell, papyrus->queued,
                     number_subtract_clamped(event->time_ns, stack->queued_ns), stack->queued_ns);
     levels_enter(&stack->levels, event->depth, cell, event->time_ns);
 }
 
-static void add_event(struct papyrus *papyrus, const struct event *event)
+static void add_event(struct papyrus *papyrus, const struct log_line *event)
 {
     struct stack *stack = find_stack(papyrus, event->stack);
     papyrus->last_ns = event->time_ns;
@@ -144,7 +144,7 @@ static int read_papyrus(struct reader *reader)
     papyrus.calls = profile_metric(reader->profile, TEXT("calls"), UNIT_COUNT);
     papyrus.queued = profile_metric(reader->profile, TEXT("queued"), UNIT_NANOSECONDS);
     for (struct text line; input_line(reader->input, &line);) {
-        struct event event;
+        struct log_line event;
         line = text_trim(line);
         if (parse_event(line, &event))
             add_event(&papyrus, &event);
@@ -155,7 +155,7 @@ static int read_papyrus(struct reader *reader)
     }
     end_log(&papyrus);
     buffer_release(&papyrus.name);
-    note_release(&papyrus.note);
+    object_release(&papyrus.metadata);
     return 0;
 }
 

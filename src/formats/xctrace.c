@@ -78,7 +78,7 @@ struct xctrace {
     ARRAY(struct open_element) open;
     int64_t latest[KIND_OTHER]; /* by kind, in the row or the frame at hand */
     ARRAY(uint32_t) frames;     /* of the backtrace at hand */
-    struct note note;
+    struct object metadata;
     uint64_t row_count;
 };
 
@@ -217,14 +217,14 @@ static void finish_row(struct xctrace *xctrace)
         reader_lose(reader, "skipped a row that has neither a backtrace nor a weight");
         return;
     }
-    if (reader_wants_notes(reader)) {
-        note_add_text(&xctrace->note, "state", text_of_number(xctrace, row[KIND_STATE]));
-        note_add_text(&xctrace->note, "core", text_of_number(xctrace, row[KIND_CORE]));
+    if (reader_wants_metadata(reader)) {
+        object_add_text(&xctrace->metadata, "state", text_of_number(xctrace, row[KIND_STATE]));
+        object_add_text(&xctrace->metadata, "core", text_of_number(xctrace, row[KIND_CORE]));
     }
     uint32_t node = row[KIND_BACKTRACE] == ABSENT ? ROOT_NODE : (uint32_t)row[KIND_BACKTRACE];
     uint32_t thread = row[KIND_THREAD] == ABSENT ? NO_THREAD : (uint32_t)row[KIND_THREAD];
     uint32_t cell =
-        reader_cell(reader, node, thread, note_finish(&xctrace->note), ++xctrace->row_count);
+        reader_cell(reader, node, thread, object_finish(&xctrace->metadata), ++xctrace->row_count);
     add_weight(xctrace, cell, TEXT("time"), UNIT_NANOSECONDS, row[KIND_WEIGHT]);
     add_weight(xctrace, cell, TEXT("cycles"), UNIT_COUNT, row[KIND_CYCLES]);
     add_weight(xctrace, cell, TEXT("samples"), UNIT_COUNT, 1);
@@ -298,7 +298,7 @@ static int read_xctrace(struct reader *reader)
     ARRAY_RELEASE(xctrace.values);
     ARRAY_RELEASE(xctrace.open);
     ARRAY_RELEASE(xctrace.frames);
-    note_release(&xctrace.note);
+    object_release(&xctrace.metadata);
     return result == XML_FAILED ? -1 : 0;
 }
 

@@ -30,7 +30,7 @@ enum line_type {
     LINE_EXIT,
 };
 
-struct event {
+struct trace_line {
     uint64_t level;
     int64_t time_ns, bytes;
     struct text function, included, file, line;
@@ -41,7 +41,7 @@ struct xdebug {
     struct reader *reader;
     struct levels levels;
     struct buffer name;
-    struct note note;
+    struct object metadata;
     uint32_t growth;
     int64_t start_ns, last_ns; /* traces that were appended to one file follow each other */
     int64_t bytes;
@@ -58,13 +58,13 @@ static enum bid bid(const struct probe *probe)
     return text_starts(rest, "TRACE START [") ? BID_CERTAIN : BID_NONE;
 }
 
-static bool parse_gauges(struct text seconds, struct text bytes, struct event *event)
+static bool parse_gauges(struct text seconds, struct text bytes, struct trace_line *event)
 {
     return number_parse_decimal(seconds, SECOND_DECIMALS, &event->time_ns) &&
            number_parse_integer(bytes, &event->bytes);
 }
 
-static enum line_type parse_tabbed(struct text line, struct event *event)
+static enum line_type parse_tabbed(struct text line, struct trace_line *event)
 {
     if (!number_parse_unsigned(text_take_until(&line, '\t'), &event->level))
         return LINE_UNKNOWN;
@@ -86,7 +86,7 @@ static enum line_type parse_tabbed(struct text line, struct event *event)
 }
 
 /* "function(arguments) file:line". The name of a closure has a path, which may hold anything. */
-static void parse_call(struct text call, struct event *event)
+static void parse_call(struct text call, struct trace_line *event)
 {
     size_t closure_end = text_find(call, "}(");
     size_t open = text_find_byte(call, '(');
@@ -101,7 +101,7 @@ static void parse_call(struct text call, struct event *event)
 }
 
 /* The last line of either form has only the gauges, and is an exit from everything. */
-static enum line_type parse_indented(struct text line, struct event *event)
+static enum line_type parse_indented(struct text line, struct trace_line *event)
 {
     struct text seconds = text_take_word(&line);
     if (text_is(seconds, "=>") || text_is(seconds, ">=>"))
@@ -123,7 +123,7 @@ static enum line_type parse_indented(struct text line, struct event *event)
     return LINE_ENTRY;
 }
 
-static uint32_t frame_of(struct xdebug *xdebug, const struct event *event)
+static uint32_t frame_of(struct xdebug *xdebug, const struct trace_line *event)
 {
     static const char *const includers[] = {"include", "include_once", "require", "require_once",
                                             NULL};
@@ -146,23 +146,23 @@ static uint32_t frame_of(struct xdebug *xdebug, const struct event *event)
     return profile_frame(xdebug->reader->profile, &texts);
 }
 
-static void enter(struct xdebug *xdebug, const struct event *event)
+static void enter(struct xdebug *xdebug, const struct trace_line *event)
 {
     struct reader *reader = xdebug->reader;
     uint32_t node = profile_child(reader->profile, nesting_top(&xdebug->levels.nesting),
                                   frame_of(xdebug, event));
-    if (reader_wants_notes(reader) && event->line.size && !text_is(event->line, "0")) {
+    if (reader_wants_metadata(reader) && event->line.size && !text_is(event->line, "0")) {
         buffer_set(&xdebug->name, event->file);
         buffer_add_byte(&xdebug->name, ':');
         buffer_add(&xdebug->name, event->line);
-        note_add_text(&xdebug->note, "called_from", buffer_text(&xdebug->name));
+        object_add_text(&xdebug->metadata, "called_from", buffer_text(&xdebug->name));
     }
     uint32_t cell =
-        reader_cell(reader, node, NO_THREAD, note_finish(&xdebug->note), reader->input->line);
+        reader_cell(reader, node, NO_THREAD, object_finish(&xdebug->metadata), reader->input->line);
     levels_enter(&xdebug->levels, event->level, cell, xdebug->last_ns);
 }
 
-static void add_event(struct xdebug *xdebug, enum line_type type, const struct event *event)
+static void add_event(struct xdebug *xdebug, enum line_type type, const struct trace_line *event)
 {
     struct nesting *nesting = &xdebug->levels.nesting;
     if (nesting->open.count && event->bytes > xdebug->bytes)
@@ -208,7 +208,7 @@ static int read_xdebug(struct reader *reader)
                  profile_metric(profile, TEXT("calls"), UNIT_COUNT));
     xdebug.growth = profile_metric(profile, TEXT("memory-growth"), UNIT_BYTES);
     for (struct text line; input_line(reader->input, &line);) {
-        struct event event = {0};
+        struct trace_line event = {0};
         line = text_trim_end(line);
         bool is_indented = is_blank(text_first(line));
         enum line_type type =
@@ -227,7 +227,7 @@ static int read_xdebug(struct reader *reader)
     end_trace(&xdebug);
     levels_release(&xdebug.levels);
     buffer_release(&xdebug.name);
-    note_release(&xdebug.note);
+    object_release(&xdebug.metadata);
     return 0;
 }
 

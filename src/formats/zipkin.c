@@ -74,7 +74,7 @@ static void read_tag(struct spans *spans, struct span_texts *span, struct text k
 {
     bool is_error = text_is(key, "error");
     span->has_failed |= is_error;
-    if (reader_wants_notes(spans->reader))
+    if (reader_wants_metadata(spans->reader))
         json_format(spans_tag(spans, is_error ? TEXT("error.message") : key), value);
 }
 
@@ -88,10 +88,10 @@ static void add_details(struct spans *spans, const struct span_texts *span,
     spans->scratch.size = 0;
     for (size_t i = 0; i < kind.size; i++)
         buffer_add_byte(&spans->scratch, (char)(kind.at[i] | (is_letter(kind.at[i]) ? 32 : 0)));
-    note_add_text(&spans->note, "span.kind", buffer_text(&spans->scratch));
-    note_add_text(&spans->note, "remote", peer.size ? peer : address_of(remote));
+    object_add_text(&spans->metadata, "span.kind", buffer_text(&spans->scratch));
+    object_add_text(&spans->metadata, "remote", peer.size ? peer : address_of(remote));
     JSON_FOR_EACH (annotation, json_get(value, "annotations")) {
-        note_add_text(&spans->event, "event", json_text(json_get(annotation, "value")));
+        object_add_text(&spans->event, "event", json_text(json_get(annotation, "value")));
         spans_add_event(spans, span,
                         spans_microseconds(json_get(annotation, "timestamp"), NO_TIME));
     }
@@ -116,7 +116,7 @@ static int read_span(struct zipkin *zipkin, const struct json *value)
     }
     const struct json *endpoint = json_get(value, "localEndpoint");
     span.emitter = find_emitter(zipkin, endpoint ? endpoint : read_version_1(&span, value));
-    if (reader_wants_notes(spans->reader))
+    if (reader_wants_metadata(spans->reader))
         add_details(spans, &span, value);
     JSON_FOR_EACH (tag, json_get(value, "tags"))
         read_tag(spans, &span, tag->key, tag);

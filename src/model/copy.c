@@ -74,8 +74,8 @@ void copy_cell(struct copy *copy, uint32_t cell, uint32_t node)
     struct cell twin = copy->source->cells.at[cell];
     twin.node = node;
     twin.thread = copy_thread(copy, twin.thread);
-    if (copy->target->keep & KEEP_NOTES) {
-        twin.note = copy_string(copy, twin.note);
+    if (copy->target->keep & KEEP_METADATA) {
+        twin.metadata = copy_string(copy, twin.metadata);
         twin.origin = copy_string(copy, twin.origin);
     }
     copy->cells[cell] = profile_intern_cell(copy->target, twin);

@@ -2,27 +2,22 @@
 
 #include "base/number.h"
 
-struct noted {
+struct annotated {
     uint32_t block, cell;
 };
 
-static int compare_strings(const struct profile *profile, uint32_t a, uint32_t b)
-{
-    return a == b ? 0 : text_compare(profile_text(profile, a), profile_text(profile, b));
-}
-
-static int by_block_note_and_origin(const void *left, const void *right, void *context)
+static int by_block_metadata_and_origin(const void *left, const void *right, void *context)
 {
     const struct profile *profile = context;
-    const struct noted *first = left;
-    const struct noted *second = right;
+    const struct annotated *first = left;
+    const struct annotated *second = right;
     const struct cell *a = &profile->cells.at[first->cell];
     const struct cell *b = &profile->cells.at[second->cell];
     int order = COMPARE(first->block, second->block);
     if (!order)
-        order = COMPARE(a->note, b->note);
+        order = COMPARE(a->metadata, b->metadata);
     if (!order)
-        order = compare_strings(profile, a->origin, b->origin);
+        order = profile_compare_strings(profile, a->origin, b->origin);
     return order ? order : COMPARE(a->position, b->position);
 }
 
@@ -33,28 +28,29 @@ static int by_block_and_weight(const void *left, const void *right, void *contex
     int order = COMPARE(a->block, b->block);
     if (!order)
         order = COMPARE(b->magnitude, a->magnitude);
-    return order ? order : compare_strings(context, a->note, b->note);
+    return order ? order : profile_compare_strings(context, a->metadata, b->metadata);
 }
 
-static void add_cell(struct entries *entries, const struct profile *profile, struct noted noted)
+static void add_cell(struct entries *entries, const struct profile *profile,
+                     struct annotated annotated)
 {
-    const struct cell *cell = &profile->cells.at[noted.cell];
-    if (!entries->list.count || ARRAY_LAST(entries->list).block != noted.block ||
-        ARRAY_LAST(entries->list).note != cell->note)
+    const struct cell *cell = &profile->cells.at[annotated.cell];
+    if (!entries->list.count || ARRAY_LAST(entries->list).block != annotated.block ||
+        ARRAY_LAST(entries->list).metadata != cell->metadata)
         ARRAY_PUSH(entries->list,
-                   (struct entry){noted.block, cell->note, entries->origins.count, 0, 0});
+                   (struct entry){annotated.block, cell->metadata, entries->origins.count, 0, 0});
     struct entry *entry = &ARRAY_LAST(entries->list);
     if (!entry->origin_count || ARRAY_LAST(entries->origins).input != cell->origin) {
         ARRAY_PUSH(entries->origins, (struct origin){cell->origin, cell->position, 0, 0});
         entry->origin_count++;
     }
-    int64_t weight = metric_weight(&profile->metrics.at[profile->metric], noted.cell);
+    int64_t weight = metric_weight(&profile->metrics.at[profile->metric], annotated.cell);
     ARRAY_LAST(entries->origins).count += cell->count;
     ARRAY_LAST(entries->origins).weight += weight;
     entry->magnitude += number_magnitude(weight);
     if (profile->baseline != NO_ID)
-        entry->magnitude +=
-            number_magnitude(metric_weight(&profile->metrics.at[profile->baseline], noted.cell));
+        entry->magnitude += number_magnitude(
+            metric_weight(&profile->metrics.at[profile->baseline], annotated.cell));
 }
 
 void entries_init(struct entries *entries, const struct profile *profile, const struct tree *tree)
@@ -63,16 +59,16 @@ void entries_init(struct entries *entries, const struct profile *profile, const 
         .first = memory_new(tree->blocks.count + 1, sizeof(size_t)),
         .left_out = memory_new(tree->blocks.count, sizeof(uint64_t)),
     };
-    ARRAY(struct noted) cells = {0};
+    ARRAY(struct annotated) cells = {0};
     for (uint32_t i = 0; i < profile->cells.count; i++) {
         const struct cell *cell = &profile->cells.at[i];
         uint32_t block = tree->block_of_node[cell->node];
-        if (text_is(profile_text(profile, cell->note), LEFT_OUT_NOTE))
+        if (text_is(profile_text(profile, cell->metadata), LEFT_OUT_METADATA))
             entries->left_out[block] += cell->count;
-        else if (cell->note)
-            ARRAY_PUSH(cells, (struct noted){block, i});
+        else if (cell->metadata)
+            ARRAY_PUSH(cells, (struct annotated){block, i});
     }
-    ARRAY_SORT(cells, by_block_note_and_origin, (void *)profile);
+    ARRAY_SORT(cells, by_block_metadata_and_origin, (void *)profile);
     for (size_t i = 0; i < cells.count; i++)
         add_cell(entries, profile, cells.at[i]);
     ARRAY_RELEASE(cells);

@@ -1,4 +1,4 @@
-/* Each block's metadata: equal notes as one entry, with the inputs that they came from. */
+/* Each block's metadata: equal objects as one entry, with the inputs that they came from. */
 #ifndef PROF_ENTRIES_H
 #define PROF_ENTRIES_H
 
@@ -12,7 +12,7 @@ struct origin {
 };
 
 struct entry {
-    uint32_t block, note;
+    uint32_t block, metadata;
     size_t first_origin, origin_count;
     uint64_t magnitude; /* of its weight, with the old side's in a diff */
 };

@@ -192,7 +192,7 @@ void profile_describe_thread(const struct profile *profile, uint32_t thread, str
 
 static bool same_cell(const struct cell *a, const struct cell *b)
 {
-    return a->node == b->node && a->thread == b->thread && a->note == b->note &&
+    return a->node == b->node && a->thread == b->thread && a->metadata == b->metadata &&
            a->origin == b->origin;
 }
 
@@ -205,10 +205,10 @@ static uint32_t find_cell(struct profile *profile, const struct cell *cell)
         memory_exhausted();
     if (*first == NO_ID)
         *first = next;
-    bool has_one_cell_a_node = !(profile->keep & (KEEP_THREADS | KEEP_NOTES));
+    bool has_one_cell_a_node = !(profile->keep & (KEEP_THREADS | KEEP_METADATA));
     if (*first == next || has_one_cell_a_node || same_cell(&profile->cells.at[*first], cell))
         return *first;
-    uint64_t hash = hash_number(pair_key(cell->note, cell->origin));
+    uint64_t hash = hash_number(pair_key(cell->metadata, cell->origin));
     struct index_probe probe =
         index_probe(&profile->cell_index, hash_number(hash ^ pair_key(cell->node, cell->thread)));
     for (uint32_t id; index_next(&probe, &id);)
@@ -223,7 +223,7 @@ uint32_t profile_intern_cell(struct profile *profile, struct cell cell)
     if (cell.node == ROOT_NODE)
         cell.node =
             profile_child(profile, ROOT_NODE, profile_named_frame(profile, TEXT("(no stack)")));
-    if (!cell.note || !(profile->keep & KEEP_NOTES))
+    if (!cell.metadata || !(profile->keep & KEEP_METADATA))
         cell = (struct cell){.node = cell.node, .thread = cell.thread};
     uint32_t id = find_cell(profile, &cell);
     if (id == profile->cells.count)
@@ -257,7 +257,7 @@ void profile_add_pause(struct profile *profile, uint32_t thread, int64_t start_n
 
 void profile_add_fact(struct profile *profile, struct text key, struct text value)
 {
-    if (!(profile->keep & KEEP_NOTES) || !value.size || profile->facts.count == MAX_FACTS)
+    if (!(profile->keep & KEEP_METADATA) || !value.size || profile->facts.count == MAX_FACTS)
         return;
     uint32_t key_string = profile_string(profile, key);
     for (size_t i = 0; i < profile->facts.count; i++)

@@ -2,7 +2,7 @@
  * The one model that readers fill, transforms rewrite and writers show.
  *
  * Strings, frames, call-tree nodes, threads and cells are interned and named by 32-bit ids. A cell
- * is what a weight belongs to: a node, on a thread, with a note. The profile owns all of it. Hold
+ * is what a weight belongs to: a node, on a thread, with metadata. The profile owns all of it. Hold
  * ids, not pointers, across any call that can add something.
  *
  * Nothing here returns an error. Passing a limit sets `fault` and yields a harmless id; the input
@@ -26,7 +26,7 @@
 enum keep {
     KEEP_SOURCE = 1, /* each frame's file, line, module and kind */
     KEEP_THREADS = 2,
-    KEEP_NOTES = 4,    /* metadata and facts */
+    KEEP_METADATA = 4, /* metadata and facts */
     KEEP_ORDER = 8,    /* moments and pauses */
     KEEP_METRICS = 16, /* without it, a reader may spare itself all but the chosen one */
     KEEP_ALL = 31,
@@ -47,14 +47,14 @@ struct thread {
 
 struct cell {
     uint32_t node, thread;
-    uint32_t note;     /* metadata: a string that is one JSON object, or 0 */
-    uint32_t origin;   /* the name of the input that the note came from */
+    uint32_t metadata; /* metadata: a string that is one JSON object, or 0 */
+    uint32_t origin;   /* the name of the input that the metadata came from */
     uint64_t position; /* the line or event there that first had it, or 0 */
-    uint64_t count;    /* how often the note was seen */
+    uint64_t count;    /* how often the metadata was seen */
 };
 
-/* The note of cells whose metadata was over the limit. Their count is the entries left out. */
-#define LEFT_OUT_NOTE "{}"
+/* The metadata of cells whose own was over the limit. Their count is the entries left out. */
+#define LEFT_OUT_METADATA "{}"
 
 struct metric {
     uint32_t name;
@@ -112,6 +112,12 @@ uint32_t profile_string(struct profile *profile, struct text text);
 static inline struct text profile_text(const struct profile *profile, uint32_t string)
 {
     return pool_text(&profile->strings, string);
+}
+
+/* Bytewise order: negative, zero or positive. */
+static inline int profile_compare_strings(const struct profile *profile, uint32_t a, uint32_t b)
+{
+    return a == b ? 0 : text_compare(profile_text(profile, a), profile_text(profile, b));
 }
 
 /* A name that ends in _[k], _[j], _[i] or _[w] keeps that suffix, and gets its kind from it. */

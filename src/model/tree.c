@@ -11,11 +11,9 @@ static struct text name_of(const struct frame_order *order, uint32_t frame)
 }
 
 /* What is known comes before what is not, so that a block shows the frame that says the most. */
-static int compare_strings(const struct profile *profile, uint32_t a, uint32_t b)
+static int compare_known_first(const struct profile *profile, uint32_t a, uint32_t b)
 {
-    if (!a || !b || a == b)
-        return !a - !b;
-    return text_compare(profile_text(profile, a), profile_text(profile, b));
+    return a && b ? profile_compare_strings(profile, a, b) : !a - !b;
 }
 
 static int compare_frames(const void *left, const void *right, void *context)
@@ -27,14 +25,14 @@ static int compare_frames(const void *left, const void *right, void *context)
     const struct frame *b = &by->profile->frames.at[second];
     int order = text_compare(name_of(by, first), name_of(by, second));
     if (!order)
-        order = compare_strings(by->profile, a->module, b->module);
+        order = compare_known_first(by->profile, a->module, b->module);
     if (!order)
-        order = compare_strings(by->profile, a->file, b->file);
+        order = compare_known_first(by->profile, a->file, b->file);
     if (!order)
         order = COMPARE(a->line - 1, b->line - 1);
     if (!order)
         order = COMPARE((unsigned)a->kind - 1, (unsigned)b->kind - 1);
-    return order ? order : compare_strings(by->profile, a->name, b->name);
+    return order ? order : compare_known_first(by->profile, a->name, b->name);
 }
 
 void ranking_init(struct ranking *ranking, const struct profile *profile, const struct text *names)

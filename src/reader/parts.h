@@ -2,7 +2,7 @@
  * Reads a large file on several threads, with the result of reading it in one pass.
  *
  * Each later part is read into a profile of its own, and merged in order. A part that meets
- * something that depends on what came before it (a message or a note needs its line number) gives
+ * something that depends on what came before it (a message or metadata needs its line number) gives
  * up, and is read again in its turn.
  */
 #ifndef PROF_PARTS_H

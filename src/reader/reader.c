@@ -60,15 +60,16 @@ void reader_lose(struct reader *reader, const char *format, ...)
     va_end(arguments);
 }
 
-uint32_t reader_cell(struct reader *reader, uint32_t node, uint32_t thread, struct text note,
+uint32_t reader_cell(struct reader *reader, uint32_t node, uint32_t thread, struct text metadata,
                      uint64_t position)
 {
     struct profile *profile = reader->profile;
-    if (!note.size || !reader_wants_notes(reader) || !reader_is_in_order(reader))
+    if (!metadata.size || !reader_wants_metadata(reader) || !reader_is_in_order(reader))
         return profile_cell(profile, node, thread);
     if (!reader->origin)
         reader->origin = profile_string(profile, text_of(reader->name));
-    struct cell cell = {node, thread, profile_string(profile, note), reader->origin, position, 1};
+    struct cell cell = {node,           thread,   profile_string(profile, metadata),
+                        reader->origin, position, 1};
     return profile_intern_cell(profile, cell);
 }
 

@@ -2,9 +2,9 @@
 #ifndef PROF_READER_H
 #define PROF_READER_H
 
+#include "base/object.h"
 #include "base/warnings.h"
 #include "input/input.h"
-#include "model/note.h"
 #include "model/profile.h"
 
 struct perf_options {
@@ -48,17 +48,17 @@ void reader_warn(struct reader *reader, const char *format, ...) PRINTF_LIKE(2, 
 /* The same for data that is skipped or cut short, which --strict refuses. */
 void reader_lose(struct reader *reader, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* Whether notes are worth building. */
-static inline bool reader_wants_notes(const struct reader *reader)
+/* Whether metadata is worth building. */
+static inline bool reader_wants_metadata(const struct reader *reader)
 {
-    return reader->profile->keep & KEEP_NOTES;
+    return reader->profile->keep & KEEP_METADATA;
 }
 
 /*
- * The cell of a node with a note, which may be empty. Each call counts the note as seen once.
+ * The cell of a node with metadata, which may be empty. Each call counts the metadata as seen once.
  * `position` is the line, or the event's number from 1, or 0.
  */
-uint32_t reader_cell(struct reader *reader, uint32_t node, uint32_t thread, struct text note,
+uint32_t reader_cell(struct reader *reader, uint32_t node, uint32_t thread, struct text metadata,
                      uint64_t position);
 
 /* Appends a native symbol, demangled unless the user said not to. Says whether it changed. */

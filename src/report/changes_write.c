@@ -1,7 +1,7 @@
 /* The changes as a table, Markdown or JSON. */
 #include "base/escape.h"
 #include "base/number.h"
-#include "model/note.h"
+#include "base/object.h"
 #include "report/changes.h"
 
 #include <math.h>
@@ -122,23 +122,18 @@ static void write_table(struct buffer *out, const struct changes *changes, size_
         buffer_printf(out, "\n%zu more functions changed; --limit 0 shows all.\n", changed - limit);
 }
 
-static void add_flag(struct note *item, const char *key, bool value)
-{
-    buffer_add_string(note_key(item, text_of(key)), value ? "true" : "false");
-}
-
 static void add_json_pair(const struct changes *changes, struct buffer *out, int64_t old,
                           int64_t new, bool is_noise)
 {
-    struct note pair = {0};
+    struct object pair = {0};
     int decimals = changes->metric->decimals;
-    number_format(note_key(&pair, TEXT("old")), old, decimals);
-    number_format(note_key(&pair, TEXT("new")), new, decimals);
-    number_format(note_key(&pair, TEXT("change")), number_subtract_clamped(new, old), decimals);
+    number_format(object_key(&pair, TEXT("old")), old, decimals);
+    number_format(object_key(&pair, TEXT("new")), new, decimals);
+    number_format(object_key(&pair, TEXT("change")), number_subtract_clamped(new, old), decimals);
     if (changes->knows_noise)
-        add_flag(&pair, "noise", is_noise && old != new);
-    buffer_add(out, note_finish(&pair));
-    note_release(&pair);
+        object_add_flag(&pair, "noise", is_noise && old != new);
+    buffer_add(out, object_finish(&pair));
+    object_release(&pair);
 }
 
 static void write_json(struct buffer *out, const struct changes *changes, size_t limit)
@@ -150,23 +145,23 @@ static void write_json(struct buffer *out, const struct changes *changes, size_t
         buffer_printf(out, ",\"fail_over\":%g,\"failed\":%s", changes->fail_over,
                       changes->has_failed ? "true" : "false");
     buffer_add_string(out, ",\"functions\":[");
-    struct note item = {0};
+    struct object item = {0};
     for (size_t i = 0; i < MIN(changes->list.count, limit); i++) {
         const struct change *change = &changes->list.at[i];
-        escape_json(note_key(&item, TEXT("name")),
+        escape_json(object_key(&item, TEXT("name")),
                     functions_name(&changes->functions, change->function));
-        note_add_text(&item, "status", text_of(status_of(change)));
-        add_json_pair(changes, note_key(&item, TEXT("total")), change->old.total, change->new.total,
-                      change->is_noise);
-        add_json_pair(changes, note_key(&item, TEXT("self")), change->old.self, change->new.self,
+        object_add_text(&item, "status", text_of(status_of(change)));
+        add_json_pair(changes, object_key(&item, TEXT("total")), change->old.total,
+                      change->new.total, change->is_noise);
+        add_json_pair(changes, object_key(&item, TEXT("self")), change->old.self, change->new.self,
                       change->is_self_noise);
         if (changes->fail_over >= 0)
-            add_flag(&item, "failed", change->is_culprit);
+            object_add_flag(&item, "failed", change->is_culprit);
         buffer_add_string(out, i ? ",\n" : "\n");
-        buffer_add(out, note_finish(&item));
+        buffer_add(out, object_finish(&item));
     }
     buffer_add_string(out, "\n]}\n");
-    note_release(&item);
+    object_release(&item);
 }
 
 void changes_write(struct buffer *out, struct changes *changes, const struct report_rows *rows,

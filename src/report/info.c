@@ -2,7 +2,7 @@
 
 #include "base/escape.h"
 #include "base/number.h"
-#include "model/note.h"
+#include "base/object.h"
 #include "model/tree.h"
 
 #define LISTED_THREADS 20
@@ -72,36 +72,36 @@ static void total_threads(struct summary *summary)
     free(totals);
 }
 
-static void add_json_metrics(struct buffer *out, const struct profile *profile, struct note *item)
+static void add_json_metrics(struct buffer *out, const struct profile *profile, struct object *item)
 {
     buffer_add_byte(out, '[');
     for (size_t i = 0; i < profile->metrics.count; i++) {
         const struct metric *metric = &profile->metrics.at[i];
-        escape_json(note_key(item, TEXT("name")), profile_text(profile, metric->name));
-        note_add_text(item, "unit", text_of(unit_name(metric->unit)));
-        number_format(note_key(item, TEXT("total")), metric_total(metric), metric->decimals);
+        escape_json(object_key(item, TEXT("name")), profile_text(profile, metric->name));
+        object_add_text(item, "unit", text_of(unit_name(metric->unit)));
+        number_format(object_key(item, TEXT("total")), metric_total(metric), metric->decimals);
         buffer_add_string(out, i ? "," : "");
-        buffer_add(out, note_finish(item));
+        buffer_add(out, object_finish(item));
     }
     buffer_add_byte(out, ']');
 }
 
-static void add_json_threads(struct buffer *out, const struct summary *summary, struct note *item)
+static void add_json_threads(struct buffer *out, const struct summary *summary, struct object *item)
 {
     const struct profile *profile = summary->profile;
     buffer_add_byte(out, '[');
     for (size_t i = 0; i < summary->threads.count; i++) {
         const struct thread *thread = &profile->threads.at[summary->threads.at[i].thread];
-        escape_json(note_key(item, TEXT("name")), profile_text(profile, thread->name));
-        note_add_text(item, "process", profile_text(profile, thread->process));
+        escape_json(object_key(item, TEXT("name")), profile_text(profile, thread->name));
+        object_add_text(item, "process", profile_text(profile, thread->process));
         if (thread->pid != UNKNOWN_PID)
-            note_add_integer(item, "pid", thread->pid);
+            object_add_integer(item, "pid", thread->pid);
         if (thread->tid != UNKNOWN_PID)
-            note_add_integer(item, "tid", thread->tid);
-        number_format(note_key(item, TEXT("total")), summary->threads.at[i].total,
+            object_add_integer(item, "tid", thread->tid);
+        number_format(object_key(item, TEXT("total")), summary->threads.at[i].total,
                       profile->metrics.at[profile->metric].decimals);
         buffer_add_string(out, i ? "," : "");
-        buffer_add(out, note_finish(item));
+        buffer_add(out, object_finish(item));
     }
     buffer_add_byte(out, ']');
 }
@@ -109,25 +109,25 @@ static void add_json_threads(struct buffer *out, const struct summary *summary, 
 static void write_json(struct buffer *out, const struct summary *summary)
 {
     const struct profile *profile = summary->profile;
-    struct note report = {0};
-    struct note item = {0};
-    note_add_text(&report, "format", summary->formats);
-    escape_json(note_key(&report, TEXT("metric")),
+    struct object report = {0};
+    struct object item = {0};
+    object_add_text(&report, "format", summary->formats);
+    escape_json(object_key(&report, TEXT("metric")),
                 profile_text(profile, profile->metrics.at[profile->metric].name));
-    add_json_metrics(note_key(&report, TEXT("metrics")), profile, &item);
+    add_json_metrics(object_key(&report, TEXT("metrics")), profile, &item);
     if (summary->duration_ns >= 0)
-        note_add_integer(&report, "duration_ns", summary->duration_ns);
+        object_add_integer(&report, "duration_ns", summary->duration_ns);
     else
-        buffer_add_string(note_key(&report, TEXT("duration_ns")), "null");
-    note_add_integer(&report, "stacks", summary->stacks);
-    note_add_integer(&report, "functions", summary->functions);
-    note_add_integer(&report, "depth", summary->depth);
-    add_json_threads(note_key(&report, TEXT("threads")), summary, &item);
-    profile_format_facts(profile, note_key(&report, TEXT("info")));
-    buffer_add(out, note_finish(&report));
+        buffer_add_string(object_key(&report, TEXT("duration_ns")), "null");
+    object_add_integer(&report, "stacks", summary->stacks);
+    object_add_integer(&report, "functions", summary->functions);
+    object_add_integer(&report, "depth", summary->depth);
+    add_json_threads(object_key(&report, TEXT("threads")), summary, &item);
+    profile_format_facts(profile, object_key(&report, TEXT("info")));
+    buffer_add(out, object_finish(&report));
     buffer_add_byte(out, '\n');
-    note_release(&report);
-    note_release(&item);
+    object_release(&report);
+    object_release(&item);
 }
 
 static struct buffer *add_row(struct table *table, struct text label)

@@ -2,7 +2,7 @@
 
 #include "base/escape.h"
 #include "base/number.h"
-#include "model/note.h"
+#include "base/object.h"
 #include "report/functions.h"
 
 struct row {
@@ -159,29 +159,29 @@ static double percent(int64_t part, int64_t whole)
     return whole ? 100 * (double)part / (double)number_magnitude(whole) : 0;
 }
 
-static struct text json_row(const struct top *top, struct note *item, const struct row *row)
+static struct text json_row(const struct top *top, struct object *item, const struct row *row)
 {
     const struct profile *profile = top->functions.profile;
     const struct frame *frame = &profile->frames.at[top->functions.ranking.frame[row->function]];
-    escape_json(note_key(item, TEXT("name")), profile_text(profile, frame->name));
-    number_format(note_key(item, TEXT("self")), row->self, top->metric->decimals);
-    number_format(note_key(item, TEXT("total")), row->total, top->metric->decimals);
-    buffer_printf(note_key(item, TEXT("self_percent")), "%.4f", percent(row->self, top->whole));
-    buffer_printf(note_key(item, TEXT("total_percent")), "%.4f", percent(row->total, top->whole));
+    escape_json(object_key(item, TEXT("name")), profile_text(profile, frame->name));
+    number_format(object_key(item, TEXT("self")), row->self, top->metric->decimals);
+    number_format(object_key(item, TEXT("total")), row->total, top->metric->decimals);
+    buffer_printf(object_key(item, TEXT("self_percent")), "%.4f", percent(row->self, top->whole));
+    buffer_printf(object_key(item, TEXT("total_percent")), "%.4f", percent(row->total, top->whole));
     if (top->has_calls)
-        note_add_integer(item, "calls", row->calls);
-    note_add_text(item, "module", profile_text(profile, frame->module));
-    note_add_text(item, "file", profile_text(profile, frame->file));
+        object_add_integer(item, "calls", row->calls);
+    object_add_text(item, "module", profile_text(profile, frame->module));
+    object_add_text(item, "file", profile_text(profile, frame->file));
     if (top->has_neighbours) {
-        add_json_neighbours(top, note_key(item, TEXT("callers")), row->function, CALLERS);
-        add_json_neighbours(top, note_key(item, TEXT("callees")), row->function, CALLEES);
+        add_json_neighbours(top, object_key(item, TEXT("callers")), row->function, CALLERS);
+        add_json_neighbours(top, object_key(item, TEXT("callees")), row->function, CALLEES);
     }
-    return note_finish(item);
+    return object_finish(item);
 }
 
 static void write_json(const struct top *top)
 {
-    struct note item = {0};
+    struct object item = {0};
     buffer_add_string(top->out, "{\"metric\":");
     escape_json(top->out, profile_text(top->functions.profile, top->metric->name));
     buffer_printf(top->out, ",\"unit\":\"%s\",\"total\":", unit_name(top->metric->unit));
@@ -192,7 +192,7 @@ static void write_json(const struct top *top)
         buffer_add(top->out, json_row(top, &item, &top->rows.at[i]));
     }
     buffer_add_string(top->out, "\n]}\n");
-    note_release(&item);
+    object_release(&item);
 }
 
 void top_write(struct buffer *out, const struct profile *profile, struct patterns *chosen,

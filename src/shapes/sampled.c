@@ -16,10 +16,10 @@ uint32_t links_find(struct links *links, uint64_t id)
     return *link;
 }
 
-void links_define(struct links *links, uint32_t link, uint32_t frame, uint32_t note)
+void links_define(struct links *links, uint32_t link, uint32_t frame, uint32_t metadata)
 {
     links->list.at[link].frame = frame;
-    links->list.at[link].note = note;
+    links->list.at[link].metadata = metadata;
     links->list.at[link].is_defined = true;
 }
 
@@ -52,7 +52,7 @@ static uint32_t find_node(struct links *links, struct reader *reader, uint32_t l
 uint32_t links_cell(struct links *links, struct reader *reader, uint32_t link, uint32_t thread)
 {
     return reader_cell(reader, find_node(links, reader, link), thread,
-                       profile_text(reader->profile, links->list.at[link].note), 0);
+                       profile_text(reader->profile, links->list.at[link].metadata), 0);
 }
 
 void links_release(struct links *links)

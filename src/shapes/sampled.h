@@ -7,10 +7,10 @@
 
 /* One frame of the tree. */
 struct link {
-    uint32_t parent; /* a link, or NO_ID */
-    uint32_t frame;  /* NO_ID for a root that stands for nothing */
-    uint32_t note;   /* a string, or 0 */
-    uint32_t node;   /* NO_ID until it is first needed */
+    uint32_t parent;   /* a link, or NO_ID */
+    uint32_t frame;    /* NO_ID for a root that stands for nothing */
+    uint32_t metadata; /* a string, or 0 */
+    uint32_t node;     /* NO_ID until it is first needed */
     bool is_defined, is_on_path;
 };
 
@@ -25,7 +25,7 @@ struct links {
 uint32_t links_add(struct links *links);
 uint32_t links_find(struct links *links, uint64_t id);
 
-void links_define(struct links *links, uint32_t link, uint32_t frame, uint32_t note);
+void links_define(struct links *links, uint32_t link, uint32_t frame, uint32_t metadata);
 
 /* Once the tree is whole. Missing frames and cycles are told as losses. */
 uint32_t links_cell(struct links *links, struct reader *reader, uint32_t link, uint32_t thread);

@@ -41,10 +41,10 @@ static void define(struct v8_nodes *nodes, const struct v8_node *node)
     nodes->name.size = 0;
     symbol_name_function(&nodes->name, function, texts.file, MAX(texts.line, 0));
     texts.name = buffer_text(&nodes->name);
-    note_add_text(&nodes->note, "deoptimized", profile_text(profile, node->deopt_reason));
+    object_add_text(&nodes->metadata, "deoptimized", profile_text(profile, node->deopt_reason));
     links_define(&nodes->links, node->link,
                  text_is(function, "(root)") ? NO_ID : profile_frame(profile, &texts),
-                 profile_string(profile, note_finish(&nodes->note)));
+                 profile_string(profile, object_finish(&nodes->metadata)));
     if (node->weight > 0) {
         ARRAY_EXTEND(nodes->weights, (size_t)node->link + 1);
         nodes->weights.at[node->link] = node->weight;
@@ -116,6 +116,6 @@ void v8_nodes_release(struct v8_nodes *nodes)
     ARRAY_RELEASE(nodes->weights);
     ARRAY_RELEASE(nodes->open);
     ARRAY_RELEASE(nodes->containers);
-    note_release(&nodes->note);
+    object_release(&nodes->metadata);
     buffer_release(&nodes->name);
 }

@@ -19,7 +19,7 @@ struct v8_nodes {
     ARRAY(int64_t) weights; /* by link: hitCount or selfSize; zeros at the end are left off */
     ARRAY(struct v8_node) open;
     ARRAY(uint8_t) containers; /* what each open array or object of "head" is */
-    struct note note;
+    struct object metadata;
     struct buffer name;
 };
 

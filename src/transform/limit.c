@@ -4,7 +4,7 @@
 #include "model/copy.h"
 #include "model/entries.h"
 
-/* Sets each pair of block and note that is over the limit to 1. */
+/* Sets each pair of block and metadata that is over the limit to 1. */
 static void find_surplus(const struct profile *profile, const struct tree *tree, size_t limit,
                          struct map *surplus)
 {
@@ -13,7 +13,7 @@ static void find_surplus(const struct profile *profile, const struct tree *tree,
     for (size_t i = 0; i < entries.list.count; i++) {
         const struct entry *entry = &entries.list.at[i];
         if (i - entries.first[entry->block] >= limit)
-            map_put(surplus, pair_key(entry->block, entry->note), 1);
+            map_put(surplus, pair_key(entry->block, entry->metadata), 1);
     }
     entries_release(&entries);
 }
@@ -24,10 +24,10 @@ static void leave_out(struct profile *profile, const struct tree *tree, struct m
     struct copy copy;
     copy_begin_rewrite(&copy, &limited, profile);
     copy_nodes(&copy);
-    uint32_t left_out = profile_string(&limited, TEXT(LEFT_OUT_NOTE));
+    uint32_t left_out = profile_string(&limited, TEXT(LEFT_OUT_METADATA));
     for (uint32_t i = 0; i < profile->cells.count; i++) {
         const struct cell *cell = &profile->cells.at[i];
-        uint64_t key = pair_key(tree->block_of_node[cell->node], cell->note);
+        uint64_t key = pair_key(tree->block_of_node[cell->node], cell->metadata);
         uint32_t uncounted = map_get(surplus, key);
         if (uncounted == NO_ID) {
             copy_cell(&copy, i, copy.nodes[cell->node]);
@@ -43,10 +43,10 @@ static void leave_out(struct profile *profile, const struct tree *tree, struct m
 
 void limit_entries(struct profile *profile, size_t limit)
 {
-    size_t noted = 0;
+    size_t annotated = 0;
     for (size_t i = 0; i < profile->cells.count; i++)
-        noted += profile->cells.at[i].note != 0;
-    if (noted <= limit)
+        annotated += profile->cells.at[i].metadata != 0;
+    if (annotated <= limit)
         return;
     struct ranking ranking;
     struct tree tree;

@@ -90,7 +90,7 @@ unsigned reshaper_needs(const struct reshaper *reshaper)
     if (options->threads.list.count || options->group_by.list.count)
         keep |= KEEP_THREADS;
     if (options->labels.list.count || groups_by(options, "label:"))
-        keep |= KEEP_NOTES;
+        keep |= KEEP_METADATA;
     return keep | (options->by ? KEEP_SOURCE : 0);
 }
 
@@ -127,7 +127,7 @@ int reshaper_apply_to_input(struct reshaper *reshaper, struct profile *profile, 
 static bool has_left_out_entries(const struct profile *profile)
 {
     for (size_t i = 0; i < profile->cells.count; i++)
-        if (text_is(profile_text(profile, profile->cells.at[i].note), LEFT_OUT_NOTE))
+        if (text_is(profile_text(profile, profile->cells.at[i].metadata), LEFT_OUT_METADATA))
             return true;
     return false;
 }
@@ -135,7 +135,7 @@ static bool has_left_out_entries(const struct profile *profile)
 void reshaper_apply(struct reshaper *reshaper, struct profile *profile, unsigned keep)
 {
     const struct reshape_options *options = reshaper->options;
-    if (reshaper_needs(reshaper) & KEEP_NOTES)
+    if (reshaper_needs(reshaper) & KEEP_METADATA)
         reshaper->lacks_labels |= has_left_out_entries(profile);
     if (options->threads.list.count || options->labels.list.count)
         samples_choose(profile, &reshaper->threads, &options->labels, reshaper->is_label_found);

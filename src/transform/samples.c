@@ -23,7 +23,7 @@ void samples_keep_between(struct profile *profile, int64_t from_ns, int64_t to_n
     copy_end_rewrite(&copy, profile);
 }
 
-/* A label is a member of a note; a key with dots also reaches into its objects. */
+/* A label is a member of metadata; a key with dots also reaches into its objects. */
 static const struct json *find_label(const struct json *object, struct text key)
 {
     while (object) {
@@ -53,7 +53,8 @@ static bool has_value(const struct json *label, struct text value)
     return false;
 }
 
-static bool has_labels(const struct json *note, const struct words *labels, bool *is_label_found)
+static bool has_labels(const struct json *metadata, const struct words *labels,
+                       bool *is_label_found)
 {
     bool has_all = true;
     for (size_t i = 0; i < labels->list.count; i++) {
@@ -63,7 +64,7 @@ static bool has_labels(const struct json *note, const struct words *labels, bool
         for (size_t j = 0; j < labels->list.count; j++) {
             struct text value = text_of(labels->list.at[j]);
             if (text_equal(text_take_until(&value, '='), key) &&
-                has_value(find_label(note, key), value))
+                has_value(find_label(metadata, key), value))
                 has_key = is_label_found[j] = true;
         }
         has_all &= has_key;
@@ -94,18 +95,18 @@ void samples_choose(struct profile *profile, struct patterns *threads, const str
     struct copy copy;
     struct json_document document = {0};
     struct map thread_verdicts = {0};
-    struct map note_verdicts = {0};
+    struct map metadata_verdicts = {0};
     copy_begin_rewrite(&copy, &chosen, profile);
     copy_nodes(&copy);
     for (uint32_t i = 0; i < profile->cells.count; i++) {
         const struct cell *cell = &profile->cells.at[i];
         uint32_t *on_thread = map_at(&thread_verdicts, cell->thread);
-        uint32_t *with_labels = map_at(&note_verdicts, cell->note);
+        uint32_t *with_labels = map_at(&metadata_verdicts, cell->metadata);
         if (*on_thread == NO_ID)
             *on_thread = !threads->list.count || is_thread_chosen(profile, cell->thread, threads);
         if (*with_labels == NO_ID)
             *with_labels = !labels->list.count ||
-                           has_labels(json_parse(&document, profile_text(profile, cell->note)),
+                           has_labels(json_parse(&document, profile_text(profile, cell->metadata)),
                                       labels, is_label_found);
         if (*on_thread && *with_labels)
             copy_cell(&copy, i, copy.nodes[cell->node]);
@@ -113,7 +114,7 @@ void samples_choose(struct profile *profile, struct patterns *threads, const str
     copy_end_rewrite(&copy, profile);
     json_document_release(&document);
     map_release(&thread_verdicts);
-    map_release(&note_verdicts);
+    map_release(&metadata_verdicts);
 }
 
 static void name_process(struct buffer *name, const struct profile *profile,
@@ -159,7 +160,7 @@ static struct text name_group(struct grouper *grouper, const struct cell *cell)
     name->size = 0;
     if (text_drop_prefix(&key, "label:")) {
         const struct json *label =
-            find_label(json_parse(&grouper->document, profile_text(profile, cell->note)), key);
+            find_label(json_parse(&grouper->document, profile_text(profile, cell->metadata)), key);
         buffer_add_string(name, label ? "" : "(no ");
         buffer_add(name, key);
         buffer_add_byte(name, label ? '=' : ')');
@@ -208,7 +209,7 @@ void samples_group(struct profile *profile, const char *what)
     copy_begin_rewrite(&copy, &grouped, profile);
     for (uint32_t i = 0; i < profile->cells.count; i++) {
         const struct cell *cell = &profile->cells.at[i];
-        uint32_t *root = map_at(&roots, by_label ? cell->note : cell->thread);
+        uint32_t *root = map_at(&roots, by_label ? cell->metadata : cell->thread);
         if (*root == NO_ID)
             *root = profile_child(&grouped, ROOT_NODE,
                                   profile_named_frame(&grouped, name_group(&grouper, cell)));

@@ -50,7 +50,7 @@ static void report(struct profile *profile)
     struct profile diff;
     info_write(&out, profile, TEXT(""), &style);
     top_write(&out, profile, &(struct patterns){0}, &rows, &style);
-    profile_init(&diff, KEEP_SOURCE | KEEP_NOTES);
+    profile_init(&diff, KEEP_SOURCE | KEEP_METADATA);
     if (compare_profiles(&diff, profile, profile,
                          &(struct compare_options){true, {.strip_hex = true, .is_strict = true}},
                          &(struct error){0}) == 0) {

@@ -22,13 +22,14 @@ struct error harness_read(struct profile *profile, struct text bytes, const char
     return error;
 }
 
-bool harness_write(struct profile *profile, const char *format, bool with_meta, struct buffer *out)
+bool harness_write(struct profile *profile, const char *format, bool with_metadata,
+                   struct buffer *out)
 {
     struct output output = {.descriptor = -1};
     struct error error = {0};
     struct warnings warnings = {0};
     struct render_options render = RENDER_DEFAULTS;
-    struct writer writer = {profile, &output, &warnings, &error, "input", with_meta, &render};
+    struct writer writer = {profile, &output, &warnings, &error, "input", with_metadata, &render};
     int status = format_named(format)->write(&writer);
     buffer_release(out);
     *out = output.pending;

@@ -9,7 +9,8 @@ struct error harness_read(struct profile *profile, struct text bytes, const char
                           unsigned keep, size_t step);
 
 /* Replaces the buffer's content. False if the writer refuses. */
-bool harness_write(struct profile *profile, const char *format, bool with_meta, struct buffer *out);
+bool harness_write(struct profile *profile, const char *format, bool with_metadata,
+                   struct buffer *out);
 
 bool harness_load_file(const char *path, struct buffer *out);
 

@@ -32,7 +32,7 @@ static struct text odd_text(uint64_t *seed, struct buffer *out)
 static void make_profile(struct profile *profile, uint64_t seed)
 {
     struct buffer text = {0};
-    struct note note = {0};
+    struct object metadata = {0};
     uint32_t frames[12];
     profile_init(profile, KEEP_ALL);
     profile->metric = profile_metric(profile, TEXT("time"), UNIT_NANOSECONDS);
@@ -49,9 +49,9 @@ static void make_profile(struct profile *profile, uint64_t seed)
         for (uint32_t depth = 1 + draw(&seed, 6); depth > 0; depth--)
             cell.node = profile_child(profile, cell.node, frames[draw(&seed, COUNT_OF(frames))]);
         if (draw(&seed, 2)) {
-            struct buffer *value = note_key(&note, odd_text(&seed, &text));
+            struct buffer *value = object_key(&metadata, odd_text(&seed, &text));
             escape_json(value, odd_text(&seed, &text));
-            cell.note = profile_string(profile, note_finish(&note));
+            cell.metadata = profile_string(profile, object_finish(&metadata));
             cell.origin = profile_string(profile, odd_text(&seed, &text));
             cell.position = (uint64_t)sample + 1;
             cell.count = 1;
@@ -60,13 +60,13 @@ static void make_profile(struct profile *profile, uint64_t seed)
                     1 + draw(&seed, 5000), sample * 3000);
     }
     buffer_release(&text);
-    note_release(&note);
+    object_release(&metadata);
 }
 
 /* Releases the profile. */
-static const char *folded(struct profile *profile, bool with_meta, struct buffer *out)
+static const char *folded(struct profile *profile, bool with_metadata, struct buffer *out)
 {
-    assert_true(harness_write(profile, "folded", with_meta, out));
+    assert_true(harness_write(profile, "folded", with_metadata, out));
     profile_release(profile);
     return buffer_string(out);
 }
@@ -95,7 +95,7 @@ TEST(merging_is_commutative_and_associative)
     }
 }
 
-static void check_round_trip(uint64_t seed, const char *format, bool with_meta)
+static void check_round_trip(uint64_t seed, const char *format, bool with_metadata)
 {
     struct profile profile;
     struct profile back;
@@ -103,7 +103,8 @@ static void check_round_trip(uint64_t seed, const char *format, bool with_meta)
     assert_true(harness_write(&profile, format, true, &third));
     assert_string_equal(harness_read(&back, buffer_text(&third), NULL, KEEP_ALL, SIZE_MAX).message,
                         "");
-    assert_string_equal(folded(&back, with_meta, &first), folded(&profile, with_meta, &second));
+    assert_string_equal(folded(&back, with_metadata, &first),
+                        folded(&profile, with_metadata, &second));
 }
 
 TEST(every_writer_keeps_every_stack)

@@ -33,7 +33,7 @@ static enum event_member member_named(struct text key)
     }
 }
 
-static inline void set_member(struct event *event, enum event_member member, struct text text)
+static inline void set_member(struct trace_event *event, enum event_member member, struct text text)
 {
     if (member == EVENT_MEMBER_COUNT)
         return;
@@ -43,7 +43,7 @@ static inline void set_member(struct event *event, enum event_member member, str
 }
 
 /* Metadata, CPU profiles and clang's totals need theirs, as does an event not yet known. */
-static bool needs_args(const struct event *event)
+static bool needs_args(const struct trace_event *event)
 {
     char phase = text_first(event_text(event, EVENT_PHASE));
     struct text name = event_text(event, EVENT_NAME);
@@ -58,7 +58,7 @@ static void clear(struct json_document *document)
         json_document_clear(document);
 }
 
-static void open_member(struct event *event, const struct json *token)
+static void open_member(struct trace_event *event, const struct json *token)
 {
     bool is_object = token->type == JSON_OBJECT;
     event->is_in_id2 = text_is(token->key, "id2");
@@ -73,7 +73,7 @@ static void open_member(struct event *event, const struct json *token)
     }
 }
 
-bool event_add_token(struct event *event, const struct json *token)
+bool event_add_token(struct trace_event *event, const struct json *token)
 {
     size_t depth = event->depth;
     bool opens = token->type == JSON_ARRAY || token->type == JSON_OBJECT;
@@ -97,7 +97,7 @@ bool event_add_token(struct event *event, const struct json *token)
     return event->depth == 0;
 }
 
-void event_release(struct event *event)
+void event_release(struct trace_event *event)
 {
     buffer_release(&event->texts);
     json_document_release(&event->args);

@@ -22,7 +22,7 @@ enum event_member {
 };
 
 /* All zeros is ready for the first token. */
-struct event {
+struct trace_event {
     bool wants_all_args; /* otherwise only those that say how to read the event */
     size_t depth;
     struct {
@@ -36,26 +36,26 @@ struct event {
 };
 
 /* True when the token completes an event, which lasts until the next token. */
-bool event_add_token(struct event *event, const struct json *token);
+bool event_add_token(struct trace_event *event, const struct json *token);
 
 /* A string or a number as it was written; empty if it is absent. */
-static inline struct text event_text(const struct event *event, enum event_member member)
+static inline struct text event_text(const struct trace_event *event, enum event_member member)
 {
     size_t size = event->members[member].size;
     return (struct text){size ? event->texts.at + event->members[member].start : NULL, size};
 }
 
 /* NULL if it is absent. */
-static inline const struct json *event_args(const struct event *event)
+static inline const struct json *event_args(const struct trace_event *event)
 {
     return event->args.values.count ? event->args.values.at : NULL;
 }
 
-static inline const struct json *event_stack(const struct event *event)
+static inline const struct json *event_stack(const struct trace_event *event)
 {
     return event->stack.values.count ? event->stack.values.at : NULL;
 }
 
-void event_release(struct event *event);
+void event_release(struct trace_event *event);
 
 #endif

@@ -143,14 +143,14 @@ static uint32_t read_frame(struct chrome_trace *trace, uint32_t name)
     return profile_intern_frame(profile, frame);
 }
 
-static uint32_t read_note(struct chrome_trace *trace)
+static uint32_t read_metadata(struct chrome_trace *trace)
 {
-    if (!reader_wants_notes(trace->reader))
+    if (!reader_wants_metadata(trace->reader))
         return 0;
     JSON_FOR_EACH (member, event_args(&trace->event))
         if (!text_starts(member->key, "prof."))
-            json_format(note_key(&trace->note, member->key), member);
-    return profile_string(trace->reader->profile, note_finish(&trace->note));
+            json_format(object_key(&trace->metadata, member->key), member);
+    return profile_string(trace->reader->profile, object_finish(&trace->metadata));
 }
 
 /* clang ends its trace with a sum for each name, drawn as a slice on a thread of its own. */
@@ -179,7 +179,7 @@ static void add_slice(struct chrome_trace *trace, char phase, uint32_t track)
                              event_text(&trace->event, EVENT_STACK_FRAME).size;
     trace->has_slices = true;
     slice.name = profile_string(trace->reader->profile, event_text(&trace->event, EVENT_NAME));
-    slice.note = read_note(trace);
+    slice.metadata = read_metadata(trace);
     if (phase == 'E') {
         tracks_end(&trace->tracks, track, slice);
         return;

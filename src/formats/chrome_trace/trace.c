@@ -181,7 +181,7 @@ static void release(struct chrome_trace *trace)
     buffer_release(&trace->last_tid);
     buffer_release(&trace->last_category);
     buffer_release(&trace->scratch);
-    note_release(&trace->note);
+    object_release(&trace->metadata);
     ARRAY_RELEASE(trace->pauses);
     chrome_release_samples(trace);
 }
@@ -202,7 +202,7 @@ static int read_trace(struct reader *reader)
     struct chrome_trace trace = {
         .reader = reader,
         .tracks.reader = reader,
-        .event.wants_all_args = reader->profile->keep & (KEEP_NOTES | KEEP_SOURCE),
+        .event.wants_all_args = reader->profile->keep & (KEEP_METADATA | KEEP_SOURCE),
         .time_decimals = MICROSECOND_DECIMALS,
         .last_thread = NO_ID,
     };

@@ -39,14 +39,14 @@ struct exported_frame {
 struct chrome_trace {
     struct reader *reader;
     struct tracks tracks;
-    struct event event;
+    struct trace_event event;
     uint32_t position; /* of the event at hand */
     int time_decimals;
     size_t fact_depth;
     struct buffer key, scratch;
     struct buffer last_pid, last_tid, last_category;
     uint32_t last_thread, last_module; /* what those stand for */
-    struct note note;
+    struct object metadata;
 
     bool is_object, is_own, lacks_clock, is_clang, is_perfview, has_slices;
     ARRAY(struct pause) pauses; /* with tracks for threads */

@@ -5,7 +5,7 @@
  *     {"ph":"M","pid":7,"tid":7,"name":"thread_name","cat":"__metadata","args":{"name":"main"}},
  *     {"ph":"X","pid":7,"tid":7,"ts":0,"dur":1.5,"name":"f","cat":"libm.so","args":{"prof.line":3}}]}
  *
- * A slice has one note, so a frame's slice is split where its note changes.
+ * A slice has one entry of metadata, so a frame's slice is split where its metadata changes.
  */
 #include "base/escape.h"
 #include "base/number.h"
@@ -16,7 +16,7 @@
 struct bar {
     int64_t start, end;
     uint32_t node;
-    uint32_t note; /* NO_ID until it has self time */
+    uint32_t metadata; /* NO_ID until it has self time */
 };
 
 /* What the file calls a thread. Viewers need ids that are present, distinct and 32 bits wide. */
@@ -36,7 +36,7 @@ struct trace_writer {
     ARRAY(struct bar) bars;
     ARRAY(size_t) open;
     ARRAY(uint32_t) path;
-    struct note args;
+    struct object args;
 };
 
 static struct buffer *start_event(struct trace_writer *writer, const char *phase, uint32_t thread)
@@ -68,7 +68,7 @@ static void finish_event(struct trace_writer *writer, struct text name, struct t
     buffer_add_string(out, ",\"cat\":");
     escape_json(out, category);
     buffer_add_string(out, ",\"args\":");
-    struct text args = note_finish(&writer->args);
+    struct text args = object_finish(&writer->args);
     buffer_add(out, args.size ? args : TEXT("{}"));
     buffer_add_byte(out, '}');
 }
@@ -96,15 +96,15 @@ static void announce_thread(struct trace_writer *writer, uint32_t id)
     *address = (struct address){*pid, claim_id(writer, &writer->tids, thread->tid)};
     if (is_new_process && thread->process) {
         start_event(writer, "M", id);
-        note_add_text(&writer->args, "name", profile_text(profile, thread->process));
+        object_add_text(&writer->args, "name", profile_text(profile, thread->process));
         finish_event(writer, TEXT("process_name"), TEXT("__metadata"));
     }
     start_event(writer, "M", id);
-    escape_json(note_key(&writer->args, TEXT("name")), profile_text(profile, thread->name));
+    escape_json(object_key(&writer->args, TEXT("name")), profile_text(profile, thread->name));
     if (address->pid != thread->pid)
-        note_add_integer(&writer->args, "prof.pid", thread->pid);
+        object_add_integer(&writer->args, "prof.pid", thread->pid);
     if (address->tid != thread->tid)
-        note_add_integer(&writer->args, "prof.tid", thread->tid);
+        object_add_integer(&writer->args, "prof.tid", thread->tid);
     finish_event(writer, TEXT("thread_name"), TEXT("__metadata"));
 }
 
@@ -124,7 +124,7 @@ static void add_span(struct trace_writer *writer, const struct cell *cell, int64
         const struct bar *bar =
             depth <= writer->open.count ? &writer->bars.at[writer->open.at[depth - 1]] : NULL;
         if (bar && bar->node == node &&
-            (node != cell->node || bar->note == NO_ID || bar->note == cell->note))
+            (node != cell->node || bar->metadata == NO_ID || bar->metadata == cell->metadata))
             break;
         ARRAY_PUSH(writer->path, node);
     }
@@ -134,7 +134,7 @@ static void add_span(struct trace_writer *writer, const struct cell *cell, int64
         node = writer->path.at[--writer->path.count];
         ARRAY_PUSH(writer->bars, (struct bar){start, start, node, NO_ID});
     }
-    writer->bars.at[ARRAY_LAST(writer->open)].note = cell->note;
+    writer->bars.at[ARRAY_LAST(writer->open)].metadata = cell->metadata;
 }
 
 static void write_bars(struct trace_writer *writer, uint32_t thread)
@@ -146,12 +146,12 @@ static void write_bars(struct trace_writer *writer, uint32_t thread)
         start_event(writer, "X", thread);
         add_time(writer, ",\"ts\":", bar->start);
         add_time(writer, ",\"dur\":", bar->end - bar->start);
-        if (bar->note != NO_ID)
-            note_add_members(&writer->args, text_trim(profile_text(profile, bar->note)));
-        note_add_text(&writer->args, "prof.file", profile_text(profile, frame->file));
+        if (bar->metadata != NO_ID)
+            object_add_members(&writer->args, text_trim(profile_text(profile, bar->metadata)));
+        object_add_text(&writer->args, "prof.file", profile_text(profile, frame->file));
         if (frame->line)
-            note_add_integer(&writer->args, "prof.line", frame->line);
-        note_add_text(&writer->args, "prof.kind", text_of(frame_kind_name(frame->kind)));
+            object_add_integer(&writer->args, "prof.line", frame->line);
+        object_add_text(&writer->args, "prof.kind", text_of(frame_kind_name(frame->kind)));
         finish_event(writer, profile_text(profile, frame->name),
                      profile_text(profile, frame->module));
     }
@@ -188,8 +188,8 @@ static void write_pauses(struct trace_writer *writer)
         announce_thread(writer, pause->thread);
         buffer_add_string(start_event(writer, "i", pause->thread), ",\"s\":\"t\"");
         add_time(writer, ",\"ts\":", number_subtract_clamped(start_ns, profile->start_ns));
-        note_add_integer(&writer->args, "nanoseconds",
-                         number_subtract_clamped(pause->end_ns, start_ns));
+        object_add_integer(&writer->args, "nanoseconds",
+                           number_subtract_clamped(pause->end_ns, start_ns));
         finish_event(writer, profile_text(profile, pause->reason), TEXT("pause"));
     }
 }
@@ -199,17 +199,17 @@ static void write_header(struct trace_writer *writer, bool has_clock)
     const struct profile *profile = writer->profile;
     const struct metric *metric = &profile->metrics.at[profile->metric];
     struct buffer *out = &writer->output->pending;
-    note_add_integer(&writer->args, "version", CHROME_TRACE_VERSION);
-    note_add_text(&writer->args, "metric", profile_text(profile, metric->name));
-    note_add_text(&writer->args, "unit", text_of(unit_name(metric->unit)));
+    object_add_integer(&writer->args, "version", CHROME_TRACE_VERSION);
+    object_add_text(&writer->args, "metric", profile_text(profile, metric->name));
+    object_add_text(&writer->args, "unit", text_of(unit_name(metric->unit)));
     if (metric->decimals)
-        note_add_integer(&writer->args, "decimals", metric->decimals);
+        object_add_integer(&writer->args, "decimals", metric->decimals);
     if (has_clock)
-        buffer_add_string(note_key(&writer->args, TEXT("clock")), "true");
+        buffer_add_string(object_key(&writer->args, TEXT("clock")), "true");
     if (profile->is_order_lost)
-        buffer_add_string(note_key(&writer->args, TEXT("sorted")), "true");
+        buffer_add_string(object_key(&writer->args, TEXT("sorted")), "true");
     buffer_add_string(out, "{\"prof\":");
-    buffer_add(out, note_finish(&writer->args));
+    buffer_add(out, object_finish(&writer->args));
     if (profile->facts.count) {
         buffer_add_string(out, ",\"otherData\":");
         profile_format_facts(profile, out);
@@ -251,6 +251,6 @@ int chrome_write(struct writer *request)
     ARRAY_RELEASE(writer.bars);
     ARRAY_RELEASE(writer.open);
     ARRAY_RELEASE(writer.path);
-    note_release(&writer.args);
+    object_release(&writer.args);
     return 0;
 }

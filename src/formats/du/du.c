@@ -81,7 +81,7 @@ static void read_line(struct du *du, struct text text)
                     TEXT_ARGS(line.path));
     entry->size = MAX(entry->size, line.size);
     entry->line = reader->input->line;
-    entry->date = reader_wants_notes(reader) ? pool_intern(&du->names, line.date) : 0;
+    entry->date = reader_wants_metadata(reader) ? pool_intern(&du->names, line.date) : 0;
     du->is_rounded |= line.has_suffix;
 }
 
@@ -201,7 +201,7 @@ static int add_entries(struct du *du, struct scaled_unit unit)
     struct profile *profile = reader->profile;
     uint32_t size_metric = profile_metric(profile, TEXT("size"), unit.base);
     uint32_t entries_metric = profile_metric(profile, TEXT("entries"), UNIT_COUNT);
-    struct note note = {0};
+    struct object metadata = {0};
     int status = 0;
     for (size_t i = 1; i < du->entries.count && status == 0; i++) {
         struct du_entry *entry = &du->entries.at[i];
@@ -220,13 +220,13 @@ static int add_entries(struct du *du, struct scaled_unit unit)
         int64_t own = MAX(entry->size - entry->inside, 0);
         if (__builtin_mul_overflow(own, unit.factor, &own))
             status = reader_fail(reader, "the size of '%.*s' is past 64 bits", TEXT_ARGS(name));
-        note_add_text(&note, "modified", pool_text(&du->names, entry->date));
+        object_add_text(&metadata, "modified", pool_text(&du->names, entry->date));
         uint32_t cell =
-            reader_cell(reader, entry->node, NO_THREAD, note_finish(&note), entry->line);
+            reader_cell(reader, entry->node, NO_THREAD, object_finish(&metadata), entry->line);
         profile_add(profile, cell, size_metric, own, NO_TIME);
         profile_add(profile, cell, entries_metric, 1, NO_TIME);
     }
-    note_release(&note);
+    object_release(&metadata);
     return status;
 }
 

@@ -137,9 +137,9 @@ static uint32_t intern_thread(struct joiner *joiner, const struct life *life)
     return profile_intern_thread(joiner->kernel->tally.reader->profile, thread);
 }
 
-static struct text note_of(const struct reader *reader, uint8_t flags)
+static struct text metadata_of(const struct reader *reader, uint8_t flags)
 {
-    if (!reader_wants_notes(reader) || !(flags & (SAMPLE_IN_DPC | SAMPLE_IN_INTERRUPT)))
+    if (!reader_wants_metadata(reader) || !(flags & (SAMPLE_IN_DPC | SAMPLE_IN_INTERRUPT)))
         return TEXT("");
     return flags & SAMPLE_IN_DPC ? TEXT("{\"state\":\"DPC\"}") : TEXT("{\"state\":\"interrupt\"}");
 }
@@ -153,7 +153,7 @@ static void count_sample(struct joiner *joiner, size_t index)
     struct tally_sample found = {.pid = thread->pid,
                                  .stack = stack ? stack : sample->fact->value,
                                  .thread = intern_thread(joiner, thread),
-                                 .note = note_of(tally->reader, sample->fact->flags),
+                                 .metadata = metadata_of(tally->reader, sample->fact->flags),
                                  .time_ns = sample->fact->time_ns,
                                  .position = index + 1};
     uint32_t slot = tally_slot(tally, &found);

@@ -45,7 +45,7 @@ struct walk {
     ARRAY(struct firefox_process) processes;
     struct firefox_thread *thread;           /* the open one, or NULL */
     uint64_t held_bytes, held_before_thread; /* of tables and strings */
-    struct table *table;
+    struct gecko_table *table;
     struct table_builder builder;
     struct json_document document;
     ARRAY(struct buffer) embedded; /* subprocesses that came as strings */
@@ -203,7 +203,7 @@ static int end_thread(struct walk *walk)
     struct firefox_process *process = &ARRAY_LAST(walk->processes);
     struct firefox_thread *thread = walk->thread;
     walk->thread = NULL;
-    const struct table *own = thread->own.tables;
+    const struct gecko_table *own = thread->own.tables;
     bool is_empty = true;
     for (size_t i = SAMPLE_TABLE; i < FIREFOX_TABLE_COUNT; i++)
         is_empty &= !own[i].columns[COLUMN_STACK].count;

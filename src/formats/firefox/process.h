@@ -35,7 +35,7 @@ struct firefox_place {
 
 /* The tables of one thread, or those that all threads share. */
 struct firefox_tables {
-    struct table tables[FIREFOX_TABLE_COUNT];
+    struct gecko_table tables[FIREFOX_TABLE_COUNT];
     ARRAY(struct text) strings;
     struct arena texts;
     struct firefox_libraries libraries;

@@ -8,18 +8,18 @@ struct sampler {
     const struct firefox_tables *tables; /* those that hold the stacks */
     uint32_t thread;
     uint32_t samples, time, cpu, bytes; /* metrics, or NO_ID */
-    struct note note;
+    struct object metadata;
 };
 
 static struct text describe(struct sampler *sampler, struct firefox_place place)
 {
-    if (!reader_wants_notes(sampler->reader))
+    if (!reader_wants_metadata(sampler->reader))
         return TEXT("");
-    note_add_text(&sampler->note, "category", firefox_category_name(sampler->process, place));
+    object_add_text(&sampler->metadata, "category", firefox_category_name(sampler->process, place));
     if (place.subcategory) /* the first is always "Other" */
-        note_add_text(&sampler->note, "subcategory",
-                      firefox_subcategory_name(sampler->process, place));
-    return note_finish(&sampler->note);
+        object_add_text(&sampler->metadata, "subcategory",
+                        firefox_subcategory_name(sampler->process, place));
+    return object_finish(&sampler->metadata);
 }
 
 /* A weight is whole, except where the profiler scaled one profile to compare it with another. */
@@ -42,7 +42,7 @@ static bool scale(int64_t millionths, int64_t factor, int64_t *product)
            !__builtin_add_overflow(*product, part / TABLE_ONE, product);
 }
 
-static bool add_sample(struct sampler *sampler, const struct table *table, size_t row,
+static bool add_sample(struct sampler *sampler, const struct gecko_table *table, size_t row,
                        uint32_t cell, int64_t time_ns)
 {
     struct profile *profile = sampler->reader->profile;
@@ -79,7 +79,7 @@ static bool add_sample(struct sampler *sampler, const struct table *table, size_
     return true;
 }
 
-static void choose_metrics(struct sampler *sampler, const struct table *table,
+static void choose_metrics(struct sampler *sampler, const struct gecko_table *table,
                            const char *bytes_name)
 {
     struct profile *profile = sampler->reader->profile;
@@ -96,8 +96,8 @@ static void choose_metrics(struct sampler *sampler, const struct table *table,
 }
 
 /* `bytes_name` is the metric of a table that weighs bytes, and otherwise NULL. */
-static int add_table(struct sampler *sampler, const struct table *table, const char *bytes_name,
-                     bool skips_frees)
+static int add_table(struct sampler *sampler, const struct gecko_table *table,
+                     const char *bytes_name, bool skips_frees)
 {
     struct reader *reader = sampler->reader;
     size_t rows = table->columns[COLUMN_STACK].count;
@@ -145,7 +145,7 @@ static void add_pauses(const struct sampler *sampler, const struct json *ranges)
 int firefox_add_thread(struct reader *reader, struct firefox_process *process,
                        struct firefox_thread *thread)
 {
-    const struct table *own = thread->own.tables;
+    const struct gecko_table *own = thread->own.tables;
     struct firefox_tables *tables =
         own[STACK_TABLE].columns[COLUMN_FRAME].count ? &thread->own : &process->shared;
     if (firefox_resolve_stacks(reader, process, tables) != 0)
@@ -164,6 +164,6 @@ int firefox_add_thread(struct reader *reader, struct firefox_process *process,
         status = add_table(&sampler, &own[JS_ALLOCATION_TABLE], "js-alloc", false);
     if (status == 0)
         status = add_table(&sampler, &own[NATIVE_ALLOCATION_TABLE], "alloc", true);
-    note_release(&sampler.note);
+    object_release(&sampler.metadata);
     return status;
 }

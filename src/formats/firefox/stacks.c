@@ -17,7 +17,7 @@ struct resolver {
 };
 
 /* What either spelling says of a frame. */
-struct function {
+struct gecko_function {
     struct frame_texts texts;
     bool is_script;
     int64_t first_line;
@@ -49,7 +49,7 @@ static struct text innermost_url(struct text url)
 }
 
 /* "draw (https://example.com/a.js:12:5)[3]", or the bare URL and line for a script's top level. */
-static bool parse_script_location(struct text location, struct function *function)
+static bool parse_script_location(struct text location, struct gecko_function *function)
 {
     if (text_last(location) == ']')
         location = text_head(location, text_find_last(location, "["));
@@ -68,15 +68,16 @@ static bool parse_script_location(struct text location, struct function *functio
     int64_t line;
     if (!position_take(&location, &line))
         return false;
-    *function = (struct function){{.name = name, .file = innermost_url(location)}, true, line};
+    *function =
+        (struct gecko_function){{.name = name, .file = innermost_url(location)}, true, line};
     return true;
 }
 
-static struct function read_gecko_frame(const struct resolver *resolver, size_t row)
+static struct gecko_function read_gecko_frame(const struct resolver *resolver, size_t row)
 {
     struct text location =
         string_at(resolver, look_up(resolver, FRAME_TABLE, COLUMN_LOCATION, row));
-    struct function function = {.texts.name = location};
+    struct gecko_function function = {.texts.name = location};
     uint64_t address;
     size_t library = text_find(location, " (in ");
     if (text_starts(location, "0x") && number_parse_hex(location, &address)) {
@@ -102,14 +103,14 @@ static struct text find_library(const struct resolver *resolver, size_t frame, s
     return string_at(resolver, look_up(resolver, RESOURCE_TABLE, COLUMN_NAME, resource));
 }
 
-static struct function read_processed_frame(const struct resolver *resolver, size_t row)
+static struct gecko_function read_processed_frame(const struct resolver *resolver, size_t row)
 {
     size_t func = look_up(resolver, FRAME_TABLE, COLUMN_FUNC, row);
     size_t file = look_up(resolver, FUNC_TABLE, COLUMN_FILE_NAME, func);
     if (file == NOT_FOUND) /* from version 58 */
         file = table_index(&resolver->process->shared.tables[SOURCE_TABLE], COLUMN_SOURCE_FILE,
                            look_up(resolver, FUNC_TABLE, COLUMN_SOURCE, func));
-    struct function function = {
+    struct gecko_function function = {
         .texts.name = string_at(resolver, look_up(resolver, FUNC_TABLE, COLUMN_NAME, func)),
         .texts.file = innermost_url(string_at(resolver, file)),
         .texts.module = find_library(resolver, row, func),
@@ -123,7 +124,7 @@ static struct function read_processed_frame(const struct resolver *resolver, siz
 
 /* How a script ran was once a column, and is now a subcategory, or with samply a category. */
 static enum frame_kind kind_of(const struct resolver *resolver, size_t row,
-                               const struct function *function, struct firefox_place place)
+                               const struct gecko_function *function, struct firefox_place place)
 {
     static const char *const compilers[] = {"JIT",       "Baseline", "Ion", "Maglev", "Turbofan",
                                             "Sparkplug", "DFG",      "FTL", NULL};
@@ -146,7 +147,7 @@ static enum frame_kind kind_of(const struct resolver *resolver, size_t row,
 static struct firefox_place make_frame(struct resolver *resolver, size_t row)
 {
     bool is_processed = resolver->tables->tables[FRAME_TABLE].columns[COLUMN_FUNC].count;
-    struct function function =
+    struct gecko_function function =
         is_processed ? read_processed_frame(resolver, row) : read_gecko_frame(resolver, row);
     struct frame_texts *texts = &function.texts;
     struct firefox_place place = {
@@ -172,7 +173,7 @@ static struct firefox_place make_frame(struct resolver *resolver, size_t row)
     return place;
 }
 
-static size_t find_parent(const struct table *stacks, size_t row)
+static size_t find_parent(const struct gecko_table *stacks, size_t row)
 {
     size_t offset = table_index(stacks, COLUMN_PREFIX_OFFSET, row); /* from version 66 */
     if (offset == NOT_FOUND)
@@ -183,7 +184,7 @@ static size_t find_parent(const struct table *stacks, size_t row)
 int firefox_resolve_stacks(struct reader *reader, const struct firefox_process *process,
                            struct firefox_tables *tables)
 {
-    const struct table *stacks = &tables->tables[STACK_TABLE];
+    const struct gecko_table *stacks = &tables->tables[STACK_TABLE];
     const struct numbers *columns = tables->tables[FRAME_TABLE].columns;
     if (tables->stacks.count || !stacks->columns[COLUMN_FRAME].count)
         return 0;

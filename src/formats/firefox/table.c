@@ -48,7 +48,7 @@ static int64_t millionths_of(const struct json *token)
     return number_parse_decimal(token->text, TABLE_DECIMALS, &value) ? value : TABLE_TOO_BIG;
 }
 
-static void start_member(struct table *table, struct table_builder *builder,
+static void start_member(struct gecko_table *table, struct table_builder *builder,
                          const struct json *token)
 {
     enum table_column column = column_named(token->key);
@@ -95,7 +95,7 @@ static void add_to_row(struct table_builder *builder, const struct json *token)
     ARRAY_PUSH(*numbers, millionths_of(token));
 }
 
-static void finish(struct table *table, struct table_builder *builder)
+static void finish(struct gecko_table *table, struct table_builder *builder)
 {
     for (size_t i = 0; i < TABLE_WIDEST_ROW; i++) {
         if (!builder->column_plus_one[i])
@@ -108,7 +108,7 @@ static void finish(struct table *table, struct table_builder *builder)
     table_builder_release(builder);
 }
 
-bool table_add(struct table *table, struct table_builder *builder, const struct json *token)
+bool table_add(struct gecko_table *table, struct table_builder *builder, const struct json *token)
 {
     if (token->type == JSON_END) {
         if (--builder->depth)
@@ -133,7 +133,7 @@ void table_builder_release(struct table_builder *builder)
     *builder = (struct table_builder){0};
 }
 
-void table_release(struct table *table)
+void table_release(struct gecko_table *table)
 {
     for (size_t i = 0; i < COLUMN_COUNT; i++)
         ARRAY_RELEASE(table->columns[i]);

@@ -51,12 +51,12 @@ struct numbers {
 };
 
 /* All zeros is an empty table. */
-struct table {
+struct gecko_table {
     struct numbers columns[COLUMN_COUNT];
     enum weight_type weight_type;
 };
 
-static inline int64_t table_millionths(const struct table *table, enum table_column column,
+static inline int64_t table_millionths(const struct gecko_table *table, enum table_column column,
                                        size_t row)
 {
     return row < table->columns[column].count ? table->columns[column].at[row] : TABLE_NULL;
@@ -64,13 +64,14 @@ static inline int64_t table_millionths(const struct table *table, enum table_col
 
 /* A place in another table, or NOT_FOUND for null, a negative number and a row that is not there.
  */
-static inline size_t table_index(const struct table *table, enum table_column column, size_t row)
+static inline size_t table_index(const struct gecko_table *table, enum table_column column,
+                                 size_t row)
 {
     int64_t value = table_millionths(table, column, row);
     return value < 0 ? NOT_FOUND : (size_t)(value / TABLE_ONE);
 }
 
-void table_release(struct table *table);
+void table_release(struct gecko_table *table);
 
 /* No producer's rows are longer. */
 #define TABLE_WIDEST_ROW 16
@@ -93,7 +94,7 @@ struct table_builder {
 };
 
 /* Takes the table's tokens, from its opening brace on. True when that was the last. */
-bool table_add(struct table *table, struct table_builder *builder, const struct json *token);
+bool table_add(struct gecko_table *table, struct table_builder *builder, const struct json *token);
 void table_builder_release(struct table_builder *builder);
 
 #endif

@@ -1,7 +1,7 @@
 #include "base/number.h"
 #include "base/scan.h"
 #include "formats/folded/folded.h"
-#include "formats/folded/meta.h"
+#include "formats/folded/metadata.h"
 #include "parse/json_stream.h"
 #include "reader/parts.h"
 #include "transform/merge.h"
@@ -26,7 +26,7 @@ struct folded {
     ARRAY(struct mark) marks;
     ARRAY(uint32_t) frames; /* by string, plus one */
     struct json_document document;
-    struct meta_reader meta;
+    struct metadata_reader metadata;
 };
 
 struct file {
@@ -124,7 +124,7 @@ static bool read_stack(struct folded *folded, struct text line)
     uint32_t node = node_of_stack(folded, parts.stack);
     int64_t weight = 0;
     if (parts.object || parts.words.size)
-        node = meta_read(&folded->meta, reader, node, &parts);
+        node = metadata_read(&folded->metadata, reader, node, &parts);
     else if (folded_parse_weight(reader, profile->metric, parts.weight, &weight) == 0)
         profile_add(profile, profile_cell(profile, node, NO_THREAD), profile->metric, weight,
                     NO_TIME);
@@ -150,7 +150,7 @@ static void folded_release(struct folded *folded)
     ARRAY_RELEASE(folded->marks);
     ARRAY_RELEASE(folded->frames);
     json_document_release(&folded->document);
-    meta_reader_release(&folded->meta);
+    metadata_reader_release(&folded->metadata);
 }
 
 static int read_part(struct reader *reader, void *state)

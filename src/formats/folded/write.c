@@ -1,7 +1,7 @@
 #include "base/escape.h"
 #include "base/number.h"
 #include "formats/folded/folded.h"
-#include "formats/folded/meta.h"
+#include "formats/folded/metadata.h"
 
 /* A block's own line, or all the lines below it. */
 struct task {
@@ -10,13 +10,13 @@ struct task {
     size_t prefix_size; /* of the stack above the block */
 };
 
-struct folder {
+struct folded_writer {
     struct writer *writer;
     struct arena spellings;
     struct text *names; /* by frame */
     struct tree tree;
     int64_t *weights, *old_weights; /* by block; the old ones only in a diff */
-    struct meta_writer meta;
+    struct metadata_writer metadata;
     struct buffer stack;
     ARRAY(struct task) tasks; /* the next is on top */
     ARRAY(uint32_t) waiting;
@@ -27,9 +27,9 @@ static bool needs_no_change(char c)
     return c != ';' && c != '\n' && c != '\r';
 }
 
-static struct text spell(struct folder *folder, struct text name)
+static struct text spell(struct folded_writer *folded, struct text name)
 {
-    struct buffer *changed = &folder->stack;
+    struct buffer *changed = &folded->stack;
     if (text_span(name, needs_no_change) < name.size) {
         changed->size = 0;
         for (size_t i = 0; i < name.size; i++) {
@@ -37,34 +37,34 @@ static struct text spell(struct folder *folder, struct text name)
             if (!text_starts(text_after(name, i), "\r\n"))
                 buffer_add_byte(changed, (char)(c == ';' ? ':' : needs_no_change(c) ? c : ' '));
         }
-        name = arena_copy(&folder->spellings, buffer_text(changed));
+        name = arena_copy(&folded->spellings, buffer_text(changed));
     }
-    if (folder->writer->output->is_terminal) {
+    if (folded->writer->output->is_terminal) {
         changed->size = 0;
         escape_terminal(changed, name);
-        name = arena_copy(&folder->spellings, buffer_text(changed));
+        name = arena_copy(&folded->spellings, buffer_text(changed));
     }
     return name;
 }
 
-static struct text name_of(const struct folder *folder, uint32_t block)
+static struct text name_of(const struct folded_writer *folded, uint32_t block)
 {
-    return folder->names[folder->tree.blocks.at[block].frame];
+    return folded->names[folded->tree.blocks.at[block].frame];
 }
 
-static bool has_line(const struct folder *folder, uint32_t block)
+static bool has_line(const struct folded_writer *folded, uint32_t block)
 {
-    return folder->weights[block] || (folder->old_weights && folder->old_weights[block]) ||
-           (folder->writer->with_meta && meta_is_worth_a_line(&folder->meta, block));
+    return folded->weights[block] || (folded->old_weights && folded->old_weights[block]) ||
+           (folded->writer->with_metadata && metadata_is_worth_a_line(&folded->metadata, block));
 }
 
-static bool would_read_as_diff(const struct folder *folder)
+static bool would_read_as_diff(const struct folded_writer *folded)
 {
     bool has_lines = false;
-    for (uint32_t block = 1; block < folder->tree.blocks.count; block++) {
-        if (!has_line(folder, block))
+    for (uint32_t block = 1; block < folded->tree.blocks.count; block++) {
+        if (!has_line(folded, block))
             continue;
-        struct text name = name_of(folder, block);
+        struct text name = name_of(folded, block);
         struct text last_word = text_take_last_word(&name);
         if (!name.size || number_decimals(last_word) < 0)
             return false;
@@ -80,23 +80,23 @@ static void add_weight(struct buffer *out, const struct profile *profile, uint32
     number_format(out, weight, profile->metrics.at[metric].decimals);
 }
 
-static void write_line(struct folder *folder, uint32_t block)
+static void write_line(struct folded_writer *folded, uint32_t block)
 {
-    const struct writer *writer = folder->writer;
+    const struct writer *writer = folded->writer;
     const struct profile *profile = writer->profile;
     struct buffer *out = &writer->output->pending;
     size_t start = out->size;
-    buffer_add(out, buffer_text(&folder->stack));
+    buffer_add(out, buffer_text(&folded->stack));
     /* Such a line would be read back as a comment, or as a count without a stack. */
-    if (text_starts(buffer_text(&folder->stack), "# "))
+    if (text_starts(buffer_text(&folded->stack), "# "))
         out->at[start + 1] = '_';
-    else if (folded_is_comment(buffer_text(&folder->stack)))
+    else if (folded_is_comment(buffer_text(&folded->stack)))
         buffer_add_byte(out, '_');
-    if (folder->old_weights)
-        add_weight(out, profile, profile->baseline, folder->old_weights[block]);
-    add_weight(out, profile, profile->metric, folder->weights[block]);
-    if (writer->with_meta) {
-        struct text object = meta_of_block(&folder->meta, block, folder->weights[block]);
+    if (folded->old_weights)
+        add_weight(out, profile, profile->baseline, folded->old_weights[block]);
+    add_weight(out, profile, profile->metric, folded->weights[block]);
+    if (writer->with_metadata) {
+        struct text object = metadata_of_block(&folded->metadata, block, folded->weights[block]);
         buffer_add(out, object.size ? TEXT(" ") : object);
         buffer_add(out, object);
     }
@@ -111,54 +111,54 @@ static bool precedes_lines_below(struct text sibling, struct text name)
            text_equal(text_head(sibling, name.size), name);
 }
 
-static void plan_children(struct folder *folder, uint32_t parent)
+static void plan_children(struct folded_writer *folded, uint32_t parent)
 {
-    const struct block *blocks = folder->tree.blocks.at;
-    size_t first = folder->tasks.count;
-    size_t prefix_size = folder->stack.size;
+    const struct block *blocks = folded->tree.blocks.at;
+    size_t first = folded->tasks.count;
+    size_t prefix_size = folded->stack.size;
     for (uint32_t child = parent + 1;; child = blocks[child].end) {
         bool is_past_last = child == blocks[parent].end;
         while (
-            folder->waiting.count &&
-            (is_past_last || !precedes_lines_below(name_of(folder, child),
-                                                   name_of(folder, ARRAY_LAST(folder->waiting))))) {
-            uint32_t block = folder->waiting.at[--folder->waiting.count];
-            ARRAY_PUSH(folder->tasks, (struct task){block, true, prefix_size});
+            folded->waiting.count &&
+            (is_past_last || !precedes_lines_below(name_of(folded, child),
+                                                   name_of(folded, ARRAY_LAST(folded->waiting))))) {
+            uint32_t block = folded->waiting.at[--folded->waiting.count];
+            ARRAY_PUSH(folded->tasks, (struct task){block, true, prefix_size});
         }
         if (is_past_last)
             break;
-        if (has_line(folder, child))
-            ARRAY_PUSH(folder->tasks, (struct task){child, false, prefix_size});
+        if (has_line(folded, child))
+            ARRAY_PUSH(folded->tasks, (struct task){child, false, prefix_size});
         if (blocks[child].end > child + 1)
-            ARRAY_PUSH(folder->waiting, child);
+            ARRAY_PUSH(folded->waiting, child);
     }
-    for (size_t last = folder->tasks.count; first + 1 < last; first++, last--) {
-        struct task task = folder->tasks.at[first];
-        folder->tasks.at[first] = folder->tasks.at[last - 1];
-        folder->tasks.at[last - 1] = task;
+    for (size_t last = folded->tasks.count; first + 1 < last; first++, last--) {
+        struct task task = folded->tasks.at[first];
+        folded->tasks.at[first] = folded->tasks.at[last - 1];
+        folded->tasks.at[last - 1] = task;
     }
 }
 
-static void write_lines(struct folder *folder)
+static void write_lines(struct folded_writer *folded)
 {
-    const struct block *blocks = folder->tree.blocks.at;
-    folder->stack.size = 0;
-    plan_children(folder, 0);
-    while (folder->tasks.count && !folder->writer->output->fault) {
-        struct task task = folder->tasks.at[--folder->tasks.count];
-        folder->stack.size = task.prefix_size;
-        buffer_add(&folder->stack, name_of(folder, task.block));
+    const struct block *blocks = folded->tree.blocks.at;
+    folded->stack.size = 0;
+    plan_children(folded, 0);
+    while (folded->tasks.count && !folded->writer->output->fault) {
+        struct task task = folded->tasks.at[--folded->tasks.count];
+        folded->stack.size = task.prefix_size;
+        buffer_add(&folded->stack, name_of(folded, task.block));
         /* Along a chain of only children, there is no order to plan. */
         while (task.is_below && blocks[task.block + 1].end == blocks[task.block].end &&
-               !has_line(folder, task.block + 1) && blocks[task.block].end > task.block + 2) {
-            buffer_add_byte(&folder->stack, ';');
-            buffer_add(&folder->stack, name_of(folder, ++task.block));
+               !has_line(folded, task.block + 1) && blocks[task.block].end > task.block + 2) {
+            buffer_add_byte(&folded->stack, ';');
+            buffer_add(&folded->stack, name_of(folded, ++task.block));
         }
         if (task.is_below) {
-            buffer_add_byte(&folder->stack, ';');
-            plan_children(folder, task.block);
+            buffer_add_byte(&folded->stack, ';');
+            plan_children(folded, task.block);
         } else {
-            write_line(folder, task.block);
+            write_line(folded, task.block);
         }
     }
 }
@@ -166,35 +166,35 @@ static void write_lines(struct folder *folder)
 int folded_write(struct writer *writer)
 {
     const struct profile *profile = writer->profile;
-    struct folder folder = {.writer = writer};
-    folder.names = memory_new(profile->frames.count, sizeof *folder.names);
+    struct folded_writer folded = {.writer = writer};
+    folded.names = memory_new(profile->frames.count, sizeof *folded.names);
     for (uint32_t frame = 0; frame < profile->frames.count; frame++)
-        folder.names[frame] = spell(&folder, profile_frame_name(profile, frame));
+        folded.names[frame] = spell(&folded, profile_frame_name(profile, frame));
     struct ranking ranking;
-    ranking_init(&ranking, profile, folder.names);
-    tree_init(&folder.tree, profile, &ranking, ranking.rank);
+    ranking_init(&ranking, profile, folded.names);
+    tree_init(&folded.tree, profile, &ranking, ranking.rank);
     ranking_release(&ranking);
-    folder.weights = tree_self_weights(&folder.tree, profile, profile->metric);
+    folded.weights = tree_self_weights(&folded.tree, profile, profile->metric);
     if (profile->baseline != NO_ID)
-        folder.old_weights = tree_self_weights(&folder.tree, profile, profile->baseline);
+        folded.old_weights = tree_self_weights(&folded.tree, profile, profile->baseline);
 
-    if (writer->with_meta) {
-        meta_writer_init(&folder.meta, profile, &folder.tree);
-        meta_write_header(&writer->output->pending, profile);
-    } else if (!folder.old_weights && would_read_as_diff(&folder)) {
+    if (writer->with_metadata) {
+        metadata_writer_init(&folded.metadata, profile, &folded.tree);
+        metadata_write_header(&writer->output->pending, profile);
+    } else if (!folded.old_weights && would_read_as_diff(&folded)) {
         buffer_printf(&writer->output->pending, FOLDED_HEADER " {\"version\":%d,\"counts\":1}\n",
                       FOLDED_VERSION);
     }
-    write_lines(&folder);
+    write_lines(&folded);
 
-    meta_writer_release(&folder.meta);
-    ARRAY_RELEASE(folder.tasks);
-    ARRAY_RELEASE(folder.waiting);
-    buffer_release(&folder.stack);
-    free(folder.weights);
-    free(folder.old_weights);
-    tree_release(&folder.tree);
-    free(folder.names);
-    arena_release(&folder.spellings);
+    metadata_writer_release(&folded.metadata);
+    ARRAY_RELEASE(folded.tasks);
+    ARRAY_RELEASE(folded.waiting);
+    buffer_release(&folded.stack);
+    free(folded.weights);
+    free(folded.old_weights);
+    tree_release(&folded.tree);
+    free(folded.names);
+    arena_release(&folded.spellings);
     return 0;
 }

@@ -6,7 +6,7 @@
 #include "symbols/ranges.h"
 #include "symbols/symbolizer.h"
 
-struct mapping {
+struct mapped_file {
     uint64_t start, end, offset;
     struct text path;
 };
@@ -14,18 +14,18 @@ struct mapping {
 struct addresses {
     struct reader *reader;
     struct symbolizer *symbolizer;
-    ARRAY(struct mapping) mappings;
+    ARRAY(struct mapped_file) mappings;
     struct ranges ranges;
     struct map first_frames; /* by address: a place in `frames` */
     ARRAY(uint32_t) frames;  /* for each address, outermost first, and then NO_ID */
 };
 
 /* "400000-4cb000 r-xp 00001000 08:01 2130 /opt/app", or in brief "400000-4cb000: /opt/app" */
-static bool parse_mapping(struct text line, struct mapping *mapping)
+static bool parse_mapping(struct text line, struct mapped_file *mapping)
 {
     struct text range = text_take_word(&line);
     bool is_brief = text_drop_suffix(&range, ":");
-    *mapping = (struct mapping){0};
+    *mapping = (struct mapped_file){0};
     if (!number_parse_hex(text_take_until(&range, '-'), &mapping->start) ||
         !number_parse_hex(range, &mapping->end))
         return false;
@@ -45,7 +45,7 @@ struct addresses *addresses_new(struct reader *reader, struct text memory_map)
     struct addresses *addresses = memory_new(1, sizeof *addresses);
     addresses->reader = reader;
     addresses->symbolizer = native_symbolizer(reader);
-    for (struct mapping mapping; memory_map.size;) {
+    for (struct mapped_file mapping; memory_map.size;) {
         if (parse_mapping(text_take_line(&memory_map), &mapping)) {
             ranges_add(&addresses->ranges, mapping.start, mapping.end, addresses->mappings.count);
             ARRAY_PUSH(addresses->mappings, mapping);
@@ -69,7 +69,7 @@ static void add_frames(struct addresses *addresses, uint64_t address)
 {
     struct reader *reader = addresses->reader;
     uint32_t found = ranges_find(&addresses->ranges, address);
-    const struct mapping *mapping = found == NO_ID ? NULL : &addresses->mappings.at[found];
+    const struct mapped_file *mapping = found == NO_ID ? NULL : &addresses->mappings.at[found];
     struct frame_texts frame = {.kind = FRAME_NATIVE, .module = mapping ? mapping->path : TEXT("")};
     struct code_place place = {0};
     if (mapping && text_first(mapping->path) != '[')

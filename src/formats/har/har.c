@@ -7,8 +7,8 @@
  *         "response": {"status": 200, "content": {"size": 812}}, "timings": {"wait": 38.1}}]}}
  *
  * A request's stack is its host and the segments of its path. Times are milliseconds, -1 is
- * unknown, and `ssl` is a part of `connect`. The file is full of secrets, so notes take only the
- * members that are named here: no header, cookie or body, and URLs only once they are redacted.
+ * unknown, and `ssl` is a part of `connect`. The file is full of secrets, so metadata takes only
+ * the members that are named here: no header, cookie or body, and URLs only once they are redacted.
  */
 #include "base/number.h"
 #include "base/time_units.h"
@@ -31,13 +31,13 @@ enum measure {
 struct request {
     int64_t start_ns; /* or NO_TIME */
     int64_t weights[MEASURE_COUNT];
-    uint32_t node, note;
+    uint32_t node, metadata;
 };
 
 struct har {
     struct reader *reader;
     ARRAY(struct request) requests; /* held, as lanes are dealt in the order of time */
-    struct note note, timings;
+    struct object metadata, timings;
     struct buffer scratch;
 };
 
@@ -123,36 +123,36 @@ static void add_timings(struct har *har, const struct json *timings)
 {
     for (size_t i = 0; i < COUNT_OF(phases); i++) {
         int64_t phase_ns = read_milliseconds(json_get(timings, phases[i]));
-        note_add_text(&har->timings, phases[i], format_amount(har, UNIT_NANOSECONDS, phase_ns));
+        object_add_text(&har->timings, phases[i], format_amount(har, UNIT_NANOSECONDS, phase_ns));
     }
-    struct text object = note_finish(&har->timings);
+    struct text object = object_finish(&har->timings);
     if (object.size)
-        buffer_add(note_key(&har->note, TEXT("timings")), object);
+        buffer_add(object_key(&har->metadata, TEXT("timings")), object);
 }
 
-static struct text build_note(struct har *har, const struct json *entry, const int64_t *weights)
+static struct text build_metadata(struct har *har, const struct json *entry, const int64_t *weights)
 {
     const struct json *request = json_get(entry, "request");
     const struct json *response = json_get(entry, "response");
     struct text type = json_text(json_get(json_get(response, "content"), "mimeType"));
-    struct note *note = &har->note;
-    note_add_text(note, "method", json_text(json_get(request, "method")));
-    note_add_text(note, "url", redact(har, json_get(request, "url")));
-    note_add_integer(note, "status", json_integer(json_get(response, "status"), 0));
-    note_add_text(note, "failure", find_failure(response));
-    note_add_text(note, "redirect", redact(har, json_get(response, "redirectURL")));
-    note_add_text(note, "type", text_take_until(&type, ';'));
-    note_add_text(note, "protocol", json_text(json_get(response, "httpVersion")));
-    note_add_text(note, "server", json_text(json_get(entry, "serverIPAddress")));
-    note_add_text(note, "cache", json_text(json_get(entry, "_fromCache")));
-    note_add_text(note, "page", json_text(json_get(entry, "pageref")));
-    note_add_text(note, "started", json_text(json_get(entry, "startedDateTime")));
+    struct object *metadata = &har->metadata;
+    object_add_text(metadata, "method", json_text(json_get(request, "method")));
+    object_add_text(metadata, "url", redact(har, json_get(request, "url")));
+    object_add_integer(metadata, "status", json_integer(json_get(response, "status"), 0));
+    object_add_text(metadata, "failure", find_failure(response));
+    object_add_text(metadata, "redirect", redact(har, json_get(response, "redirectURL")));
+    object_add_text(metadata, "type", text_take_until(&type, ';'));
+    object_add_text(metadata, "protocol", json_text(json_get(response, "httpVersion")));
+    object_add_text(metadata, "server", json_text(json_get(entry, "serverIPAddress")));
+    object_add_text(metadata, "cache", json_text(json_get(entry, "_fromCache")));
+    object_add_text(metadata, "page", json_text(json_get(entry, "pageref")));
+    object_add_text(metadata, "started", json_text(json_get(entry, "startedDateTime")));
     if (read_size(request, "bodySize"))
-        note_add_integer(note, "sent", read_size(request, "bodySize"));
-    note_add_integer(note, "transferred", weights[TRANSFERRED]);
-    note_add_integer(note, "size", weights[SIZE]);
+        object_add_integer(metadata, "sent", read_size(request, "bodySize"));
+    object_add_integer(metadata, "transferred", weights[TRANSFERRED]);
+    object_add_integer(metadata, "size", weights[SIZE]);
     add_timings(har, json_get(entry, "timings"));
-    return note_finish(note);
+    return object_finish(metadata);
 }
 
 static int take_entry(void *state, const struct json *entry)
@@ -176,9 +176,9 @@ static int take_entry(void *state, const struct json *entry)
     if (!date_parse(json_text(json_get(entry, "startedDateTime")), &request.start_ns))
         request.start_ns = NO_TIME;
     request.node = find_node(har, &url);
-    if (reader_wants_notes(har->reader))
-        request.note =
-            profile_string(har->reader->profile, build_note(har, entry, request.weights));
+    if (reader_wants_metadata(har->reader))
+        request.metadata =
+            profile_string(har->reader->profile, build_metadata(har, entry, request.weights));
     ARRAY_PUSH(har->requests, request);
     return held_check(har->reader, HELD_BYTES(har->requests), "requests");
 }
@@ -232,7 +232,7 @@ static void add_requests(struct har *har)
     for (size_t i = 0; i < har->requests.count; i++) {
         const struct request *request = &har->requests.at[i];
         uint32_t cell = reader_cell(har->reader, request->node, stays[i].thread,
-                                    profile_text(profile, request->note), i + 1);
+                                    profile_text(profile, request->metadata), i + 1);
         for (size_t j = 0; j < MEASURE_COUNT; j++)
             profile_add(profile, cell, metrics[j], request->weights[j], request->start_ns);
     }
@@ -258,8 +258,8 @@ static int read_har(struct reader *reader)
     if (status == 0)
         add_requests(&har);
     ARRAY_RELEASE(har.requests);
-    note_release(&har.note);
-    note_release(&har.timings);
+    object_release(&har.metadata);
+    object_release(&har.timings);
     buffer_release(&har.scratch);
     return status;
 }

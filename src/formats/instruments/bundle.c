@@ -35,7 +35,7 @@ struct bundle {
     struct buffer run, index, arrays; /* the run's folder, and its files */
     struct map nodes;                 /* by process and backtrace */
     ARRAY(uint32_t) frames;
-    struct note note;
+    struct object metadata;
     uint32_t time, samples;
     size_t run_count;
 };
@@ -171,13 +171,13 @@ static bool read_row(struct bundle *bundle, struct cursor row, uint64_t number)
     if (*thread == NO_ID)
         *thread = profile_thread(reader->profile, (int64_t)first_item(bundle, process),
                                  (int64_t)tid, TEXT(""), TEXT(""));
-    if (reader_wants_notes(reader)) {
-        note_add_text(&bundle->note, "run",
-                      text_after(text_basename(buffer_text(&bundle->run)), 3));
-        note_add_integer(&bundle->note, "core", (int32_t)core);
+    if (reader_wants_metadata(reader)) {
+        object_add_text(&bundle->metadata, "run",
+                        text_after(text_basename(buffer_text(&bundle->run)), 3));
+        object_add_integer(&bundle->metadata, "core", (int32_t)core);
     }
     uint32_t cell = reader_cell(reader, node_of(bundle, process, backtrace), *thread,
-                                note_finish(&bundle->note), number);
+                                object_finish(&bundle->metadata), number);
     profile_add(reader->profile, cell, bundle->time, weight_ns, time_ns);
     profile_add(reader->profile, cell, bundle->samples, 1, time_ns);
     return true;
@@ -244,6 +244,6 @@ int bundle_read(struct reader *reader, struct archive *archive)
     buffer_release(&bundle.arrays);
     map_release(&bundle.nodes);
     ARRAY_RELEASE(bundle.frames);
-    note_release(&bundle.note);
+    object_release(&bundle.metadata);
     return status;
 }

@@ -114,7 +114,7 @@ struct recording {
     bool chunk_has[ACTION_COUNT];
     bool has_cpu_samples;
     uint64_t position;
-    struct note note;
+    struct object metadata;
 };
 
 /* "20 ms" */
@@ -241,19 +241,19 @@ static struct text describe(struct recording *recording, const struct event_type
                             const struct jfr_record *event)
 {
     struct jfr_chunk *chunk = &recording->chunk;
-    struct note *note = &recording->note;
+    struct object *metadata = &recording->metadata;
     struct text state = jfr_text(chunk, jfr_get(event, JFR_STATE));
     text_drop_prefix(&state, "STATE_");
     if (type->action == NATIVE_SAMPLE)
         state = TEXT("IN_NATIVE");
     if (!text_is(state, "RUNNABLE") && !text_is(state, "DEFAULT"))
-        note_add_text(note, "state", state);
+        object_add_text(metadata, "state", state);
     if (recording->chunk_has[EXECUTION_SAMPLE] && recording->chunk_has[CPU_TIME_SAMPLE])
-        note_add_text(note, "event", text_of(type->name));
-    note_add_text(note, type->action == CONTENTION ? "lock" : "class",
-                  jfr_class_name(&recording->stacks, jfr_get(event, JFR_CLASS)));
-    note_add_text(note, "held by", jfr_text(chunk, jfr_get(event, JFR_PREVIOUS_OWNER)));
-    return note_finish(note);
+        object_add_text(metadata, "event", text_of(type->name));
+    object_add_text(metadata, type->action == CONTENTION ? "lock" : "class",
+                    jfr_class_name(&recording->stacks, jfr_get(event, JFR_CLASS)));
+    object_add_text(metadata, "held by", jfr_text(chunk, jfr_get(event, JFR_PREVIOUS_OWNER)));
+    return object_finish(metadata);
 }
 
 /* An allocation that took a new buffer stands for all that will fill the buffer. */
@@ -286,9 +286,10 @@ static void read_activity(struct recording *recording, const struct event_type *
         reader_lose(reader, "skipped an event whose stack was in the part that is missing");
         return;
     }
-    struct text note = reader_wants_notes(reader) ? describe(recording, type, event) : TEXT("");
-    uint32_t cell =
-        reader_cell(reader, node == NO_ID ? ROOT_NODE : node, thread, note, recording->position);
+    struct text metadata =
+        reader_wants_metadata(reader) ? describe(recording, type, event) : TEXT("");
+    uint32_t cell = reader_cell(reader, node == NO_ID ? ROOT_NODE : node, thread, metadata,
+                                recording->position);
     if (action == CONTENTION)
         profile_add(profile, cell, LOCK, duration_ns, time_ns);
     else if (action == ALLOCATION_SAMPLE || action == TLAB_ALLOCATION)
@@ -389,7 +390,7 @@ static int read_jfr(struct reader *reader)
     profile->metric = recording.settings.event_is_wall && wall != NO_ID ? wall : 0;
     jfr_stacks_release(&recording.stacks);
     ARRAY_RELEASE(recording.event_types);
-    note_release(&recording.note);
+    object_release(&recording.metadata);
     return status;
 }
 

@@ -62,13 +62,13 @@ uint32_t eventpipe_thread(struct eventpipe *pipe, int64_t pid, int64_t tid, stru
 
 /* An event, with what all its handlers need. */
 struct occasion {
-    const struct event *event;
+    const struct pipe_event *event;
     struct eventpipe_thread *thread;
     struct code_event when;
     struct cursor fields;
 };
 
-/* Uses up the note that is being built. */
+/* Uses up the metadata that is being built. */
 static uint32_t slot_of(struct eventpipe *pipe, const struct occasion *at)
 {
     struct eventpipe_thread *thread = at->thread;
@@ -76,7 +76,7 @@ static uint32_t slot_of(struct eventpipe *pipe, const struct occasion *at)
         thread->id = profile_thread(pipe->tally.reader->profile, thread->pid, thread->tid, TEXT(""),
                                     TEXT(""));
     struct tally_sample sample = {at->when.pid,  at->event->stack,
-                                  thread->id,    note_finish(&pipe->note),
+                                  thread->id,    object_finish(&pipe->metadata),
                                   at->when.time, at->event->position};
     return tally_slot(&pipe->tally, &sample);
 }
@@ -91,9 +91,9 @@ static void add_thread_sample(struct eventpipe *pipe, struct occasion *at)
 {
     struct eventpipe_thread *thread = at->thread;
     bool is_managed = cursor_u32(&at->fields) == SAMPLE_IN_MANAGED_CODE;
-    if (reader_wants_notes(pipe->tally.reader))
-        note_add_text(&pipe->note, "state",
-                      is_managed ? TEXT("CPU_TIME") : TEXT("UNMANAGED_CODE_TIME"));
+    if (reader_wants_metadata(pipe->tally.reader))
+        object_add_text(&pipe->metadata, "state",
+                        is_managed ? TEXT("CPU_TIME") : TEXT("UNMANAGED_CODE_TIME"));
     if (thread->last_slot != NO_ID)
         tally_add(&pipe->tally, thread->last_slot, TALLY_TIME,
                   number_subtract_clamped(at->when.time, thread->last_ns), thread->last_ns);
@@ -109,9 +109,10 @@ static void add_allocation(struct eventpipe *pipe, struct occasion *at, uint32_t
     static const char *const heaps[] = {"", "large", "pinned"};
     if (at->fields.failed)
         return;
-    if (reader_wants_notes(pipe->tally.reader)) {
-        note_add_text(&pipe->note, "type", buffer_text(&pipe->scratch));
-        note_add_text(&pipe->note, "heap", text_of(heap < COUNT_OF(heaps) ? heaps[heap] : ""));
+    if (reader_wants_metadata(pipe->tally.reader)) {
+        object_add_text(&pipe->metadata, "type", buffer_text(&pipe->scratch));
+        object_add_text(&pipe->metadata, "heap",
+                        text_of(heap < COUNT_OF(heaps) ? heaps[heap] : ""));
     }
     tally_add(&pipe->tally, slot_of(pipe, at), TALLY_ALLOC, as_weight(bytes), at->when.time);
 }
@@ -244,7 +245,7 @@ static void add_symbol(struct eventpipe *pipe, struct occasion *at)
     code_add_symbol(&pipe->tally.code, at->when, start, end, short_string(&at->fields));
 }
 
-void eventpipe_add(struct eventpipe *pipe, const struct event *event)
+void eventpipe_add(struct eventpipe *pipe, const struct pipe_event *event)
 {
     static void (*const handlers[])(struct eventpipe *, struct occasion *) = {
         [EVENT_THREAD_SAMPLE] = add_thread_sample,
@@ -300,6 +301,6 @@ void eventpipe_release(struct eventpipe *pipe)
     ARRAY_RELEASE(pipe->threads);
     map_release(&pipe->thread_ids);
     map_release(&pipe->process_names);
-    note_release(&pipe->note);
+    object_release(&pipe->metadata);
     buffer_release(&pipe->scratch);
 }

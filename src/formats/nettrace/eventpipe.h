@@ -23,7 +23,7 @@ struct event_type {
     uint32_t id;
 };
 
-struct event {
+struct pipe_event {
     struct event_type type;
     uint32_t thread; /* from eventpipe_thread */
     uint32_t stack;  /* of the tally */
@@ -41,7 +41,7 @@ struct eventpipe {
     ARRAY(struct eventpipe_thread) threads;
     struct map thread_ids;    /* by pid and tid */
     struct map process_names; /* by pid: strings of the profile */
-    struct note note;
+    struct object metadata;
     struct buffer scratch;
 };
 
@@ -50,7 +50,7 @@ struct event_type eventpipe_type(struct text provider, uint32_t id, struct text 
 /* Either id may be UNKNOWN_PID, and the name empty. */
 uint32_t eventpipe_thread(struct eventpipe *pipe, int64_t pid, int64_t tid, struct text name);
 
-void eventpipe_add(struct eventpipe *pipe, const struct event *event);
+void eventpipe_add(struct eventpipe *pipe, const struct pipe_event *event);
 
 /* Fills the profile. */
 int eventpipe_finish(struct eventpipe *pipe);

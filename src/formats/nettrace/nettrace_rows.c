@@ -112,7 +112,7 @@ static bool take_event(struct nettrace *trace, const struct row *row)
 {
     nettrace_reach_sequence(trace, row->capturing_thread, row->sequence - (row->sequence > 0));
     map_put(&trace->sequences, row->capturing_thread, row->sequence);
-    struct event event = {
+    struct pipe_event event = {
         .ticks = row->ticks, .position = ++trace->events, .payload = row->payload};
     uint32_t type = map_get(&trace->type_ids, row->type);
     if (type == NO_ID) {

@@ -22,7 +22,7 @@ struct otlp {
     uint64_t sample_count;
     struct buffer scratch;
     /* Entries that refer to each other can multiply a small input, so its size bounds them. */
-    uint64_t message_bytes, expanded_frames, expanded_note_bytes;
+    uint64_t message_bytes, expanded_frames, expanded_metadata_bytes;
 };
 
 /* The next field that has this number. */

@@ -5,8 +5,8 @@
 #include "base/number.h"
 #include "formats/otlp/dictionary.h"
 
-#define MOST_NOTE_BYTES_PER_BYTE 256
-#define FREE_NOTE_BYTES ((uint64_t)16 << 20)
+#define MOST_METADATA_BYTES_PER_BYTE 256
+#define FREE_METADATA_BYTES ((uint64_t)16 << 20)
 
 /* One of a profile's sample types. */
 struct column {
@@ -20,14 +20,14 @@ struct column {
 struct context {
     int64_t pid, tid;
     struct text thread, process;
-    size_t note_size; /* of the members that the note has so far */
+    size_t metadata_size; /* of the members that the metadata has so far */
 };
 
 struct profiles {
     struct otlp *otlp;
     const struct revision *revision;
     struct dictionary dictionary;
-    struct note note;
+    struct object metadata;
     /* Of the profile at hand. */
     ARRAY(struct column) columns;
     struct numbers locations;
@@ -36,31 +36,32 @@ struct profiles {
     struct numbers attributes, values, timestamps;
 };
 
-static bool may_add_to_note(struct profiles *profiles, size_t size)
+static bool may_add_to_metadata(struct profiles *profiles, size_t size)
 {
     struct otlp *otlp = profiles->otlp;
-    if (!reader_wants_notes(otlp->reader))
+    if (!reader_wants_metadata(otlp->reader))
         return false;
-    otlp->expanded_note_bytes += size;
-    if (otlp->expanded_note_bytes <=
-        FREE_NOTE_BYTES + MOST_NOTE_BYTES_PER_BYTE * otlp->message_bytes)
+    otlp->expanded_metadata_bytes += size;
+    if (otlp->expanded_metadata_bytes <=
+        FREE_METADATA_BYTES + MOST_METADATA_BYTES_PER_BYTE * otlp->message_bytes)
         return true;
     reader_lose(otlp->reader, "attributes are left out once they are 256 times the input's size");
     return false;
 }
 
-static void add_to_note(struct profiles *profiles, struct attribute attribute)
+static void add_to_metadata(struct profiles *profiles, struct attribute attribute)
 {
     struct otlp *otlp = profiles->otlp;
-    if (!attribute.key.size || !may_add_to_note(profiles, 0))
+    if (!attribute.key.size || !may_add_to_metadata(profiles, 0))
         return;
-    size_t size_before = profiles->note.json.size;
+    size_t size_before = profiles->metadata.json.size;
     bool is_reserved = text_is(attribute.key, "calls") || text_starts(attribute.key, "prof.");
     buffer_set(&otlp->scratch, is_reserved ? TEXT("tag.") : TEXT(""));
     buffer_add(&otlp->scratch, attribute.key);
-    otlp_format_value(otlp, note_key(&profiles->note, buffer_text(&otlp->scratch)),
+    otlp_format_value(otlp, object_key(&profiles->metadata, buffer_text(&otlp->scratch)),
                       attribute.value);
-    otlp->expanded_note_bytes += profiles->note.json.size - size_before + attribute.value.size;
+    otlp->expanded_metadata_bytes +=
+        profiles->metadata.json.size - size_before + attribute.value.size;
 }
 
 /* Each sample's thread is looked up by its names, so they must be short. */
@@ -83,9 +84,9 @@ static void apply_attribute(struct profiles *profiles, struct context *context,
         if (text_is(attribute.key, "process.executable.name") ||
             (text_is(attribute.key, "service.name") && !context->process.size))
             context->process = short_name(otlp, attribute.value);
-        profiles->note.json.size = context->note_size;
-        add_to_note(profiles, attribute);
-        context->note_size = profiles->note.json.size;
+        profiles->metadata.json.size = context->metadata_size;
+        add_to_metadata(profiles, attribute);
+        context->metadata_size = profiles->metadata.json.size;
     }
 }
 
@@ -105,10 +106,11 @@ static void add_link(struct profiles *profiles, struct field index)
     if (!index.number || index.value >= profiles->dictionary.links.count)
         return;
     struct otlp_link link = profiles->dictionary.links.at[index.value];
-    if (!may_add_to_note(profiles, link.trace.size + link.span.size))
+    if (!may_add_to_metadata(profiles, link.trace.size + link.span.size))
         return;
-    note_add_text(&profiles->note, "trace", otlp_spell_id(link.trace, TRACE_ID_BYTES, &digits));
-    note_add_text(&profiles->note, "span", otlp_spell_id(link.span, SPAN_ID_BYTES, &digits));
+    object_add_text(&profiles->metadata, "trace",
+                    otlp_spell_id(link.trace, TRACE_ID_BYTES, &digits));
+    object_add_text(&profiles->metadata, "span", otlp_spell_id(link.span, SPAN_ID_BYTES, &digits));
 }
 
 static uint32_t find_node(struct profiles *profiles, struct text sample)
@@ -137,15 +139,17 @@ static uint32_t find_cell(struct profiles *profiles, struct context context, str
     struct otlp *otlp = profiles->otlp;
     struct reader *reader = otlp->reader;
     const struct sample_numbers *numbers = profiles->revision->sample;
-    if (reader->profile->keep & (KEEP_THREADS | KEEP_NOTES))
+    if (reader->profile->keep & (KEEP_THREADS | KEEP_METADATA))
         apply_indexed_attributes(profiles, &context, sample, numbers->attributes);
-    profiles->note.json.size = may_add_to_note(profiles, context.note_size) ? context.note_size : 0;
-    if (reader_wants_notes(reader))
+    profiles->metadata.json.size =
+        may_add_to_metadata(profiles, context.metadata_size) ? context.metadata_size : 0;
+    if (reader_wants_metadata(reader))
         add_link(profiles, otlp_field(otlp, sample, numbers->link));
     uint32_t thread =
         profile_thread(reader->profile, context.pid, context.tid, context.thread, context.process);
     uint32_t node = find_node(profiles, sample);
-    return reader_cell(reader, node, thread, note_finish(&profiles->note), ++otlp->sample_count);
+    return reader_cell(reader, node, thread, object_finish(&profiles->metadata),
+                       ++otlp->sample_count);
 }
 
 static void add_value(struct profiles *profiles, uint32_t cell, const struct column *column,
@@ -308,7 +312,7 @@ int otlp_read_profiles(struct otlp *otlp, struct text data, const struct revisio
     otlp->strings.count = 0;
 
     dictionary_release(&profiles.dictionary);
-    note_release(&profiles.note);
+    object_release(&profiles.metadata);
     ARRAY_RELEASE(profiles.columns);
     map_release(&profiles.slices);
     ARRAY_RELEASE(profiles.locations.list);

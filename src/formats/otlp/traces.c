@@ -32,20 +32,21 @@ static void add_details(struct otlp *otlp, struct spans *spans, const struct spa
 {
     static const char *const kinds[] = {"", "internal", "server", "client", "producer", "consumer"};
     uint64_t kind = otlp_field(otlp, message, SPAN_KIND).value;
-    note_add_text(&spans->note, "span.kind", text_of(kind < COUNT_OF(kinds) ? kinds[kind] : ""));
+    object_add_text(&spans->metadata, "span.kind",
+                    text_of(kind < COUNT_OF(kinds) ? kinds[kind] : ""));
     struct field field;
     OTLP_FOR_EACH (otlp, field, message, SPAN_ATTRIBUTES) {
         struct attribute tag = otlp_attribute(otlp, field.bytes);
         otlp_format_value(otlp, spans_tag(spans, tag.key), tag.value);
     }
-    note_add_text(&spans->note, "error.message",
-                  otlp_bytes(otlp, otlp_bytes(otlp, message, SPAN_STATUS), STATUS_MESSAGE));
+    object_add_text(&spans->metadata, "error.message",
+                    otlp_bytes(otlp, otlp_bytes(otlp, message, SPAN_STATUS), STATUS_MESSAGE));
     struct field event;
     OTLP_FOR_EACH (otlp, event, message, SPAN_EVENTS) {
-        note_add_text(&spans->event, "event", otlp_bytes(otlp, event.bytes, EVENT_NAME));
+        object_add_text(&spans->event, "event", otlp_bytes(otlp, event.bytes, EVENT_NAME));
         OTLP_FOR_EACH (otlp, field, event.bytes, EVENT_ATTRIBUTES) {
             struct attribute detail = otlp_attribute(otlp, field.bytes);
-            otlp_format_value(otlp, note_key(&spans->event, detail.key), detail.value);
+            otlp_format_value(otlp, object_key(&spans->event, detail.key), detail.value);
         }
         spans_add_event(spans, span, time_of(otlp_field(otlp, event.bytes, EVENT_TIME).value));
     }
@@ -77,7 +78,7 @@ static int read_span(struct otlp *otlp, struct spans *spans, uint32_t emitter, s
     else
         reader_lose(otlp->reader, "span %.*s lacks a start or an end, and gets no time",
                     TEXT_ARGS(span.id));
-    if (reader_wants_notes(otlp->reader))
+    if (reader_wants_metadata(otlp->reader))
         add_details(otlp, spans, &span, message);
     return spans_add(spans, &span);
 }
@@ -91,7 +92,7 @@ static uint32_t read_emitter(struct otlp *otlp, struct spans *spans, struct text
         if (text_is(attribute.key, "service.name"))
             spans_name_emitter(spans, emitter, otlp_value_text(otlp, attribute.value));
     }
-    if (!reader_wants_notes(otlp->reader))
+    if (!reader_wants_metadata(otlp->reader))
         return emitter;
     OTLP_FOR_EACH (otlp, field, description, DESCRIPTION_ATTRIBUTES) {
         struct attribute attribute = otlp_attribute(otlp, field.bytes);

@@ -14,7 +14,7 @@ enum module_kind {
     MODULE_KERNEL_FUNCTION,
 };
 
-struct module {
+struct perf_module {
     enum module_kind kind;
     struct text path;
     struct text identity; /* a build id in hex, or a kernel function's name */
@@ -34,9 +34,9 @@ static uint32_t intern_module(struct modules *modules, enum module_kind kind, st
     buffer_release(&key);
     if (id > modules->list.count) {
         struct text kept = text_after(pool_text(&modules->keys, id), 1);
-        struct module module = {.kind = kind,
-                                .path = text_head(kept, path.size),
-                                .identity = text_after(kept, path.size + 1)};
+        struct perf_module module = {.kind = kind,
+                                     .path = text_head(kept, path.size),
+                                     .identity = text_after(kept, path.size + 1)};
         if (kind == MODULE_BINARY)
             module.binary = symbolizer_binary(modules->symbolizer, path, identity);
         ARRAY_PUSH(modules->list, module);
@@ -112,27 +112,27 @@ static bool is_known_vdso(const struct modules *modules, const struct mapped_fil
            (build_id.size || !perf_kernel_is_other_release(&modules->kernel));
 }
 
-struct mapping modules_add_file(struct modules *modules, const struct mapped_file *file)
+struct perf_mapping modules_add_file(struct modules *modules, const struct mapped_file *file)
 {
     if (file->is_kernel)
-        return (struct mapping){add_kernel_file(modules, file), 0};
+        return (struct perf_mapping){add_kernel_file(modules, file), 0};
     if (is_anonymous(file->path) && file->is_executable) {
         files_path(&modules->scratch, NULL, "/tmp/perf-%" PRId32 ".map", file->pid);
         struct text path = buffer_text(&modules->scratch);
-        return (struct mapping){intern_module(modules, MODULE_JIT, path, TEXT("")), 0};
+        return (struct perf_mapping){intern_module(modules, MODULE_JIT, path, TEXT("")), 0};
     }
     struct text build_id = find_build_id(modules, file, file->path);
     bool is_binary = file->is_executable &&
                      (text_first(file->path) == '/' || is_known_vdso(modules, file, build_id));
     uint32_t module =
         intern_module(modules, is_binary ? MODULE_BINARY : MODULE_NAMELESS, file->path, build_id);
-    return (struct mapping){module, is_anonymous(file->path) ? 0 : file->offset - file->start};
+    return (struct perf_mapping){module, is_anonymous(file->path) ? 0 : file->offset - file->start};
 }
 
-struct mapping modules_add_kernel_function(struct modules *modules, struct text name)
+struct perf_mapping modules_add_kernel_function(struct modules *modules, struct text name)
 {
     struct text path = text_starts(name, "bpf_") ? TEXT("[bpf]") : TEXT(KERNEL_NAME);
-    return (struct mapping){intern_module(modules, MODULE_KERNEL_FUNCTION, path, name), 0};
+    return (struct perf_mapping){intern_module(modules, MODULE_KERNEL_FUNCTION, path, name), 0};
 }
 
 struct binary *modules_binary(const struct modules *modules, uint32_t module)
@@ -140,7 +140,8 @@ struct binary *modules_binary(const struct modules *modules, uint32_t module)
     return modules->list.at[module].binary;
 }
 
-static struct text find_jit_symbol(struct modules *modules, struct module *module, uint64_t address)
+static struct text find_jit_symbol(struct modules *modules, struct perf_module *module,
+                                   uint64_t address)
 {
     struct reader *reader = modules->header->reader;
     if (!module->jit_symbols) {
@@ -157,7 +158,7 @@ static struct text find_jit_symbol(struct modules *modules, struct module *modul
     return symbol_list_find(module->jit_symbols, address);
 }
 
-static struct text find_symbol(struct modules *modules, struct module *module, uint64_t offset)
+static struct text find_symbol(struct modules *modules, struct perf_module *module, uint64_t offset)
 {
     switch (module->kind) {
     case MODULE_BINARY:
@@ -229,7 +230,7 @@ void modules_name(struct modules *modules, uint32_t id, uint64_t offset, enum ad
                   struct frame_list *frames)
 {
     struct reader *reader = modules->header->reader;
-    struct module *module = &modules->list.at[id];
+    struct perf_module *module = &modules->list.at[id];
     struct perf_entry entry = {
         .address = offset, .symbol = find_symbol(modules, module, offset), .module = module->path};
     unsigned details = choose_details(reader, role);

@@ -31,9 +31,9 @@ struct modules {
     struct symbolizer *symbolizer;
     struct perf_kernel kernel;
     struct pool keys;
-    ARRAY(struct module) list; /* by key */
-    struct map renamings;      /* by module and scope: see name_as_addr2line */
-    struct map demangled;      /* from where a symbol lies in memory to one of the names */
+    ARRAY(struct perf_module) list; /* by key */
+    struct map renamings;           /* by module and scope: see name_as_addr2line */
+    struct map demangled;           /* from where a symbol lies in memory to one of the names */
     struct pool names;
     struct buffer scratch, source;
 };
@@ -41,10 +41,10 @@ struct modules {
 void modules_init(struct modules *modules, struct header *header);
 void modules_release(struct modules *modules);
 
-struct mapping modules_add_file(struct modules *modules, const struct mapped_file *file);
+struct perf_mapping modules_add_file(struct modules *modules, const struct mapped_file *file);
 
 /* For code that the kernel made as it ran, such as a BPF program. */
-struct mapping modules_add_kernel_function(struct modules *modules, struct text name);
+struct perf_mapping modules_add_kernel_function(struct modules *modules, struct text name);
 
 /* NULL for a module that is no ELF file. */
 struct binary *modules_binary(const struct modules *modules, uint32_t module);

@@ -49,7 +49,7 @@ struct recording {
     ARRAY(uint64_t) counters; /* the last value of each */
     uint64_t sample_count;
     uint64_t lost_records, lost_samples;
-    struct note note;
+    struct object metadata;
 };
 
 static int64_t time_of(struct stamp stamp)
@@ -101,18 +101,19 @@ static void add_sample(struct recording *recording, struct task *task,
                        const struct perf_sample *sample, struct text deferred)
 {
     struct reader *reader = recording->reader;
-    const struct event *event = &recording->header.events.list.at[sample->stamp.event];
+    const struct recorded_event *event = &recording->header.events.list.at[sample->stamp.event];
     tasks_show(&recording->tasks, task);
     struct stack_context context = {task->root, task->thread,
                                     *tasks_space(&recording->tasks, sample->stamp.pid),
                                     recording->kernel_space};
     recording->sample_count++;
     uint32_t cell;
-    if (event_is_tracepoint(event) && reader_wants_notes(reader)) {
-        tracepoints_note(&recording->header.tracepoints, event->config, sample->raw,
-                         &recording->note);
-        cell = reader_cell(reader, stacks_node(recording->stacks, sample, deferred, context),
-                           task->thread, note_finish(&recording->note), recording->sample_count);
+    if (event_is_tracepoint(event) && reader_wants_metadata(reader)) {
+        tracepoints_metadata(&recording->header.tracepoints, event->config, sample->raw,
+                             &recording->metadata);
+        cell =
+            reader_cell(reader, stacks_node(recording->stacks, sample, deferred, context),
+                        task->thread, object_finish(&recording->metadata), recording->sample_count);
     } else {
         cell = stacks_cell(recording->stacks, sample, deferred, context);
     }
@@ -206,7 +207,7 @@ static void read_mapping(struct recording *recording, const struct record *recor
     /* The kernel's mapping is empty where its addresses were hidden from perf. */
     if (file.is_kernel && !file.size)
         file.size = UINT64_MAX;
-    struct mapping mapping = modules_add_file(&recording->modules, &file);
+    struct perf_mapping mapping = modules_add_file(&recording->modules, &file);
     uint32_t *space =
         file.is_kernel ? &recording->kernel_space : tasks_space(&recording->tasks, file.pid);
     *space = spaces_map(&recording->spaces, *space, file.start, file.size, mapping);
@@ -341,7 +342,7 @@ static int read_perf_data(struct reader *reader)
     ARRAY_RELEASE(recording.metrics);
     ARRAY_RELEASE(recording.counters);
     map_release(&recording.counter_ids);
-    note_release(&recording.note);
+    object_release(&recording.metadata);
     return reader->error->failed ? -1 : perf_events_finish(reader);
 }
 

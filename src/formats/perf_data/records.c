@@ -42,7 +42,7 @@ void event_list_add(struct event_list *events, struct text attributes, struct te
 {
     /* What an older version lacks at the end reads as zeros. */
     struct cursor cursor = cursor_over(attributes);
-    struct event event = {.type = cursor_u32(&cursor)};
+    struct recorded_event event = {.type = cursor_u32(&cursor)};
     cursor_u32(&cursor); /* size */
     event.config = cursor_u64(&cursor);
     event.period = cursor_u64(&cursor);
@@ -68,7 +68,7 @@ void event_list_release(struct event_list *events)
     pool_release(&events->names);
 }
 
-bool event_is_tracepoint(const struct event *event)
+bool event_is_tracepoint(const struct recorded_event *event)
 {
     return event->type == TYPE_TRACEPOINT;
 }
@@ -80,7 +80,7 @@ void event_list_name(const struct event_list *events, uint32_t id, struct buffer
     static const char *const software[] = {"cpu-clock",        "task-clock",     "page-faults",
                                            "context-switches", "cpu-migrations", "minor-faults",
                                            "major-faults"};
-    const struct event *event = &events->list.at[id];
+    const struct recorded_event *event = &events->list.at[id];
     uint32_t number = (uint32_t)event->config; /* above it, a hybrid CPU's kind of core */
     if (event->name)
         buffer_add(out, pool_text(&events->names, event->name));
@@ -131,7 +131,7 @@ struct stamp record_stamp(struct event_list *events, const struct record *record
     struct stamp stamp = {find_event(events, record), -1, -1, 0};
     if (stamp.event == NO_ID)
         return stamp;
-    const struct event *event = &events->list.at[stamp.event];
+    const struct recorded_event *event = &events->list.at[stamp.event];
     bool is_sample = record->type == RECORD_SAMPLE;
     size_t offset = is_sample ? size_of_fields(event->fields & (SAMPLE_IDENTIFIER | SAMPLE_IP))
                               : record->body.size - size_of_fields(event->fields & trailer);
@@ -162,7 +162,7 @@ static struct text read_counters(struct cursor *cursor, uint64_t format)
     return format & READ_ID ? counters : TEXT("");
 }
 
-bool record_take_counter(const struct event *event, struct text *counters, uint64_t *id,
+bool record_take_counter(const struct recorded_event *event, struct text *counters, uint64_t *id,
                          uint64_t *value)
 {
     size_t size = size_of_counter(event->read_format);
@@ -176,7 +176,7 @@ bool record_take_counter(const struct event *event, struct text *counters, uint6
 }
 
 /* Nothing that prof uses comes after the stack. */
-bool record_parse_sample(const struct event *event, const struct record *record,
+bool record_parse_sample(const struct recorded_event *event, const struct record *record,
                          struct perf_sample *sample)
 {
     uint64_t fields = event->fields;

@@ -76,7 +76,7 @@ struct record {
     struct text body;
 };
 
-struct event {
+struct recorded_event {
     uint32_t name; /* in the list's names; 0 until the recording gives one */
     uint32_t type;
     uint64_t config;
@@ -90,7 +90,7 @@ struct event {
 
 /* All zeros is an empty list. */
 struct event_list {
-    ARRAY(struct event) list;
+    ARRAY(struct recorded_event) list;
     struct map by_id; /* an event has an id for each CPU or thread */
     struct pool names;
 };
@@ -118,7 +118,7 @@ struct perf_sample {
 void event_list_add(struct event_list *events, struct text attributes, struct text ids);
 void event_list_release(struct event_list *events);
 
-bool event_is_tracepoint(const struct event *event);
+bool event_is_tracepoint(const struct recorded_event *event);
 
 /* Appends the name that the recording gives, or else the one that perf makes up. */
 void event_list_name(const struct event_list *events, uint32_t event, struct buffer *out);
@@ -127,11 +127,11 @@ void event_list_name(const struct event_list *events, uint32_t event, struct buf
 struct stamp record_stamp(struct event_list *events, const struct record *record);
 
 /* False if the record is too short for its layout. */
-bool record_parse_sample(const struct event *event, const struct record *record,
+bool record_parse_sample(const struct recorded_event *event, const struct record *record,
                          struct perf_sample *sample);
 
 /* Takes the next of a sample's counters. False at the end. */
-bool record_take_counter(const struct event *event, struct text *counters, uint64_t *id,
+bool record_take_counter(const struct recorded_event *event, struct text *counters, uint64_t *id,
                          uint64_t *value);
 
 #endif

@@ -26,7 +26,7 @@ static uint32_t half_of(const struct spaces *spaces, uint32_t id, bool is_upper)
 }
 
 /* Equal mappings have one id, so that mapping the same thing again costs no memory. */
-static uint32_t intern_mapping(struct spaces *spaces, struct mapping mapping)
+static uint32_t intern_mapping(struct spaces *spaces, struct perf_mapping mapping)
 {
     struct index_probe probe =
         index_probe(&spaces->mapping_index, hash_number(mapping.bias + mapping.module));
@@ -61,7 +61,7 @@ static uint32_t overlay(struct spaces *spaces, struct stretch old, const struct 
 }
 
 uint32_t spaces_map(struct spaces *spaces, uint32_t space, uint64_t start, uint64_t size,
-                    struct mapping mapping)
+                    struct perf_mapping mapping)
 {
     if (!size)
         return space;
@@ -70,7 +70,8 @@ uint32_t spaces_map(struct spaces *spaces, uint32_t space, uint64_t start, uint6
     return overlay(spaces, (struct stretch){0, UINT64_MAX, space}, &new);
 }
 
-const struct mapping *spaces_find(const struct spaces *spaces, uint32_t space, uint64_t address)
+const struct perf_mapping *spaces_find(const struct spaces *spaces, uint32_t space,
+                                       uint64_t address)
 {
     for (uint64_t bit = HIGHEST_BIT; is_node(space); bit >>= 1)
         space = half_of(spaces, space, address & bit);

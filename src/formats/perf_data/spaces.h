@@ -9,7 +9,7 @@
 
 #define EMPTY_SPACE 0U
 
-struct mapping {
+struct perf_mapping {
     uint32_t module;
     uint64_t bias; /* added to an address, it gives the offset in the module */
 };
@@ -17,16 +17,17 @@ struct mapping {
 /* All zeros holds only the empty space. */
 struct spaces {
     ARRAY(struct space_node) nodes;
-    ARRAY(struct mapping) mappings;
+    ARRAY(struct perf_mapping) mappings;
     struct index mapping_index;
 };
 
 /* The space in which `size` bytes from `start` are this mapping, whatever they were before. */
 uint32_t spaces_map(struct spaces *spaces, uint32_t space, uint64_t start, uint64_t size,
-                    struct mapping mapping);
+                    struct perf_mapping mapping);
 
 /* NULL if nothing is mapped there. Valid until the next mapping. */
-const struct mapping *spaces_find(const struct spaces *spaces, uint32_t space, uint64_t address);
+const struct perf_mapping *spaces_find(const struct spaces *spaces, uint32_t space,
+                                       uint64_t address);
 
 void spaces_release(struct spaces *spaces);
 

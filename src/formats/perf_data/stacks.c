@@ -48,7 +48,10 @@ struct cached_site {
     uint32_t site_plus_one : 30, role : 2;
 };
 
-/* With the slot's own place, over 100 bits of a digest. */
+/*
+ * A call chain is known by its hash alone, so that the chain itself need not be kept. Part of the
+ * hash picks the slot and the rest is stored: together too many bits for two chains to collide.
+ */
 struct cached_chain {
     uint64_t low;
     uint32_t high, cell_plus_one;
@@ -120,7 +123,7 @@ void stacks_free(struct stacks *stacks)
 static uint32_t intern_site(struct stacks *stacks, uint32_t space, uint64_t address,
                             enum address_role role)
 {
-    const struct mapping *mapping = spaces_find(stacks->spaces, space, address);
+    const struct perf_mapping *mapping = spaces_find(stacks->spaces, space, address);
     struct site site = {.offset = mapping ? address + mapping->bias : address,
                         .module = mapping ? mapping->module : UNKNOWN_MODULE,
                         .role = role,
@@ -188,7 +191,7 @@ uint64_t stacks_deferred_cookie(struct text chain)
     return cursor_u64(&cursor) == CONTEXT_USER_DEFERRED ? cursor_u64(&cursor) : 0;
 }
 
-static bool start_unwinder(struct stacks *stacks, const struct event *event)
+static bool start_unwinder(struct stacks *stacks, const struct recorded_event *event)
 {
     const struct header *header = stacks->modules->header;
     struct text arch = text_is(header->arch, "arm64") ? TEXT("aarch64") : header->arch;
@@ -231,7 +234,8 @@ static enum unwind_result unwind_one(struct stacks *stacks, struct unwind_state 
 
 static void push_unwound(struct stacks *stacks, const struct perf_sample *sample, uint32_t space)
 {
-    const struct event *event = &stacks->modules->header->events.list.at[sample->stamp.event];
+    const struct recorded_event *event =
+        &stacks->modules->header->events.list.at[sample->stamp.event];
     if (!stacks->unwinder && !start_unwinder(stacks, event))
         return;
     const struct register_layout *layout = stacks->layout;

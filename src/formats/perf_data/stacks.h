@@ -20,7 +20,7 @@ void stacks_free(struct stacks *stacks);
 uint32_t stacks_node(struct stacks *stacks, const struct perf_sample *sample, struct text deferred,
                      struct stack_context context);
 
-/* The cell of that node, without a note. A chain that was seen lately costs one look-up. */
+/* The cell of that node, without metadata. A chain that was seen lately costs one look-up. */
 uint32_t stacks_cell(struct stacks *stacks, const struct perf_sample *sample, struct text deferred,
                      struct stack_context context);
 

@@ -78,8 +78,8 @@ void tracepoints_release(struct tracepoints *tracepoints)
     pool_release(&tracepoints->names);
 }
 
-static void note_field(struct note *note, struct text name, const struct tracepoint_field *field,
-                       struct text raw)
+static void describe_field(struct object *metadata, struct text name,
+                           const struct tracepoint_field *field, struct text raw)
 {
     struct text bytes = text_head(text_after(raw, field->offset), field->size);
     struct cursor cursor = cursor_over(bytes);
@@ -88,7 +88,7 @@ static void note_field(struct note *note, struct text name, const struct tracepo
         bytes = text_head(text_after(raw, offset), cursor_u16(&cursor));
     }
     if (field->shape == FIELD_STRING || field->shape == FIELD_LOCATED_STRING) {
-        note_add_text(note, name.at, text_take_until(&bytes, '\0'));
+        object_add_text(metadata, name.at, text_take_until(&bytes, '\0'));
         return;
     }
     uint64_t value = cursor_little(&cursor, field->size);
@@ -96,21 +96,21 @@ static void note_field(struct note *note, struct text name, const struct tracepo
     if (cursor.failed)
         return;
     if (field->shape == FIELD_SIGNED)
-        note_add_integer(note, name.at, (int64_t)((value ^ sign) - sign));
+        object_add_integer(metadata, name.at, (int64_t)((value ^ sign) - sign));
     else if (field->shape == FIELD_POINTER)
-        buffer_printf(note_key(note, name), "\"0x%" PRIx64 "\"", value);
+        buffer_printf(object_key(metadata, name), "\"0x%" PRIx64 "\"", value);
     else
-        buffer_printf(note_key(note, name), "%" PRIu64, value);
+        buffer_printf(object_key(metadata, name), "%" PRIu64, value);
 }
 
-void tracepoints_note(struct tracepoints *tracepoints, uint64_t id, struct text raw,
-                      struct note *note)
+void tracepoints_metadata(struct tracepoints *tracepoints, uint64_t id, struct text raw,
+                          struct object *metadata)
 {
     size_t first = map_get(&tracepoints->first_fields, id);
     for (size_t i = first; i < tracepoints->fields.count && i - first < MOST_FIELDS; i++) {
         const struct tracepoint_field *field = &tracepoints->fields.at[i];
         if (field->id != id)
             break;
-        note_field(note, pool_text(&tracepoints->names, field->name), field, raw);
+        describe_field(metadata, pool_text(&tracepoints->names, field->name), field, raw);
     }
 }

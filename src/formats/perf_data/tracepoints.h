@@ -3,8 +3,8 @@
 #define PROF_PERF_DATA_TRACEPOINTS_H
 
 #include "base/map.h"
+#include "base/object.h"
 #include "base/pool.h"
-#include "model/note.h"
 
 /* All zeros is an empty set. */
 struct tracepoints {
@@ -17,7 +17,7 @@ void tracepoints_read(struct tracepoints *tracepoints, struct text tracing_data)
 void tracepoints_release(struct tracepoints *tracepoints);
 
 /* Adds the numbers and strings among the arguments. */
-void tracepoints_note(struct tracepoints *tracepoints, uint64_t id, struct text raw,
-                      struct note *note);
+void tracepoints_metadata(struct tracepoints *tracepoints, uint64_t id, struct text raw,
+                          struct object *metadata);
 
 #endif

@@ -8,7 +8,10 @@
 #define LINE_CACHE_SIZE ((size_t)1 << 17)
 #define TRAIL_COUNT 64
 
-/* With the slot's own place, over 100 bits of a digest. */
+/*
+ * A call chain is known by its hash alone, so that the chain itself need not be kept. Part of the
+ * hash picks the slot and the rest is stored: together too many bits for two chains to collide.
+ */
 struct cached {
     uint64_t low;
     uint32_t high;

@@ -73,7 +73,7 @@ struct script {
     uint64_t quick_from; /* the offset before which a quick read has already failed */
     bool is_in_record;   /* the indented lines below a PERF_RECORD_ are its own */
     struct buffer key;
-    struct note note;
+    struct object metadata;
 };
 
 static uint32_t find_task(struct script *script, const struct perf_header *header)
@@ -104,7 +104,7 @@ static struct perf_event find_event(struct script *script, const struct perf_hea
 }
 
 /* "fd=3 name=a b" becomes two members, and any other text one. */
-static struct text note_arguments(struct note *note, struct text arguments)
+static struct text describe_arguments(struct object *metadata, struct text arguments)
 {
     struct text key = TEXT("arguments");
     struct text value = {0};
@@ -113,9 +113,9 @@ static struct text note_arguments(struct note *note, struct text arguments)
         size_t size = text_span(word, is_word_character);
         bool is_key = size && text_starts(text_after(word, size), "=");
         if ((is_key || !word.size) && value.size)
-            escape_json(note_key(note, key), value);
+            escape_json(object_key(metadata, key), value);
         if (!word.size)
-            return note_finish(note);
+            return object_finish(metadata);
         if (is_key) {
             key = text_head(word, size);
             value = text_after(word, size + 1);
@@ -141,18 +141,18 @@ static void add_sample(struct script *script, uint32_t node)
     struct sample *sample = &script->sample;
     struct reader *reader = script->reader;
     uint32_t thread = script->tasks.at[sample->task].thread;
-    bool has_note = sample->rest.size && reader_wants_notes(reader);
+    bool has_metadata = sample->rest.size && reader_wants_metadata(reader);
     sample->is_open = false;
-    if (script->batch_size == BATCH_SIZE || has_note || node == ROOT_NODE)
+    if (script->batch_size == BATCH_SIZE || has_metadata || node == ROOT_NODE)
         add_batch(script);
-    if (!has_note && node != ROOT_NODE) {
+    if (!has_metadata && node != ROOT_NODE) {
         __builtin_prefetch(&reader->profile->nodes.at[node]);
         script->batch[script->batch_size++] = (struct finished_sample){
             node, thread, 0, sample->event, sample->period, sample->time_ns};
         return;
     }
-    struct text note = note_arguments(&script->note, buffer_text(&sample->rest));
-    uint32_t cell = reader_cell(reader, node, thread, note, sample->line);
+    struct text metadata = describe_arguments(&script->metadata, buffer_text(&sample->rest));
+    uint32_t cell = reader_cell(reader, node, thread, metadata, sample->line);
     perf_event_add(reader->profile, sample->event, cell, sample->period, sample->time_ns);
 }
 
@@ -369,7 +369,7 @@ static void script_release(struct script *script)
     buffer_release(&script->sample.rest);
     buffer_release(&script->sample.chain);
     buffer_release(&script->key);
-    note_release(&script->note);
+    object_release(&script->metadata);
 }
 
 static int read_part(struct reader *reader, void *state)

@@ -1,4 +1,4 @@
-/* Turns a DebugAnnotation into a member of the note. */
+/* Turns a DebugAnnotation into a member of the metadata. */
 #include "base/escape.h"
 #include "base/limits.h"
 #include "base/number.h"
@@ -49,7 +49,7 @@ static uint32_t scalar_kind(uint32_t number, bool is_nested)
 
 static bool add_scalar(struct perfetto *trace, const struct field *field, bool is_nested)
 {
-    struct buffer *out = &trace->note.json;
+    struct buffer *out = &trace->metadata.json;
     switch (scalar_kind(field->number, is_nested)) {
     case ANNOTATION_BOOL:
         buffer_add_string(out, field->value ? "true" : "false");
@@ -109,10 +109,10 @@ static struct text next_key(struct cursor *keys)
     return TEXT("");
 }
 
-/* Interned strings would let a small event spell a huge note. */
+/* Interned strings would let a small event spell huge metadata. */
 static bool has_room(struct perfetto *trace, int level)
 {
-    if (level < MOST_LEVELS && trace->note.json.size < MAX_NAME_BYTES)
+    if (level < MOST_LEVELS && trace->metadata.json.size < MAX_NAME_BYTES)
         return true;
     reader_lose(trace->reader, "cut annotations that are longer than 1 MiB or 32 levels deep");
     return false;
@@ -121,7 +121,7 @@ static bool has_room(struct perfetto *trace, int level)
 // NOLINTNEXTLINE(misc-no-recursion): down to MOST_LEVELS
 static void add_value(struct perfetto *trace, struct text value, bool is_nested, int level)
 {
-    struct buffer *out = &trace->note.json;
+    struct buffer *out = &trace->metadata.json;
     uint32_t members = is_nested ? NESTED_MEMBERS : ANNOTATION_MEMBERS;
     uint32_t items = is_nested ? NESTED_ITEMS : ANNOTATION_ITEMS;
     uint32_t list = 0; /* one of those, once it is open */
@@ -153,6 +153,6 @@ void perfetto_annotate(struct perfetto *trace, struct text annotation)
 {
     if (!has_room(trace, 0))
         return;
-    note_key(&trace->note, name_of(trace, annotation));
+    object_key(&trace->metadata, name_of(trace, annotation));
     add_value(trace, annotation, false, 0);
 }

@@ -40,7 +40,7 @@ struct track_event {
     struct text legacy, location;
 };
 
-static void note_task(struct perfetto *trace, struct text task)
+static void remember_task(struct perfetto *trace, struct text task)
 {
     struct message message;
     perfetto_unpack(trace, task, &message);
@@ -48,8 +48,8 @@ static void note_task(struct perfetto *trace, struct text task)
         trace,
         perfetto_message(trace, TABLE_SOURCE_LOCATIONS, message.at[TASK_POSTED_FROM_IID].value),
         &message);
-    note_add_text(&trace->note, "posted from", message.at[LOCATION_FUNCTION].bytes);
-    note_add_text(&trace->note, "posted from file", message.at[LOCATION_FILE].bytes);
+    object_add_text(&trace->metadata, "posted from", message.at[LOCATION_FUNCTION].bytes);
+    object_add_text(&trace->metadata, "posted from file", message.at[LOCATION_FILE].bytes);
 }
 
 static void read_field(struct perfetto *trace, struct track_event *event, const struct field *field)
@@ -97,20 +97,20 @@ static void read_field(struct perfetto *trace, struct track_event *event, const 
     }
 }
 
-static uint32_t read_note(struct perfetto *trace, struct text event)
+static uint32_t read_metadata(struct perfetto *trace, struct text event)
 {
     struct field field;
     bool has_task = false;
-    if (!reader_wants_notes(trace->reader))
+    if (!reader_wants_metadata(trace->reader))
         return 0;
     for (struct cursor fields = cursor_over(event); perfetto_next(trace, &fields, &field);) {
         if (field.number == EVENT_ANNOTATIONS)
             perfetto_annotate(trace, field.bytes);
         else if (field.number == EVENT_TASK && !has_task)
-            note_task(trace, field.bytes);
+            remember_task(trace, field.bytes);
         has_task |= field.number == EVENT_TASK;
     }
-    return profile_string(trace->reader->profile, note_finish(&trace->note));
+    return profile_string(trace->reader->profile, object_finish(&trace->metadata));
 }
 
 static uint32_t read_frame(struct perfetto *trace, const struct track_event *event)
@@ -139,7 +139,7 @@ static void add_slice(struct perfetto *trace, const struct track_event *event, s
     struct slice slice = {.start_ns = event->time_ns,
                           .end_ns = number_add_clamped(event->time_ns, duration_ns),
                           .frame = phase == 'E' ? NO_ID : read_frame(trace, event),
-                          .note = read_note(trace, bytes),
+                          .metadata = read_metadata(trace, bytes),
                           .position = trace->position,
                           .name = event->type ? 0 : event->name};
     if (phase == 'B')

@@ -145,7 +145,7 @@ static void release(struct perfetto *trace)
     ARRAY_RELEASE(trace->samples);
     pool_release(&trace->heap_keys);
     ARRAY_RELEASE(trace->heap_samples);
-    note_release(&trace->note);
+    object_release(&trace->metadata);
     buffer_release(&trace->scratch);
     json_document_release(&trace->document);
 }

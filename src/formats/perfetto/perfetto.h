@@ -118,7 +118,7 @@ struct perfetto {
     struct pool heap_keys;
     ARRAY(size_t) heap_samples; /* by the id of a key: the first of its two samples */
 
-    struct note note;
+    struct object metadata;
     struct buffer scratch;
     struct json_document document;
 };

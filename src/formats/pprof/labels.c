@@ -47,14 +47,14 @@ static void add_value(struct labels *labels, struct buffer *out, const struct la
 }
 
 /* The values of a key that comes more than once become an array. */
-static struct text make_note(struct labels *labels)
+static struct text make_metadata(struct labels *labels)
 {
     const struct label *list = labels->list.at;
     ARRAY_SORT(labels->list, by_key, NULL);
     for (size_t first = 0, end = 0; first < labels->list.count; first = end) {
         while (end < labels->list.count && text_equal(list[end].key, list[first].key))
             end++;
-        struct buffer *out = note_key(&labels->note, list[first].key);
+        struct buffer *out = object_key(&labels->metadata, list[first].key);
         for (size_t i = first; i < end; i++) {
             if (end - first > 1)
                 buffer_add_byte(out, i == first ? '[' : ',');
@@ -64,7 +64,7 @@ static struct text make_note(struct labels *labels)
             buffer_add_byte(out, ']');
     }
     struct profile *profile = labels->tables->reader->profile;
-    return profile_text(profile, profile_string(profile, note_finish(&labels->note)));
+    return profile_text(profile, profile_string(profile, object_finish(&labels->metadata)));
 }
 
 static struct label decode_label(struct tables *tables, struct text bytes)
@@ -94,15 +94,16 @@ static struct label_set decode_set(struct labels *labels, struct text fields)
                                 "--max-input raises this limit");
             return (struct label_set){NO_THREAD, {0}};
         }
-        if (describe_thread(reader->profile, &thread, &label) || !reader_wants_notes(reader))
+        if (describe_thread(reader->profile, &thread, &label) || !reader_wants_metadata(reader))
             continue;
         struct text key = label.key;
-        if (labels->tables->is_ours && text_drop_prefix(&key, PPROF_NOTE_PREFIX) &&
+        if (labels->tables->is_ours && text_drop_prefix(&key, PPROF_METADATA_PREFIX) &&
             pprof_thread_label(key) != NOT_A_THREAD_LABEL)
             label.key = key;
         ARRAY_PUSH(labels->list, label);
     }
-    return (struct label_set){profile_intern_thread(reader->profile, thread), make_note(labels)};
+    return (struct label_set){profile_intern_thread(reader->profile, thread),
+                              make_metadata(labels)};
 }
 
 struct label_set labels_find(struct labels *labels, struct text fields)
@@ -120,6 +121,6 @@ void labels_release(struct labels *labels)
     pool_release(&labels->encodings);
     ARRAY_RELEASE(labels->sets);
     ARRAY_RELEASE(labels->list);
-    note_release(&labels->note);
+    object_release(&labels->metadata);
     buffer_release(&labels->scratch);
 }

@@ -1,4 +1,4 @@
-/* Turns the labels of a pprof sample into a thread and a note, once for each distinct set. */
+/* Turns the labels of a pprof sample into a thread and metadata, once for each distinct set. */
 #ifndef PROF_PPROF_LABELS_H
 #define PROF_PPROF_LABELS_H
 
@@ -6,7 +6,7 @@
 
 struct label_set {
     uint32_t thread;
-    struct text note;
+    struct text metadata;
 };
 
 struct label {
@@ -21,7 +21,7 @@ struct labels {
     ARRAY(struct label_set) sets; /* by the id of their encoding, less one */
     uint64_t spelled_bytes; /* of all sets, as a few bytes can name a long string again and again */
     ARRAY(struct label) list;
-    struct note note;
+    struct object metadata;
     struct buffer scratch;
 };
 

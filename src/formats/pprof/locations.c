@@ -7,7 +7,7 @@
 
 #include <inttypes.h>
 
-struct module {
+struct pprof_mapping {
     uint32_t path;
     bool is_kernel;
     struct text build_id;
@@ -19,10 +19,10 @@ struct namer {
     struct tables *tables;
     struct profile *profile;
     struct locations *locations;
-    struct module *modules;  /* by the row of the mapping */
-    struct frame *functions; /* by row: the name and the file */
-    struct map names;        /* by the index of a string */
-    struct map paths;        /* likewise */
+    struct pprof_mapping *modules; /* by the row of the mapping */
+    struct frame *functions;       /* by row: the name and the file */
+    struct map names;              /* by the index of a string */
+    struct map paths;              /* likewise */
     struct buffer name;
     struct symbolizer *symbolizer;
 };
@@ -48,7 +48,7 @@ static void name_modules(struct namer *namer)
     for (size_t i = 0; i < tables->mappings.rows.count; i++) {
         struct record mapping = tables_record(tables, tables->mappings.rows.at[i]);
         uint32_t path = intern_string(namer, mapping.at[MAPPING_FILE], false);
-        namer->modules[i] = (struct module){
+        namer->modules[i] = (struct pprof_mapping){
             .path = path,
             .is_kernel = text_starts(profile_text(namer->profile, path), "[kernel."),
             .build_id = tables_string(tables, mapping.at[MAPPING_BUILD_ID]),
@@ -116,7 +116,8 @@ static int add_line(struct namer *namer, struct frame frame, struct text bytes, 
 }
 
 /* Without a build id, a binary of that path may be any other, unless the user points to it. */
-static struct code_place find_code(struct namer *namer, struct module *module, uint64_t address)
+static struct code_place find_code(struct namer *namer, struct pprof_mapping *module,
+                                   uint64_t address)
 {
     struct reader *reader = namer->tables->reader;
     struct text path = profile_text(namer->profile, module->path);
@@ -155,8 +156,8 @@ static int add_location(struct namer *namer, struct text bytes)
     struct record location = tables_record(tables, bytes);
     uint64_t address = location.at[LOCATION_ADDRESS];
     uint32_t mapping = table_find(&tables->mappings, location.at[LOCATION_MAPPING]);
-    struct module no_module = {0};
-    struct module *module = mapping == NO_ID ? &no_module : &namer->modules[mapping];
+    struct pprof_mapping no_module = {0};
+    struct pprof_mapping *module = mapping == NO_ID ? &no_module : &namer->modules[mapping];
     struct frame frame = {.module = module->path, .kind = FRAME_INLINED};
 
     size_t lines = 0;
@@ -186,7 +187,7 @@ static int add_location(struct namer *namer, struct text bytes)
 
 int locations_init(struct locations *locations, struct tables *tables)
 {
-    const struct table *table = &tables->locations;
+    const struct message_list *table = &tables->locations;
     *locations = (struct locations){.first = memory_new(table->rows.count + 1, sizeof(size_t))};
     struct namer namer = {
         .tables = tables, .profile = tables->reader->profile, .locations = locations};

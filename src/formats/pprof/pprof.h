@@ -77,8 +77,8 @@ enum thread_label {
     NOT_A_THREAD_LABEL
 };
 
-/* prof writes this before a key of a note that would be taken for a thread's label. */
-#define PPROF_NOTE_PREFIX "note."
+/* prof writes this before a key of metadata that would be taken for a thread's label. */
+#define PPROF_METADATA_PREFIX "note."
 
 /* Knows the keys that prof writes, and those of other producers. */
 enum thread_label pprof_thread_label(struct text key);

@@ -150,7 +150,7 @@ static int add_weights(struct pprof *pprof, struct label_set labels, uint64_t po
     if (pprof->values.count != pprof->factors.count)
         return tables_refuse(&pprof->tables, "a sample does not have one value for each type");
     uint32_t node = profile_reversed_stack(profile, ROOT_NODE, pprof->stack.at, pprof->stack.count);
-    uint32_t cell = reader_cell(pprof->reader, node, labels.thread, labels.note, position);
+    uint32_t cell = reader_cell(pprof->reader, node, labels.thread, labels.metadata, position);
     for (uint32_t metric = 0; metric < pprof->values.count; metric++) {
         int64_t weight;
         if (__builtin_mul_overflow(pprof->values.at[metric], pprof->factors.at[metric], &weight))
@@ -179,7 +179,7 @@ static int add_sample(struct pprof *pprof, struct text bytes, uint64_t position)
     if (message.failed || !is_sound)
         return tables_refuse(&pprof->tables, "a sample is malformed");
     struct label_set set = {NO_THREAD, {0}};
-    if (labels.size && pprof->reader->profile->keep & (KEEP_THREADS | KEEP_NOTES))
+    if (labels.size && pprof->reader->profile->keep & (KEEP_THREADS | KEEP_METADATA))
         set = labels_find(&pprof->labels, labels);
     return add_weights(pprof, set, position);
 }

@@ -36,7 +36,7 @@ static int refuse_joined(struct tables *tables, const char *what)
                        what);
 }
 
-static int add_row(struct tables *tables, struct table *table, struct text row)
+static int add_row(struct tables *tables, struct message_list *table, struct text row)
 {
     uint64_t id = tables_record(tables, row).at[1];
     if (table_find(table, id) != NO_ID)
@@ -104,7 +104,7 @@ int tables_read(struct tables *tables, struct reader *reader, struct text file)
     return reader->error->failed ? -1 : 0;
 }
 
-static void table_release(struct table *table)
+static void table_release(struct message_list *table)
 {
     ARRAY_RELEASE(table->rows);
     map_release(&table->row_of_id);

@@ -6,13 +6,13 @@
 #include "formats/pprof/pprof.h"
 
 /* Mappings, locations or functions, still encoded. */
-struct table {
+struct message_list {
     ARRAY(struct text) rows;
     struct map row_of_id; /* empty while the ids are 1, 2, 3 and so on, as they usually are */
 };
 
 /* The row of that id, or NO_ID. */
-static inline uint32_t table_find(struct table *table, uint64_t id)
+static inline uint32_t table_find(struct message_list *table, uint64_t id)
 {
     if (table->row_of_id.entries.count)
         return map_get(&table->row_of_id, id);
@@ -28,7 +28,7 @@ struct tables {
     struct reader *reader;
     ARRAY(struct text) strings;
     ARRAY(struct text) sample_types;
-    struct table mappings, locations, functions;
+    struct message_list mappings, locations, functions;
     ARRAY(uint64_t) comments;
     struct record scalars; /* of the Profile message itself */
     struct text period_type;

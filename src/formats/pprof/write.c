@@ -12,12 +12,12 @@ struct pprof_writer {
     struct encoder encoder;
     ARRAY(uint32_t) metrics; /* those that are written; in a diff, only the new side */
     struct text *thread_labels;
-    struct map note_numbers; /* from a note's string to its place in `note_labels` */
-    ARRAY(struct text) note_labels;
+    struct map metadata_numbers; /* from metadata's string to its place in `metadata_labels` */
+    ARRAY(struct text) add_labels;
     struct arena texts;
     struct json_document document;
     struct buffer message, part, key;
-    bool has_nested_notes;
+    bool has_nested_metadata;
 };
 
 static bool has_fractions(const struct metric *metric)
@@ -140,17 +140,17 @@ static void add_scalar(struct pprof_writer *pprof, struct text key, const struct
         add_label(pprof, key, TEXT(""), number);
     else if (value->text.size)
         add_label(pprof, key, value->text, 0);
-    pprof->has_nested_notes |= value->count > 0;
+    pprof->has_nested_metadata |= value->count > 0;
 }
 
-static struct text labels_of_note(struct pprof_writer *pprof, uint32_t note)
+static struct text labels_of_metadata(struct pprof_writer *pprof, uint32_t metadata)
 {
-    uint32_t *number = map_at(&pprof->note_numbers, note);
+    uint32_t *number = map_at(&pprof->metadata_numbers, metadata);
     if (*number != NO_ID)
-        return pprof->note_labels.at[*number];
-    JSON_FOR_EACH (member, json_parse(&pprof->document, profile_text(pprof->profile, note))) {
+        return pprof->add_labels.at[*number];
+    JSON_FOR_EACH (member, json_parse(&pprof->document, profile_text(pprof->profile, metadata))) {
         bool is_taken = pprof_thread_label(member->key) != NOT_A_THREAD_LABEL;
-        buffer_set(&pprof->key, text_of(is_taken ? PPROF_NOTE_PREFIX : ""));
+        buffer_set(&pprof->key, text_of(is_taken ? PPROF_METADATA_PREFIX : ""));
         buffer_add(&pprof->key, member->key);
         if (member->type != JSON_ARRAY) {
             add_scalar(pprof, buffer_text(&pprof->key), member);
@@ -160,8 +160,8 @@ static struct text labels_of_note(struct pprof_writer *pprof, uint32_t note)
             add_scalar(pprof, buffer_text(&pprof->key), item);
     }
     struct text labels = keep_labels(pprof);
-    *number = (uint32_t)pprof->note_labels.count;
-    ARRAY_PUSH(pprof->note_labels, labels);
+    *number = (uint32_t)pprof->add_labels.count;
+    ARRAY_PUSH(pprof->add_labels, labels);
     return labels;
 }
 
@@ -185,16 +185,16 @@ static void write_sample(struct pprof_writer *pprof, uint32_t id, bool is_old_si
 {
     const struct cell *cell = &pprof->profile->cells.at[id];
     struct text thread = labels_of_thread(pprof, cell->thread);
-    struct text note = labels_of_note(pprof, cell->note);
-    /* A note is worth a sample of zeros, and so is a profile that would otherwise have none. */
-    if (!pack_values(pprof, id, is_old_side) && (is_old_side || (id && !note.size)))
+    struct text metadata = labels_of_metadata(pprof, cell->metadata);
+    /* Metadata is worth a sample of zeros, and so is a profile that would otherwise have none. */
+    if (!pack_values(pprof, id, is_old_side) && (is_old_side || (id && !metadata.size)))
         return;
     protobuf_add_bytes(&pprof->message, SAMPLE_VALUE, buffer_text(&pprof->part));
     pprof->part.size = 0;
     encoder_stack(&pprof->encoder, cell->node, &pprof->part);
     protobuf_add_bytes(&pprof->message, SAMPLE_LOCATION, buffer_text(&pprof->part));
     buffer_add(&pprof->message, thread);
-    buffer_add(&pprof->message, note);
+    buffer_add(&pprof->message, metadata);
     if (is_old_side)
         add_label(pprof, TEXT("pprof::base"), TEXT("true"), 0);
     encoder_add(&pprof->encoder, PROFILE_SAMPLE, &pprof->message);
@@ -213,7 +213,7 @@ static void write_profile(struct pprof_writer *pprof)
             write_sample(pprof, cell, true);
     }
     encoder_finish(&pprof->encoder);
-    if (pprof->has_nested_notes)
+    if (pprof->has_nested_metadata)
         warnings_add(pprof->writer->warnings, false,
                      "left out nested metadata, as pprof's labels are flat; "
                      "--to speedscope keeps it");
@@ -227,8 +227,8 @@ int pprof_write(struct writer *writer)
         write_profile(&pprof);
     ARRAY_RELEASE(pprof.metrics);
     free(pprof.thread_labels);
-    map_release(&pprof.note_numbers);
-    ARRAY_RELEASE(pprof.note_labels);
+    map_release(&pprof.metadata_numbers);
+    ARRAY_RELEASE(pprof.add_labels);
     arena_release(&pprof.texts);
     json_document_release(&pprof.document);
     buffer_release(&pprof.message);

@@ -15,12 +15,12 @@ struct extra_metric {
     int decimals;
 };
 
-struct extra_note {
+struct extra_metadata {
     uint32_t data, input;
 };
 
 struct extra_cell {
-    int64_t stack, thread, note, position, count;
+    int64_t stack, thread, metadata, position, count;
     size_t first_weight, weight_count;
 };
 
@@ -30,7 +30,7 @@ struct extras {
     bool has_version;                   /* prof wrote the file */
     ARRAY(struct extra_metric) metrics; /* the first is the one that the profiles show */
     ARRAY(uint32_t) threads;
-    ARRAY(struct extra_note) notes;
+    ARRAY(struct extra_metadata) metadata;
     ARRAY(int64_t) stacks; /* pairs of a parent and a frame */
     ARRAY(struct extra_cell) cells;
     ARRAY(int64_t) weights;
@@ -43,7 +43,7 @@ int extras_take_version(struct extras *extras, const struct json *value);
 int extras_take_metric(struct extras *extras, const struct json *value);
 int extras_take_fact(struct extras *extras, const struct json *value);
 int extras_take_thread(struct extras *extras, const struct json *value);
-int extras_take_note(struct extras *extras, const struct json *value);
+int extras_take_metadata(struct extras *extras, const struct json *value);
 int extras_take_stack(struct extras *extras, const struct json *value);
 int extras_take_cell(struct extras *extras, const struct json *value);
 int extras_take_pause(struct extras *extras, const struct json *value);
@@ -51,9 +51,10 @@ int extras_take_pause(struct extras *extras, const struct json *value);
 /* Adds the metrics, cells and pauses to a profile that has no metric yet. */
 int extras_apply(struct extras *extras, const uint32_t *frames, size_t frame_count);
 
-/* From the file's numbers. What the file does not list is no thread, or no note. */
+/* From the file's numbers. What the file does not list is no thread, or no metadata. */
 uint32_t extras_thread(const struct extras *extras, int64_t thread);
-struct cell extras_cell(const struct extras *extras, uint32_t node, uint32_t thread, int64_t note);
+struct cell extras_cell(const struct extras *extras, uint32_t node, uint32_t thread,
+                        int64_t metadata);
 
 void extras_release(struct extras *extras);
 

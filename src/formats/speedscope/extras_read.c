@@ -56,19 +56,19 @@ int extras_take_thread(struct extras *extras, const struct json *value)
     return 0;
 }
 
-int extras_take_note(struct extras *extras, const struct json *value)
+int extras_take_metadata(struct extras *extras, const struct json *value)
 {
     const struct json *data = json_get(value, "data");
     if (!json_is(data, JSON_OBJECT))
-        return refuse(extras, "a note's data is no object");
-    if (!reader_wants_notes(extras->reader))
+        return refuse(extras, "some metadata is no object");
+    if (!reader_wants_metadata(extras->reader))
         return 0;
     extras->scratch.size = 0;
     json_format(&extras->scratch, data);
-    struct extra_note note = {
+    struct extra_metadata metadata = {
         profile_string(extras->reader->profile, buffer_text(&extras->scratch)), 0};
-    note.input = member_string(extras, value, "input");
-    ARRAY_PUSH(extras->notes, note);
+    metadata.input = member_string(extras, value, "input");
+    ARRAY_PUSH(extras->metadata, metadata);
     return 0;
 }
 
@@ -83,7 +83,7 @@ int extras_take_cell(struct extras *extras, const struct json *value)
     struct extra_cell cell = {
         .stack = json_integer(json_get(value, "stack"), -1),
         .thread = json_integer(json_get(value, "thread"), 0),
-        .note = json_integer(json_get(value, "note"), 0),
+        .metadata = json_integer(json_get(value, "note"), 0),
         .position = json_integer(json_get(value, "at"), 0),
         .count = json_integer(json_get(value, "count"), 1),
         .first_weight = extras->weights.count,
@@ -117,12 +117,13 @@ uint32_t extras_thread(const struct extras *extras, int64_t thread)
     return is_listed ? extras->threads.at[thread - 1] : NO_THREAD;
 }
 
-struct cell extras_cell(const struct extras *extras, uint32_t node, uint32_t thread, int64_t note)
+struct cell extras_cell(const struct extras *extras, uint32_t node, uint32_t thread,
+                        int64_t metadata)
 {
     struct cell cell = {.node = node, .thread = thread};
-    if (note > 0 && (uint64_t)note <= extras->notes.count) {
-        cell.note = extras->notes.at[note - 1].data;
-        cell.origin = extras->notes.at[note - 1].input;
+    if (metadata > 0 && (uint64_t)metadata <= extras->metadata.count) {
+        cell.metadata = extras->metadata.at[metadata - 1].data;
+        cell.origin = extras->metadata.at[metadata - 1].input;
     }
     return cell;
 }
@@ -162,7 +163,7 @@ static int add_cells(struct extras *extras, const uint32_t *nodes)
             given->weight_count >= extras->metrics.count)
             return refuse(extras, "a cell has an unknown stack or too many weights");
         struct cell cell = extras_cell(extras, nodes[given->stack],
-                                       extras_thread(extras, given->thread), given->note);
+                                       extras_thread(extras, given->thread), given->metadata);
         cell.position = (uint64_t)MAX(given->position, 0);
         cell.count = (uint64_t)MAX(given->count, 0);
         uint32_t id = profile_intern_cell(profile, cell);
@@ -194,7 +195,7 @@ void extras_release(struct extras *extras)
 {
     ARRAY_RELEASE(extras->metrics);
     ARRAY_RELEASE(extras->threads);
-    ARRAY_RELEASE(extras->notes);
+    ARRAY_RELEASE(extras->metadata);
     ARRAY_RELEASE(extras->stacks);
     ARRAY_RELEASE(extras->cells);
     ARRAY_RELEASE(extras->weights);

@@ -6,7 +6,7 @@ struct extras_writer {
     const struct layout *layout;
     const struct profile *profile;
     struct output *output;
-    struct note item;
+    struct object item;
     const char *list; /* the key of the list that is open, or NULL */
 };
 
@@ -19,14 +19,14 @@ static void add_item(struct extras_writer *writer, const char *list)
     else
         buffer_printf(out, "%s,\n\"%s\":[\n", writer->list ? "]" : "", list);
     writer->list = list;
-    struct text item = note_finish(&writer->item);
+    struct text item = object_finish(&writer->item);
     buffer_add(out, item.size ? item : TEXT("{}"));
     output_drain(writer->output);
 }
 
 static void add_string(struct extras_writer *writer, const char *key, uint32_t string)
 {
-    note_add_text(&writer->item, key, profile_text(writer->profile, string));
+    object_add_text(&writer->item, key, profile_text(writer->profile, string));
 }
 
 /* The chosen metric is first, and the others keep their order. */
@@ -40,9 +40,9 @@ static void write_metrics(struct extras_writer *writer)
     for (size_t i = 0; i < writer->profile->metrics.count; i++) {
         const struct metric *metric = listed_metric(writer->profile, i);
         add_string(writer, "name", metric->name);
-        note_add_text(&writer->item, "unit", text_of(unit_name(metric->unit)));
+        object_add_text(&writer->item, "unit", text_of(unit_name(metric->unit)));
         if (metric->decimals)
-            note_add_integer(&writer->item, "decimals", metric->decimals);
+            object_add_integer(&writer->item, "decimals", metric->decimals);
         add_item(writer, "metrics");
     }
 }
@@ -52,9 +52,9 @@ static void write_threads(struct extras_writer *writer)
     for (size_t i = NO_THREAD + 1; i < writer->profile->threads.count; i++) {
         const struct thread *thread = &writer->profile->threads.at[i];
         if (thread->pid != UNKNOWN_PID)
-            note_add_integer(&writer->item, "pid", thread->pid);
+            object_add_integer(&writer->item, "pid", thread->pid);
         if (thread->tid != UNKNOWN_PID)
-            note_add_integer(&writer->item, "tid", thread->tid);
+            object_add_integer(&writer->item, "tid", thread->tid);
         add_string(writer, "name", thread->name);
         add_string(writer, "process", thread->process);
         add_item(writer, "threads");
@@ -66,23 +66,23 @@ static void write_pauses(struct extras_writer *writer)
     const struct profile *profile = writer->profile;
     for (size_t i = 0; writer->layout->timeline.has_clock && i < profile->pauses.count; i++) {
         const struct pause *pause = &profile->pauses.at[i];
-        note_add_integer(&writer->item, "thread", pause->thread);
-        note_add_integer(&writer->item, "start",
-                         number_subtract_clamped(pause->start_ns, profile->start_ns));
-        note_add_integer(&writer->item, "end",
-                         number_subtract_clamped(pause->end_ns, profile->start_ns));
+        object_add_integer(&writer->item, "thread", pause->thread);
+        object_add_integer(&writer->item, "start",
+                           number_subtract_clamped(pause->start_ns, profile->start_ns));
+        object_add_integer(&writer->item, "end",
+                           number_subtract_clamped(pause->end_ns, profile->start_ns));
         add_string(writer, "reason", pause->reason);
         add_item(writer, "pauses");
     }
 }
 
-static void write_notes(struct extras_writer *writer)
+static void write_metadata(struct extras_writer *writer)
 {
-    for (size_t i = 0; i < writer->layout->notes.count; i++) {
-        const struct cell *cell = &writer->profile->cells.at[writer->layout->notes.at[i]];
+    for (size_t i = 0; i < writer->layout->metadata.count; i++) {
+        const struct cell *cell = &writer->profile->cells.at[writer->layout->metadata.at[i]];
         add_string(writer, "input", cell->origin);
-        buffer_add(note_key(&writer->item, TEXT("data")),
-                   profile_text(writer->profile, cell->note));
+        buffer_add(object_key(&writer->item, TEXT("data")),
+                   profile_text(writer->profile, cell->metadata));
         add_item(writer, "notes");
     }
 }
@@ -105,18 +105,18 @@ static bool write_cells(struct extras_writer *writer)
         const struct cell *cell = &profile->cells.at[i];
         size_t last = last_other_weight(profile, i);
         /* A profile that weighs nothing needs one cell to be a profile. */
-        if (!cell->note && !last && (i || writer->layout->timeline.spans.count))
+        if (!cell->metadata && !last && (i || writer->layout->timeline.spans.count))
             continue;
-        note_add_integer(&writer->item, "stack", layout_block(writer->layout, i));
+        object_add_integer(&writer->item, "stack", layout_block(writer->layout, i));
         if (cell->thread != NO_THREAD)
-            note_add_integer(&writer->item, "thread", cell->thread);
-        if (cell->note)
-            note_add_integer(&writer->item, "note", writer->layout->note_of_cell[i]);
+            object_add_integer(&writer->item, "thread", cell->thread);
+        if (cell->metadata)
+            object_add_integer(&writer->item, "note", writer->layout->metadata_of_cell[i]);
         if (cell->position)
-            note_add_integer(&writer->item, "at", (int64_t)MIN(cell->position, INT64_MAX));
-        if (cell->note && cell->count != 1)
-            note_add_integer(&writer->item, "count", (int64_t)MIN(cell->count, INT64_MAX));
-        struct buffer *weights = last ? note_key(&writer->item, TEXT("weights")) : NULL;
+            object_add_integer(&writer->item, "at", (int64_t)MIN(cell->position, INT64_MAX));
+        if (cell->metadata && cell->count != 1)
+            object_add_integer(&writer->item, "count", (int64_t)MIN(cell->count, INT64_MAX));
+        struct buffer *weights = last ? object_key(&writer->item, TEXT("weights")) : NULL;
         for (size_t place = 1; place <= last; place++) {
             buffer_add_byte(weights, place == 1 ? '[' : ',');
             number_format(weights, metric_weight(listed_metric(profile, place), i), 0);
@@ -151,11 +151,11 @@ void extras_write(struct output *output, const struct layout *layout)
     write_metrics(&writer);
     write_threads(&writer);
     write_pauses(&writer);
-    write_notes(&writer);
+    write_metadata(&writer);
     bool has_cells = write_cells(&writer);
     buffer_add_byte(&output->pending, ']');
     if (has_cells)
         write_stacks(output, layout);
     buffer_add_byte(&output->pending, '}');
-    note_release(&writer.item);
+    object_release(&writer.item);
 }

@@ -114,7 +114,7 @@ static void map_cells(struct import *import, struct copy *copy, const uint32_t *
         const struct cell *cell = &draft->cells.at[i];
         copy->cells[i] =
             profile_intern_cell(copy->target, extras_cell(&import->extras, copy->nodes[cell->node],
-                                                          threads[cell->thread], cell->note));
+                                                          threads[cell->thread], cell->metadata));
     }
     free(threads);
 }

@@ -61,21 +61,21 @@ static void number_frames(struct layout *layout, const struct ranking *ranking)
     free(number_of_rank);
 }
 
-static void number_notes(struct layout *layout)
+static void number_metadata(struct layout *layout)
 {
     const struct profile *profile = layout->profile;
     struct map numbers = {0};
-    layout->note_of_cell = memory_new(profile->cells.count, sizeof(uint32_t));
+    layout->metadata_of_cell = memory_new(profile->cells.count, sizeof(uint32_t));
     for (uint32_t i = 0; i < profile->cells.count; i++) {
         const struct cell *cell = &profile->cells.at[i];
-        if (!cell->note)
+        if (!cell->metadata)
             continue;
-        uint32_t *number = map_at(&numbers, pair_key(cell->note, cell->origin));
+        uint32_t *number = map_at(&numbers, pair_key(cell->metadata, cell->origin));
         if (*number == NO_ID) {
-            ARRAY_PUSH(layout->notes, i);
-            *number = (uint32_t)layout->notes.count;
+            ARRAY_PUSH(layout->metadata, i);
+            *number = (uint32_t)layout->metadata.count;
         }
-        layout->note_of_cell[i] = *number;
+        layout->metadata_of_cell[i] = *number;
     }
     map_release(&numbers);
 }
@@ -92,7 +92,7 @@ void layout_init(struct layout *layout, const struct profile *profile)
     tree_init(&layout->tree, profile, &ranking, ranking.rank);
     number_frames(layout, &ranking);
     ranking_release(&ranking);
-    number_notes(layout);
+    number_metadata(layout);
 }
 
 void layout_release(struct layout *layout)
@@ -101,6 +101,6 @@ void layout_release(struct layout *layout)
     tree_release(&layout->tree);
     ARRAY_RELEASE(layout->frames);
     free(layout->frame_of_block);
-    ARRAY_RELEASE(layout->notes);
-    free(layout->note_of_cell);
+    ARRAY_RELEASE(layout->metadata);
+    free(layout->metadata_of_cell);
 }

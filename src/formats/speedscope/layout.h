@@ -8,11 +8,11 @@
 struct layout {
     const struct profile *profile;
     struct timeline timeline;
-    struct tree tree;         /* frames that differ only by line are one */
-    ARRAY(uint32_t) frames;   /* the file's: of each such group, the one with the lowest line */
-    uint32_t *frame_of_block; /* an index into `frames` */
-    ARRAY(uint32_t) notes;    /* for each pair of a note and an origin, a cell that has it */
-    uint32_t *note_of_cell;   /* counts from 1 in `notes`; 0 for none */
+    struct tree tree;           /* frames that differ only by line are one */
+    ARRAY(uint32_t) frames;     /* the file's: of each such group, the one with the lowest line */
+    uint32_t *frame_of_block;   /* an index into `frames` */
+    ARRAY(uint32_t) metadata;   /* for each pair of metadata and an origin, a cell that has it */
+    uint32_t *metadata_of_cell; /* counts from 1 in `metadata`; 0 for none */
 };
 
 void layout_init(struct layout *layout, const struct profile *profile);

@@ -14,7 +14,7 @@ FORWARD(take_version, extras)
 FORWARD(take_metric, extras)
 FORWARD(take_fact, extras)
 FORWARD(take_thread, extras)
-FORWARD(take_note, extras)
+FORWARD(take_metadata, extras)
 FORWARD(take_stack, extras)
 FORWARD(take_cell, extras)
 FORWARD(take_pause, extras)
@@ -114,7 +114,7 @@ static const struct json_route routes[] = {
     {"prof/metrics/[]", .take = on_take_metric},
     {"prof/threads/[]", .take = on_take_thread},
     {"prof/pauses/[]", .take = on_take_pause},
-    {"prof/notes/[]", .take = on_take_note},
+    {"prof/notes/[]", .take = on_take_metadata},
     {"prof/cells/[]", .take = on_take_cell},
     {"prof/stacks/[]", .take = on_take_stack},
 };

@@ -100,7 +100,7 @@ static inline size_t follow_depth(struct track *track, const struct json *token)
 
 int track_run_token(struct track *track, const struct json *token)
 {
-    if (!reader_wants_notes(track->reader))
+    if (!reader_wants_metadata(track->reader))
         return 0;
     if (!track->has_begun && token->type == JSON_NUMBER)
         ARRAY_PUSH(track->runs, json_integer(token, 0));
@@ -110,7 +110,7 @@ int track_run_token(struct track *track, const struct json *token)
     return held_check(track->reader, HELD_BYTES(track->runs), "notes");
 }
 
-/* The cell for the next `*length` of the track, which is cut to where the note changes. */
+/* The cell for the next `*length` of the track, which is cut to where the metadata changes. */
 static uint32_t next_cell(struct track *track, uint32_t node, int64_t *length)
 {
     struct cell cell = {.node = node, .thread = track->thread};
@@ -118,7 +118,7 @@ static uint32_t next_cell(struct track *track, uint32_t node, int64_t *length)
         track->run += 2;
     if (track->run + 1 < track->runs.count) {
         int64_t *left = &track->runs.at[track->run + 1];
-        cell.note = (uint32_t)track->runs.at[track->run];
+        cell.metadata = (uint32_t)track->runs.at[track->run];
         *length = MIN(*length, *left);
         *left -= *length;
     }

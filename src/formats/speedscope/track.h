@@ -1,6 +1,6 @@
 /*
- * Reads one item of "profiles" into a draft: a profile whose frames, threads and notes are only the
- * file's numbers for them, since what they stand for may come later.
+ * Reads one item of "profiles" into a draft: a profile whose frames, threads and metadata are only
+ * the file's numbers for them, since what they stand for may come later.
  */
 #ifndef PROF_SPEEDSCOPE_TRACK_H
 #define PROF_SPEEDSCOPE_TRACK_H
@@ -31,7 +31,7 @@ struct track {
     struct buffer start_value, end_value;
     size_t depth;        /* of JSON containers, in the list being read */
     struct buffer held;  /* weights, or times that wait for the unit, with a space after each */
-    ARRAY(int64_t) runs; /* "prof.notes": pairs of a note and a length */
+    ARRAY(int64_t) runs; /* "prof.notes": pairs of metadata and a length */
     size_t run;          /* where the pair at hand starts */
 
     ARRAY(uint32_t) samples;       /* nodes, which wait for their weights */

@@ -105,22 +105,23 @@ static void write_samples(struct lane_writer *writer)
     buffer_add_byte(&writer->output->pending, ']');
 }
 
-/* Which note goes with each stretch of the thread's busy time, or with each run of its samples. */
+/* Which metadata goes with each stretch of the thread's busy time, or with each run of its samples.
+ */
 static void write_runs(struct lane_writer *writer)
 {
-    const uint32_t *note_of_cell = writer->layout->note_of_cell;
+    const uint32_t *metadata_of_cell = writer->layout->metadata_of_cell;
     size_t count = writer->span_count;
-    while (count > 0 && !note_of_cell[writer->spans[count - 1].cell])
+    while (count > 0 && !metadata_of_cell[writer->spans[count - 1].cell])
         count--;
     if (!count)
         return;
     open_list(writer, "prof.notes");
     for (size_t i = 0; i < count;) {
-        uint32_t note = note_of_cell[writer->spans[i].cell];
+        uint32_t metadata = metadata_of_cell[writer->spans[i].cell];
         int64_t length = 0;
-        for (; i < count && note_of_cell[writer->spans[i].cell] == note; i++)
+        for (; i < count && metadata_of_cell[writer->spans[i].cell] == metadata; i++)
             length += writer->layout->timeline.has_clock ? writer->spans[i].weight : 1;
-        number_format(next_item(writer), note, 0);
+        number_format(next_item(writer), metadata, 0);
         number_format(next_item(writer), length, 0);
     }
     buffer_add_byte(&writer->output->pending, ']');
@@ -186,20 +187,20 @@ static void write_lane(const struct writer *writer, const struct layout *layout,
 static void write_frames(struct output *output, const struct layout *layout)
 {
     const struct profile *profile = layout->profile;
-    struct note item = {0};
+    struct object item = {0};
     for (size_t i = 0; i < layout->frames.count; i++) {
         const struct frame *frame = &profile->frames.at[layout->frames.at[i]];
-        escape_json(note_key(&item, TEXT("name")), profile_text(profile, frame->name));
-        note_add_text(&item, "file", profile_text(profile, frame->file));
+        escape_json(object_key(&item, TEXT("name")), profile_text(profile, frame->name));
+        object_add_text(&item, "file", profile_text(profile, frame->file));
         if (frame->line)
-            note_add_integer(&item, "line", frame->line);
-        note_add_text(&item, "prof.module", profile_text(profile, frame->module));
-        note_add_text(&item, "prof.kind", text_of(frame_kind_name(frame->kind)));
+            object_add_integer(&item, "line", frame->line);
+        object_add_text(&item, "prof.module", profile_text(profile, frame->module));
+        object_add_text(&item, "prof.kind", text_of(frame_kind_name(frame->kind)));
         buffer_add_string(&output->pending, i ? ",\n" : "\n");
-        buffer_add(&output->pending, note_finish(&item));
+        buffer_add(&output->pending, object_finish(&item));
         output_drain(output);
     }
-    note_release(&item);
+    object_release(&item);
 }
 
 static void write_document(const struct writer *writer, const struct layout *layout)

@@ -16,7 +16,8 @@ struct recent_callees {
 };
 
 /* `code` is the frame's place among the recent ones, or RECENT_CALLEES plus its number. */
-static inline void recent_callees_note(struct recent_callees *recent, uint64_t code, uint32_t frame)
+static inline void recent_callees_remember(struct recent_callees *recent, uint64_t code,
+                                           uint32_t frame)
 {
     for (uint64_t place = MIN(code, RECENT_CALLEES - 1); place > 0; place--)
         recent->frames[place] = recent->frames[place - 1];

@@ -145,7 +145,7 @@ static void take_nodes(struct unpacker *unpacker)
         uint32_t frame = look_up(unpacker, &unpacker->frames, number);
         if (unpacker->cursor.failed)
             break;
-        recent_callees_note(caller.callees, code, (uint32_t)number);
+        recent_callees_remember(caller.callees, code, (uint32_t)number);
         uint32_t node = profile_child(unpacker->profile, caller.node, frame);
         ARRAY_PUSH(path, (struct step){node, &callees[number + 1]});
         ARRAY_PUSH(unpacker->nodes.list, node);
@@ -166,16 +166,16 @@ static void take_cells(struct unpacker *unpacker)
         node += cursor_varint(&steps);
         struct cell cell = {.node = look_up(unpacker, &unpacker->nodes, node)};
         cell.thread = look_up(unpacker, &unpacker->threads, cursor_varint(&threads));
-        cell.note = take_id(unpacker, &unpacker->strings);
-        if (cell.note) {
+        cell.metadata = take_id(unpacker, &unpacker->strings);
+        if (cell.metadata) {
             cell.origin = take_id(unpacker, &unpacker->strings);
             cell.position = take(unpacker);
             cell.count = take(unpacker);
-            /* Writers copy a note as it is, so it must be an object, on one line. */
-            struct text note = profile_text(profile, cell.note);
-            if ((profile->keep & KEEP_NOTES) &&
-                (strcspn(note.at, "\r\n") < note.size ||
-                 !json_is(json_parse(&document, note), JSON_OBJECT)))
+            /* Writers copy metadata as it is, so it must be an object, on one line. */
+            struct text metadata = profile_text(profile, cell.metadata);
+            if ((profile->keep & KEEP_METADATA) &&
+                (strcspn(metadata.at, "\r\n") < metadata.size ||
+                 !json_is(json_parse(&document, metadata), JSON_OBJECT)))
                 cursor_fail(&unpacker->cursor);
         }
         ARRAY_PUSH(unpacker->cells.list, profile_intern_cell(profile, cell));

@@ -116,7 +116,7 @@ static void put_nodes(struct packer *packer)
         while (code < RECENT_CALLEES && recent->frames[code] != frame)
             code++;
         put(packer, code < RECENT_CALLEES ? code : code + frame);
-        recent_callees_note(recent, code, frame);
+        recent_callees_remember(recent, code, frame);
     }
     free(callees);
 }
@@ -156,8 +156,8 @@ static void put_cells(struct packer *packer)
         put(packer, cells[sorted[i]].thread);
     for (size_t i = 0; i < count; i++) {
         const struct cell *cell = &cells[sorted[i]];
-        put_string(packer, cell->note);
-        if (cell->note) {
+        put_string(packer, cell->metadata);
+        if (cell->metadata) {
             put_string(packer, cell->origin);
             put(packer, cell->position);
             put(packer, cell->count);

@@ -103,13 +103,13 @@ void v8_add_tick(struct v8_ticks *ticks, int64_t time_ns, int64_t vm_state)
             deoptimization = code->deoptimization;
         node = profile_child(profile, node, code->frame);
     }
-    if (reader_wants_notes(ticks->reader)) {
-        note_add_text(&ticks->note, "state",
-                      vm_state == COLLECTING_GARBAGE ? TEXT("GC") : TEXT(""));
-        note_add_text(&ticks->note, "deoptimized", deoptimization);
+    if (reader_wants_metadata(ticks->reader)) {
+        object_add_text(&ticks->metadata, "state",
+                        vm_state == COLLECTING_GARBAGE ? TEXT("GC") : TEXT(""));
+        object_add_text(&ticks->metadata, "deoptimized", deoptimization);
     }
     uint64_t line = ticks->reader->input->line;
-    ticks->last_cell = reader_cell(ticks->reader, node, NO_THREAD, note_finish(&ticks->note),
+    ticks->last_cell = reader_cell(ticks->reader, node, NO_THREAD, object_finish(&ticks->metadata),
                                    line ? line : ticks->count);
     ticks->last_ns = time_ns;
     profile_add(profile, ticks->last_cell, ticks->samples, 1, time_ns);
@@ -123,5 +123,5 @@ void v8_ticks_finish(struct v8_ticks *ticks)
     ARRAY_RELEASE(ticks->stack);
     arena_release(&ticks->texts);
     buffer_release(&ticks->name);
-    note_release(&ticks->note);
+    object_release(&ticks->metadata);
 }

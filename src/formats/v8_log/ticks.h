@@ -31,7 +31,7 @@ struct v8_ticks {
     int64_t last_ns, last_span_ns;
     uint32_t samples, time;
     struct buffer name;
-    struct note note;
+    struct object metadata;
 };
 
 /* Copies its texts, and returns its place in `codes`. */

@@ -26,8 +26,8 @@ function gatherEntries({ profile, selection }, cells) {
   const entries = new Map();
   let leftOut = 0;
   for (const cell of cells) {
-    const { json, origin, position, count } = /** @type {import("./payload.js").Note} */ (
-      profile.cells.notes.get(cell)
+    const { json, origin, position, count } = /** @type {import("./payload.js").Metadata} */ (
+      profile.cells.metadata.get(cell)
     );
     if (json === "{}") {
       leftOut += count;

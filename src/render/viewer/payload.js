@@ -4,7 +4,7 @@
  * Weights as they were recorded. A time is nanoseconds from the start, or NaN.
  * @typedef {{cell: Int32Array, time: Float64Array, weight: Float64Array, stamped: boolean}} Moments
  * @typedef {{name: string, unit: string, scale: number, weights: Float64Array, moments: Moments | null}} Metric
- * @typedef {{json: string, origin: string, position: number, count: number}} Note
+ * @typedef {{json: string, origin: string, position: number, count: number}} Metadata
  * @typedef {{thread: number, reason: string, start: number, length: number}} Pause
  * @typedef {Awaited<ReturnType<typeof decodeProfile>>} Profile
  */
@@ -121,19 +121,19 @@ function unpackCells(unpacker) {
   const node = unpacker.column(unpacker.number());
   for (let i = 1; i < node.length; i++) node[i] += node[i - 1];
   const thread = unpacker.column(node.length);
-  /** @type {Map<number, Note>} */
-  const notes = new Map();
+  /** @type {Map<number, Metadata>} */
+  const metadata = new Map();
   for (let i = 0; i < node.length; i++) {
     const json = unpacker.string();
     if (json)
-      notes.set(i, {
+      metadata.set(i, {
         json,
         origin: unpacker.string(),
         position: unpacker.number(),
         count: unpacker.number(),
       });
   }
-  return { node, thread, notes };
+  return { node, thread, metadata };
 }
 
 /** @param {Unpacker} unpacker */

@@ -204,7 +204,7 @@ export class ProfileSelection {
     return this.memo.get("notes", [shape, weights], () => {
       /** @type {Map<number, number[]>} */
       const byBlock = new Map();
-      for (const cell of this.profile.cells.notes.keys()) {
+      for (const cell of this.profile.cells.metadata.keys()) {
         const block = shape.blockOf[cell];
         const isOutOfRange = !weights[cell] && this.metric.weights[cell];
         if (block < 0 || isOutOfRange || !this.threadMask[this.profile.cells.thread[cell]])

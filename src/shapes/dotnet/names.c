@@ -227,22 +227,22 @@ uint32_t perfview_cell(struct perfview_names *names, struct perfview_place place
     const struct perfview_label *leaf = place.leaf ? &names->labels.at[place.leaf] : &none;
     struct reader *reader = names->reader;
     names->has_types |= leaf->role == ROLE_TYPE;
-    if (!(reader->profile->keep & (KEEP_NOTES | KEEP_THREADS)))
+    if (!(reader->profile->keep & (KEEP_METADATA | KEEP_THREADS)))
         return profile_cell(reader->profile, place.node, NO_THREAD);
-    if (reader_wants_notes(reader)) {
-        note_add_text(&names->note, leaf->role == ROLE_TYPE ? "type" : "state", leaf->name);
-        note_add_text(&names->note, "heap", place.is_large ? TEXT("large") : TEXT(""));
-        note_add_text(&names->note, "stack", place.is_broken ? TEXT("broken") : TEXT(""));
+    if (reader_wants_metadata(reader)) {
+        object_add_text(&names->metadata, leaf->role == ROLE_TYPE ? "type" : "state", leaf->name);
+        object_add_text(&names->metadata, "heap", place.is_large ? TEXT("large") : TEXT(""));
+        object_add_text(&names->metadata, "stack", place.is_broken ? TEXT("broken") : TEXT(""));
     }
     uint32_t thread_id =
         profile_thread(reader->profile, process->id, thread->id, thread->name, process->name);
-    return reader_cell(reader, place.node, thread_id, note_finish(&names->note), position);
+    return reader_cell(reader, place.node, thread_id, object_finish(&names->metadata), position);
 }
 
 void perfview_names_release(struct perfview_names *names)
 {
     pool_release(&names->texts);
     ARRAY_RELEASE(names->labels);
-    note_release(&names->note);
+    object_release(&names->metadata);
     buffer_release(&names->scratch);
 }

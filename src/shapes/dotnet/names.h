@@ -6,7 +6,7 @@
  *     Threads                                    dropped
  *     Thread (4101) CPU=12ms (Startup Thread)    a thread
  *     Shop!Shop.Cart.Add(class Shop.Item)        the frame Shop.Cart.Add, in the module Shop
- *     CPU_TIME                                   the note {"state":"CPU_TIME"}
+ *     CPU_TIME                                   the metadata {"state":"CPU_TIME"}
  *
  * Read each distinct name once with perfview_label. Walk a stack from PERFVIEW_ROOT with
  * perfview_descend, and give the weight to perfview_cell of where it ends.
@@ -21,7 +21,7 @@ struct perfview_names {
     struct reader *reader;
     struct pool texts;
     ARRAY(struct perfview_label) labels; /* by the id of their text */
-    struct note note;
+    struct object metadata;
     struct buffer scratch;
     bool has_types; /* some stack ends in an allocated type, so weights are probably bytes */
 };
@@ -44,7 +44,7 @@ uint32_t perfview_label(struct perfview_names *names, struct text module, struct
 struct perfview_place perfview_descend(struct perfview_names *names, struct perfview_place place,
                                        uint32_t label);
 
-/* As reader_cell: each call counts the place's note as seen once. */
+/* As reader_cell: each call counts the place's metadata as seen once. */
 uint32_t perfview_cell(struct perfview_names *names, struct perfview_place place,
                        uint64_t position);
 

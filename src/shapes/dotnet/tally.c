@@ -3,7 +3,7 @@
 #include "base/number.h"
 
 struct slot_key {
-    uint32_t pid, stack, thread, note;
+    uint32_t pid, stack, thread, metadata;
 };
 
 struct tally_slot {
@@ -35,8 +35,8 @@ uint32_t tally_join_stacks(struct tally *tally, uint32_t outer, uint32_t inner)
 uint32_t tally_slot(struct tally *tally, const struct tally_sample *sample)
 {
     struct slot_key key = {sample->pid, sample->stack, sample->thread,
-                           pool_intern(&tally->notes, sample->note)};
-    uint64_t hash = hash_number(pair_key(key.pid, key.note)) ^ pair_key(key.stack, key.thread);
+                           pool_intern(&tally->metadata, sample->metadata)};
+    uint64_t hash = hash_number(pair_key(key.pid, key.metadata)) ^ pair_key(key.stack, key.thread);
     struct index_probe probe = index_probe(&tally->index, hash_number(hash));
     for (uint32_t id; index_next(&probe, &id);) {
         if (memcmp(&tally->slots.at[id].key, &key, sizeof key) == 0) {
@@ -90,9 +90,9 @@ static uint32_t *make_cells(struct tally *tally)
         uint32_t *node = map_at(&nodes, pair_key(slot->key.pid, slot->key.stack));
         if (*node == NO_ID)
             *node = name_stack(tally, slot);
-        struct text note = pool_text(&tally->notes, slot->key.note);
-        cells[i] = reader_cell(reader, *node, slot->key.thread, note, slot->position);
-        if (reader->profile->cells.at[cells[i]].note)
+        struct text metadata = pool_text(&tally->metadata, slot->key.metadata);
+        cells[i] = reader_cell(reader, *node, slot->key.thread, metadata, slot->position);
+        if (reader->profile->cells.at[cells[i]].metadata)
             reader->profile->cells.at[cells[i]].count += slot->count - 1;
     }
     map_release(&nodes);
@@ -143,7 +143,7 @@ void tally_release(struct tally *tally)
 {
     code_release(&tally->code);
     pool_release(&tally->stacks);
-    pool_release(&tally->notes);
+    pool_release(&tally->metadata);
     ARRAY_RELEASE(tally->slots);
     index_release(&tally->index);
     ARRAY_RELEASE(tally->moments);

@@ -21,7 +21,7 @@ struct tally {
     struct reader *reader;
     struct code code;
     struct pool stacks; /* each an array of uint64_t, leaf first */
-    struct pool notes;
+    struct pool metadata;
     ARRAY(struct tally_slot) slots;
     struct index index;
     ARRAY(struct moment) moments; /* their cells are slots, and their metrics are the above */
@@ -31,7 +31,7 @@ struct tally {
 struct tally_sample {
     uint32_t pid, stack;
     uint32_t thread; /* of the profile */
-    struct text note;
+    struct text metadata;
     int64_t time_ns;
     uint64_t position;
 };
@@ -42,7 +42,7 @@ uint32_t tally_stack(struct tally *tally, struct text addresses, size_t pointer_
 /* The stack in which `outer` calls `inner`. */
 uint32_t tally_join_stacks(struct tally *tally, uint32_t outer, uint32_t inner);
 
-/* Counts the sample's note as seen, and returns the slot that takes its weights. */
+/* Counts the sample's metadata as seen, and returns the slot that takes its weights. */
 uint32_t tally_slot(struct tally *tally, const struct tally_sample *sample);
 
 void tally_add(struct tally *tally, uint32_t slot, enum tally_metric metric, int64_t weight,

@@ -27,7 +27,7 @@ struct nester {
     ARRAY(struct entered) entered;
     struct nesting nesting;
     struct json_document documents[2];
-    struct note note;
+    struct object metadata;
 };
 
 static int by_start(const void *a, const void *b, void *context)
@@ -49,7 +49,7 @@ static int outermost_first(const void *left, const void *right, void *context)
 }
 
 /* Where both have a key, the end's value wins. */
-static uint32_t merge_notes(struct nester *nester, uint32_t begin, uint32_t end)
+static uint32_t merge_metadata(struct nester *nester, uint32_t begin, uint32_t end)
 {
     if (!begin || !end || begin == end)
         return begin ? begin : end;
@@ -60,11 +60,11 @@ static uint32_t merge_notes(struct nester *nester, uint32_t begin, uint32_t end)
         pool_intern(&keys, member->key);
     JSON_FOR_EACH (member, json_parse(&nester->documents[1], profile_text(profile, begin)))
         if (pool_find(&keys, member->key) == NO_ID)
-            json_format(note_key(&nester->note, member->key), member);
+            json_format(object_key(&nester->metadata, member->key), member);
     JSON_FOR_EACH (member, later)
-        json_format(note_key(&nester->note, member->key), member);
+        json_format(object_key(&nester->metadata, member->key), member);
     pool_release(&keys);
-    return profile_string(profile, note_finish(&nester->note));
+    return profile_string(profile, object_finish(&nester->metadata));
 }
 
 static void close_begun(struct nester *nester, struct slices *marks, size_t place, uint32_t end)
@@ -75,7 +75,7 @@ static void close_begun(struct nester *nester, struct slices *marks, size_t plac
     slice->closed_by = end;
     if (end != NO_ID) {
         slice->end_ns = marks->at[end].start_ns;
-        slice->note = merge_notes(nester, slice->note, marks->at[end].note);
+        slice->metadata = merge_metadata(nester, slice->metadata, marks->at[end].metadata);
     }
     begun->mark = NO_ID;
     while (nester->begun.count && ARRAY_LAST(nester->begun).mark == NO_ID)
@@ -159,7 +159,7 @@ static void enter(struct nester *nester, uint32_t thread, const struct slice *sl
         cell = options->place(options->context, slice, nester->entered.count);
     } else {
         uint32_t node = profile_child(profile, nesting_top(&nester->nesting), slice->frame);
-        cell = reader_cell(nester->reader, node, thread, profile_text(profile, slice->note),
+        cell = reader_cell(nester->reader, node, thread, profile_text(profile, slice->metadata),
                            slice->position);
     }
     nesting_enter(&nester->nesting, cell, slice->start_ns);
@@ -213,5 +213,5 @@ void tracks_nest(struct tracks *tracks, const struct nest_options *options)
     map_release(&nester.innermost);
     for (size_t i = 0; i < COUNT_OF(nester.documents); i++)
         json_document_release(&nester.documents[i]);
-    note_release(&nester.note);
+    object_release(&nester.metadata);
 }

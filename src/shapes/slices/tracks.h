@@ -13,7 +13,7 @@
 struct slice {
     int64_t start_ns, end_ns;
     uint32_t frame;
-    uint32_t note;     /* a string, or 0 */
+    uint32_t metadata; /* a string, or 0 */
     uint32_t position; /* the event's number */
     union {
         uint32_t name;      /* a string: what a begin and its end have in common */
@@ -59,7 +59,7 @@ void tracks_leave_out(struct tracks *tracks);
 /* Counts what is kept until the end against --max-input. Passing it sets the profile's fault. */
 void tracks_hold(struct tracks *tracks, size_t bytes);
 
-/* A begin and an end happen at `start_ns`. An end's note is merged into its begin's. */
+/* A begin and an end happen at `start_ns`. An end's metadata is merged into its begin's. */
 void tracks_begin(struct tracks *tracks, uint32_t track, struct slice slice);
 void tracks_end(struct tracks *tracks, uint32_t track, struct slice slice);
 

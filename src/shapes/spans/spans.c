@@ -14,9 +14,9 @@ void spans_release(struct spans *spans)
 {
     ARRAY_RELEASE(spans->list);
     ARRAY_RELEASE(spans->emitters);
-    arena_release(&spans->notes);
-    note_release(&spans->note);
-    note_release(&spans->event);
+    arena_release(&spans->metadata_texts);
+    object_release(&spans->metadata);
+    object_release(&spans->event);
     buffer_release(&spans->events);
     buffer_release(&spans->scratch);
 }
@@ -27,7 +27,7 @@ uint32_t spans_add_emitter(struct spans *spans)
     return (uint32_t)spans->emitters.count - 1;
 }
 
-/* Each span's note repeats these names, so they must be short. DNS allows no more either. */
+/* Each span's metadata repeats these names, so they must be short. DNS allows no more either. */
 static uint32_t intern_short_name(struct spans *spans, struct text name)
 {
     return profile_string(spans->reader->profile, text_head(name, 255));
@@ -58,17 +58,18 @@ struct buffer *spans_tag(struct spans *spans, struct text key)
     static const char *const taken[] = {"service", "instance", "trace", "span", "duration",
                                         "error",   "events",   "calls", NULL};
     if (!text_is_any(key, taken) && !text_starts(key, "prof."))
-        return note_key(&spans->note, key);
+        return object_key(&spans->metadata, key);
     buffer_set(&spans->scratch, TEXT("tag."));
     buffer_add(&spans->scratch, key);
-    return note_key(&spans->note, buffer_text(&spans->scratch));
+    return object_key(&spans->metadata, buffer_text(&spans->scratch));
 }
 
-static void add_duration(struct spans *spans, struct note *note, const char *key, int64_t amount_ns)
+static void add_duration(struct spans *spans, struct object *metadata, const char *key,
+                         int64_t amount_ns)
 {
     spans->scratch.size = 0;
     unit_format(&spans->scratch, UNIT_NANOSECONDS, amount_ns, 0);
-    note_add_text(note, key, buffer_text(&spans->scratch));
+    object_add_text(metadata, key, buffer_text(&spans->scratch));
 }
 
 void spans_add_event(struct spans *spans, const struct span_texts *span, int64_t time_ns)
@@ -76,27 +77,27 @@ void spans_add_event(struct spans *spans, const struct span_texts *span, int64_t
     if (time_ns != NO_TIME && span->start_ns != NO_TIME)
         add_duration(spans, &spans->event, "after",
                      number_subtract_clamped(time_ns, span->start_ns));
-    struct text event = note_finish(&spans->event);
+    struct text event = object_finish(&spans->event);
     if (event.size)
         buffer_add_byte(&spans->events, spans->events.size ? ',' : '[');
     buffer_add(&spans->events, event);
 }
 
-static struct text finish_note(struct spans *spans, const struct span_texts *span)
+static struct text finish_metadata(struct spans *spans, const struct span_texts *span)
 {
-    struct note *note = &spans->note;
+    struct object *metadata = &spans->metadata;
     if (span->has_failed)
-        buffer_add_string(note_key(note, TEXT("error")), "true");
+        buffer_add_string(object_key(metadata, TEXT("error")), "true");
     if (spans->events.size) {
         buffer_add_byte(&spans->events, ']');
-        buffer_add(note_key(note, TEXT("events")), buffer_text(&spans->events));
+        buffer_add(object_key(metadata, TEXT("events")), buffer_text(&spans->events));
         spans->events.size = 0;
     }
     if (span->duration_ns > 0)
-        add_duration(spans, note, "duration", span->duration_ns);
-    note_add_text(note, "trace", span->trace);
-    note_add_text(note, "span", span->id);
-    return arena_copy(&spans->notes, note_finish(note));
+        add_duration(spans, metadata, "duration", span->duration_ns);
+    object_add_text(metadata, "trace", span->trace);
+    object_add_text(metadata, "span", span->id);
+    return arena_copy(&spans->metadata_texts, object_finish(metadata));
 }
 
 /* Jaeger has written ids both with and without their leading zeros. */
@@ -120,14 +121,14 @@ int spans_add(struct spans *spans, const struct span_texts *span)
         .parent_id = hash_id(span->parent),
         .start_ns = span->start_ns ? span->start_ns : NO_TIME,
         .duration_ns = MAX(span->duration_ns, 0),
-        .note = reader_wants_notes(reader) ? finish_note(spans, span) : TEXT(""),
+        .metadata = reader_wants_metadata(reader) ? finish_metadata(spans, span) : TEXT(""),
         .name = profile_string(reader->profile, span->name),
         .emitter = span->emitter,
         .parent = NO_ID,
         .is_server = span->is_server,
         .has_failed = span->has_failed,
     };
-    spans->held_bytes += sizeof held + held.note.size;
+    spans->held_bytes += sizeof held + held.metadata.size;
     if (spans->list.count == NO_ID - 1)
         return reader_fail(reader, "there are more spans than prof can number");
     ARRAY_PUSH(spans->list, held);

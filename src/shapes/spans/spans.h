@@ -27,11 +27,11 @@ struct span_texts {
 struct held_span {
     uint64_t trace, id, parent_id; /* hashes, or 0 */
     int64_t start_ns, duration_ns;
-    struct text note; /* without what the emitter adds */
+    struct text metadata; /* without what the emitter adds */
     uint32_t name, emitter;
     uint32_t parent; /* an index, or NO_ID; see spans_link */
     bool is_server, has_failed;
-    bool is_repeat; /* a further report of the span `parent`, which adds only its note */
+    bool is_repeat; /* a further report of the span `parent`, which adds only its metadata */
 };
 
 /* A running copy of a service. The names are strings of the profile. */
@@ -43,10 +43,10 @@ struct spans {
     struct reader *reader;
     ARRAY(struct held_span) list;
     ARRAY(struct emitter) emitters;
-    struct arena notes;
+    struct arena metadata_texts;
     uint64_t held_bytes;
-    bool has_short_trace_ids; /* only the last 64 bits of the id of a trace are compared */
-    struct note note, event;  /* of the span and the event that will be added next */
+    bool has_short_trace_ids;      /* only the last 64 bits of the id of a trace are compared */
+    struct object metadata, event; /* of the span and the event that will be added next */
     struct buffer events, scratch;
 };
 

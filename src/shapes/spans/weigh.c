@@ -132,20 +132,20 @@ static void place_children(struct forest *forest, const struct placement *parent
     }
 }
 
-/* The cell for the note of span `index`, at a placement. */
+/* The cell for the metadata of span `index`, at a placement. */
 static uint32_t find_cell(struct forest *forest, uint32_t index, const struct placement *placement)
 {
     struct spans *spans = forest->spans;
     const struct held_span *span = &spans->list.at[index];
-    struct note *note = &spans->note;
-    if (span->note.size) {
+    struct object *metadata = &spans->metadata;
+    if (span->metadata.size) {
         struct emitter emitter = spans->emitters.at[span->emitter];
-        note_add_text(note, "service", profile_text(forest->profile, emitter.service));
-        note_add_text(note, "instance", profile_text(forest->profile, emitter.instance));
-        note_add_members(note, span->note);
+        object_add_text(metadata, "service", profile_text(forest->profile, emitter.service));
+        object_add_text(metadata, "instance", profile_text(forest->profile, emitter.instance));
+        object_add_members(metadata, span->metadata);
     }
     return reader_cell(spans->reader, placement->node, forest->stays.at[placement->stay].thread,
-                       note_finish(note), index + 1);
+                       object_finish(metadata), index + 1);
 }
 
 static void add_interval(struct forest *forest, uint32_t cell, uint32_t metric,

@@ -98,17 +98,18 @@ void counted_add_key(struct counted *counted, struct text value)
 {
     char name[32];
     counted->key_count++;
-    if (!reader_wants_notes(counted->reader))
+    if (!reader_wants_metadata(counted->reader))
         return;
     snprintf(name, sizeof name, "key%zu", counted->key_count);
-    note_add_text(&counted->keys, name, value);
+    object_add_text(&counted->keys, name, value);
 }
 
 static uint32_t end_block(struct counted *counted)
 {
     struct reader *reader = counted->reader;
-    uint32_t cell = reader_cell(reader, stack_take_node(&counted->stack, ROOT_NODE),
-                                counted->thread, note_finish(&counted->keys), reader->input->line);
+    uint32_t cell =
+        reader_cell(reader, stack_take_node(&counted->stack, ROOT_NODE), counted->thread,
+                    object_finish(&counted->keys), reader->input->line);
     counted->thread = NO_THREAD;
     counted->key_count = 0;
     counted->is_open = false;
@@ -171,7 +172,7 @@ int counted_read(struct reader *reader, const struct counted_dialect *dialect)
     if (stack_depth(&counted.stack))
         reader_lose(reader, "skipped the last stack, which has no count: the text is cut short");
     stack_release(&counted.stack);
-    note_release(&counted.keys);
+    object_release(&counted.keys);
     return reader->error->failed ? -1 : 0;
 }
 

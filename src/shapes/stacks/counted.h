@@ -11,7 +11,7 @@ struct counted {
     uint32_t metric; /* NO_ID until it is chosen or needed */
     int64_t factor;  /* from a count to the metric's unit */
     uint32_t thread;
-    struct note keys;
+    struct object keys;
     size_t key_count;
     uint32_t histogram; /* the cell that buckets add to, or NO_ID */
     bool is_open;       /* for a dialect whose blocks have a first line: until the block ends */

@@ -1,23 +1,23 @@
 #include "base/escape.h"
 #include "base/number.h"
-#include "formats/folded/meta.h"
+#include "formats/folded/metadata.h"
 #include "parse/json_stream.h"
 
 /* key=value words as the object that they stand for. A value is a number if JSON would say so. */
-static const struct json *parse_words(struct meta_reader *meta, struct text words)
+static const struct json *parse_words(struct metadata_reader *state, struct text words)
 {
     for (struct text value; (value = text_take_word(&words)).size;) {
-        struct buffer *out = note_key(&meta->note, text_take_until(&value, '='));
-        if (json_is(json_parse(&meta->document, value), JSON_NUMBER))
+        struct buffer *out = object_key(&state->metadata, text_take_until(&value, '='));
+        if (json_is(json_parse(&state->document, value), JSON_NUMBER))
             buffer_add(out, value);
         else
             escape_json(out, value);
     }
-    return json_parse(&meta->document, note_finish(&meta->note));
+    return json_parse(&state->document, object_finish(&state->metadata));
 }
 
 /* The same stack, with each frame's file, line, module and kind. */
-static uint32_t with_details(struct meta_reader *meta, struct reader *reader, uint32_t node,
+static uint32_t with_details(struct metadata_reader *state, struct reader *reader, uint32_t node,
                              const struct json *details)
 {
     struct profile *profile = reader->profile;
@@ -27,12 +27,12 @@ static uint32_t with_details(struct meta_reader *meta, struct reader *reader, ui
         reader_lose(reader, "skipped prof.frames, which does not have one item for each frame");
         return node;
     }
-    meta->frames.count = 0;
+    state->frames.count = 0;
     for (; node != ROOT_NODE; node = profile->nodes.at[node].parent)
-        ARRAY_PUSH(meta->frames, profile->nodes.at[node].frame);
+        ARRAY_PUSH(state->frames, profile->nodes.at[node].frame);
     JSON_FOR_EACH (detail, details) {
         struct frame_texts frame = {
-            .name = profile_frame_name(profile, meta->frames.at[--meta->frames.count]),
+            .name = profile_frame_name(profile, state->frames.at[--state->frames.count]),
             .file = json_text(json_get(detail, "file")),
             .module = json_text(json_get(detail, "module")),
             .line = json_integer(json_get(detail, "line"), 0),
@@ -60,14 +60,14 @@ static void add_count(struct profile *profile, uint32_t cell, const char *name,
 }
 
 /* The members that are the user's own. */
-static struct text own_members(struct note *note, const struct json *object)
+static struct text own_members(struct object *metadata, const struct json *object)
 {
     int64_t count;
     JSON_FOR_EACH (member, object)
         if (!text_starts(member->key, "prof.") &&
             !(text_is(member->key, "calls") && is_count(member, &count)))
-            json_format(note_key(note, member->key), member);
-    return note_finish(note);
+            json_format(object_key(metadata, member->key), member);
+    return object_finish(metadata);
 }
 
 /* One line's weight, as it is shared out among its entries. */
@@ -77,12 +77,12 @@ struct share {
     int64_t rest;
 };
 
-static void add_origin(struct share *share, uint32_t note, const struct json *origin)
+static void add_origin(struct share *share, uint32_t metadata, const struct json *origin)
 {
     struct profile *profile = share->reader->profile;
     struct cell cell = {
         .node = share->node,
-        .note = note,
+        .metadata = metadata,
         .origin = profile_string(profile, json_text(json_get(origin, "input"))),
         .position = (uint64_t)MAX(json_integer(json_get(origin, "at"), 0), 0),
         .count = (uint64_t)MAX(json_integer(json_get(origin, "count"), 1), 1),
@@ -104,7 +104,8 @@ static void add_origin(struct share *share, uint32_t note, const struct json *or
     profile_add(profile, profile_intern_cell(profile, cell), profile->metric, weight, NO_TIME);
 }
 
-static void add_entries(struct meta_reader *meta, struct share *share, const struct json *object)
+static void add_entries(struct metadata_reader *state, struct share *share,
+                        const struct json *object)
 {
     struct reader *reader = share->reader;
     struct profile *profile = reader->profile;
@@ -113,18 +114,18 @@ static void add_entries(struct meta_reader *meta, struct share *share, const str
         if (!json_is(data, JSON_OBJECT) || !data->count)
             continue;
         JSON_FOR_EACH (member, data)
-            json_format(note_key(&meta->note, member->key), member);
-        uint32_t note = profile_string(profile, note_finish(&meta->note));
+            json_format(object_key(&state->metadata, member->key), member);
+        uint32_t metadata = profile_string(profile, object_finish(&state->metadata));
         JSON_FOR_EACH (origin, json_get(entry, "origins"))
-            add_origin(share, note, origin);
+            add_origin(share, metadata, origin);
     }
     int64_t left_out = json_integer(json_get(object, "prof.left_out"), 0);
     if (left_out > 0) {
         struct cell cell = {.node = share->node, .count = (uint64_t)left_out};
-        cell.note = profile_string(profile, TEXT(LEFT_OUT_NOTE));
+        cell.metadata = profile_string(profile, TEXT(LEFT_OUT_METADATA));
         profile_intern_cell(profile, cell);
     }
-    struct text own = own_members(&meta->note, object);
+    struct text own = own_members(&state->metadata, object);
     const struct json *origin = json_get(object, "prof.origin");
     if (own.size && origin) {
         add_origin(share, profile_string(profile, own), origin);
@@ -135,17 +136,17 @@ static void add_entries(struct meta_reader *meta, struct share *share, const str
     }
 }
 
-uint32_t meta_read(struct meta_reader *meta, struct reader *reader, uint32_t node,
-                   const struct folded_line *line)
+uint32_t metadata_read(struct metadata_reader *state, struct reader *reader, uint32_t node,
+                       const struct folded_line *line)
 {
     struct profile *profile = reader->profile;
-    const struct json *object = line->object ? line->object : parse_words(meta, line->words);
-    struct share share = {reader, with_details(meta, reader, node, json_get(object, "prof.frames")),
-                          0};
+    const struct json *object = line->object ? line->object : parse_words(state, line->words);
+    struct share share = {reader,
+                          with_details(state, reader, node, json_get(object, "prof.frames")), 0};
     if (folded_parse_weight(reader, profile->metric, line->weight, &share.rest) != 0)
         return share.node;
-    if (reader_wants_notes(reader))
-        add_entries(meta, &share, object);
+    if (reader_wants_metadata(reader))
+        add_entries(state, &share, object);
     uint32_t cell = profile_cell(profile, share.node, NO_THREAD);
     profile_add(profile, cell, profile->metric, share.rest, NO_TIME);
     add_count(profile, cell, "calls", json_get(object, "calls"));
@@ -153,9 +154,9 @@ uint32_t meta_read(struct meta_reader *meta, struct reader *reader, uint32_t nod
     return share.node;
 }
 
-void meta_reader_release(struct meta_reader *meta)
+void metadata_reader_release(struct metadata_reader *state)
 {
-    note_release(&meta->note);
-    json_document_release(&meta->document);
-    ARRAY_RELEASE(meta->frames);
+    object_release(&state->metadata);
+    json_document_release(&state->document);
+    ARRAY_RELEASE(state->frames);
 }
