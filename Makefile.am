@@ -35,10 +35,14 @@ libprof_a_SOURCES = \
 	src/base/object.h \
 	src/base/output.c \
 	src/base/output.h \
+	src/base/path.c \
+	src/base/path.h \
 	src/base/pool.c \
 	src/base/pool.h \
 	src/base/real.c \
 	src/base/real.h \
+	src/base/regex.c \
+	src/base/regex.h \
 	src/base/scan.c \
 	src/base/scan.h \
 	src/base/scan_block.c \
@@ -266,21 +270,30 @@ libprof_a_SOURCES = \
 	src/load/detect.h \
 	src/load/load.c \
 	src/load/load.h \
+	src/model/captions.c \
+	src/model/captions.h \
+	src/model/carry.c \
+	src/model/carry.h \
 	src/model/copy.c \
 	src/model/copy.h \
 	src/model/entries.c \
 	src/model/entries.h \
 	src/model/frame.c \
 	src/model/frame.h \
+	src/model/locations.c \
 	src/model/metric.c \
 	src/model/profile.c \
 	src/model/profile.h \
+	src/model/ranking.c \
+	src/model/ranking.h \
 	src/model/timeline.c \
 	src/model/timeline.h \
 	src/model/tree.c \
 	src/model/tree.h \
 	src/model/unit.c \
 	src/model/unit.h \
+	src/model/weights.c \
+	src/model/weights.h \
 	src/parse/csv.c \
 	src/parse/csv.h \
 	src/parse/cursor.h \
@@ -303,6 +316,7 @@ libprof_a_SOURCES = \
 	src/reader/held.h \
 	src/reader/parts.c \
 	src/reader/parts.h \
+	src/reader/probe.h \
 	src/reader/reader.c \
 	src/reader/reader.h \
 	src/render/attributes.c \
@@ -362,6 +376,8 @@ libprof_a_SOURCES = \
 	src/shapes/perf/names.h \
 	src/shapes/sampled.c \
 	src/shapes/sampled.h \
+	src/shapes/script.c \
+	src/shapes/script.h \
 	src/shapes/sheet.c \
 	src/shapes/sheet.h \
 	src/shapes/slices/floating.c \
@@ -376,8 +392,13 @@ libprof_a_SOURCES = \
 	src/shapes/stacks/counted.h \
 	src/shapes/stacks/stack.c \
 	src/shapes/stacks/stack.h \
+	src/shapes/stored.h \
+	src/shapes/stored_frames.c \
+	src/shapes/stored_meanings.c \
 	src/shapes/v8_nodes.c \
 	src/shapes/v8_nodes.h \
+	src/shapes/waiting.c \
+	src/shapes/waiting.h \
 	src/symbols/debug_info.c \
 	src/symbols/debug_info.h \
 	src/symbols/elf_file.c \
@@ -410,6 +431,8 @@ libprof_a_SOURCES = \
 	src/transform/merge.h \
 	src/transform/pattern.c \
 	src/transform/pattern.h \
+	src/transform/rename.c \
+	src/transform/rename.h \
 	src/transform/reshape.c \
 	src/transform/reshape.h \
 	src/transform/samples.c \

@@ -36,6 +36,7 @@ AC_DEFUN([PROF_OPTIONAL], [
 
 PROF_REQUIRE([YAJL], [yajl >= 2.1], [libyajl-dev])
 PROF_REQUIRE([ZLIB], [zlib], [zlib1g-dev])
+PROF_REQUIRE([TRE], [tre], [libtre-dev])
 PROF_REQUIRE([XML], [libxml-2.0], [libxml2-dev])
 dnl xxHash is compiled in from its header, so there is nothing to link.
 PKG_CHECK_MODULES([XXHASH], [libxxhash >= 0.8],
@@ -43,6 +44,8 @@ PKG_CHECK_MODULES([XXHASH], [libxxhash >= 0.8],
 
 PROF_OPTIONAL([ZSTD], [zstd], [libzstd-dev], [zstd input],
     [PKG_CHECK_MODULES([ZSTD], [libzstd >= 1.4], [found=yes], [:])])
+PROF_OPTIONAL([LZMA], [lzma], [liblzma-dev], [symbols in MiniDebugInfo],
+    [PKG_CHECK_MODULES([LZMA], [liblzma], [found=yes], [:])])
 PROF_OPTIONAL([MINIZIP], [minizip], [libminizip-dev], [zip input],
     [PKG_CHECK_MODULES([MINIZIP], [minizip], [found=yes], [:])])
 PROF_OPTIONAL([ELFUTILS], [elfutils], [libdw-dev], [symbols and unwinding for perf.data],

@@ -3,7 +3,17 @@
 set -eEu -o pipefail
 trap 'echo "${BASH_SOURCE[0]##*/}:$LINENO: failed: $BASH_COMMAND" >&2' ERR
 
+# A failure fails the test even where the shell drops its status, as it does in "$(prof ...)".
 prof() {
+    local status=0
+    "$PROF" "$@" || status=$?
+    # 141 is the end of a program whose reader has closed the pipe, as head does.
+    [ "$status" = 0 ] || [ "$status" = 141 ] || echo "prof $*: exit $status" >>"$FAILURES"
+    return "$status"
+}
+
+# For a run that may fail; the test must look at its status.
+try_prof() {
     "$PROF" "$@"
 }
 
@@ -49,7 +59,7 @@ prints() {
 refuses() {
     local pattern=$1 status=0
     shift
-    prof "$@" >actual.out 2>actual.err || status=$?
+    try_prof "$@" >actual.out 2>actual.err || status=$?
     [ "$status" = 2 ] || fail "prof $*: expected exit 2, got $status: $(cat actual.err)"
     [ ! -s actual.out ] || fail "prof $*: refused, but wrote output"
     has "$(cat actual.err)" "$pattern"

@@ -43,6 +43,13 @@ static inline struct index_probe index_probe(struct index *index, uint64_t hash)
     return (struct index_probe){index, (uint32_t)hash & index->mask, (uint32_t)hash};
 }
 
+/* A probe that only looks, in an index that is not empty. Do not insert through it. */
+static inline struct index_probe index_look(const struct index *index, uint64_t hash)
+{
+    return (struct index_probe){(struct index *)index, (uint32_t)hash & index->mask,
+                                (uint32_t)hash};
+}
+
 static inline bool index_next(struct index_probe *probe, uint32_t *id)
 {
     for (;;) {

@@ -61,7 +61,8 @@ static int diff(struct run *run)
     if (run_open_output(run, format) != 0)
         return -1;
 
-    unsigned keep = format ? run_keep_for(run, format) & (KEEP_SOURCE | KEEP_METADATA) : 0;
+    unsigned keep = format ? run_keep_for(run, format) & ~(unsigned)(KEEP_THREADS | KEEP_ORDER) : 0;
+    keep |= !format || options->fail_over >= 0 ? KEEP_SOURCE : 0;
     struct compare_options how = {
         .normalize = options->normalize,
         .identity.strip_hex = options->strip_hex,

@@ -8,7 +8,8 @@ static int describe(struct run *run)
     if (!form || run_open_output(run, NULL) != 0)
         return -1;
     struct profile profile;
-    int status = inputs_load(run, KEEP_THREADS | KEEP_METADATA | KEEP_METRICS, &profile);
+    int status =
+        inputs_load(run, KEEP_SOURCE | KEEP_THREADS | KEEP_METADATA | KEEP_METRICS, &profile);
     if (status == 0)
         status = run_tell_warnings(run);
     if (status == 0) {

@@ -6,8 +6,7 @@ static int report(struct run *run, struct patterns *chosen, const char *form)
 {
     struct profile profile;
     struct report_style style = run_report_style(run, form);
-    int status =
-        inputs_load(run, KEEP_METRICS | (style.form == FORM_JSON ? KEEP_SOURCE : 0), &profile);
+    int status = inputs_load(run, KEEP_METRICS | KEEP_SOURCE, &profile);
     if (status == 0)
         status = run_tell_warnings(run);
     if (status == 0) {

@@ -124,7 +124,8 @@ struct report_rows run_report_rows(const struct run *run, const struct report_st
 
 unsigned run_keep_for(const struct run *run, const struct format *format)
 {
-    unsigned keep = format->keep | (run->options.meta ? KEEP_SOURCE | KEEP_METADATA : 0);
+    unsigned keep =
+        format->keep | (run->options.meta ? KEEP_SOURCE | KEEP_LINES | KEEP_METADATA : 0);
     return keep ? keep | KEEP_METRICS : 0;
 }
 

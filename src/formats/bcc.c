@@ -15,6 +15,7 @@
  * frames, if -d asked for it. stackcount indents by less, and names a process as "tar [15069]".
  */
 #include "base/number.h"
+#include "formats/format.h"
 #include "shapes/stacks/counted.h"
 
 /* With -v an address comes first. libbpf-tools puts "#3" before that, and "(libc.so.6+0x1f)" last.

@@ -15,6 +15,8 @@
  */
 #include "shapes/stacks/counted.h"
 
+#include "formats/format.h"
+
 #define LONGEST_PREAMBLE ((size_t)16 << 20)
 
 /* "read+17", or in perf's manner "7f6a3d9ab24a read+17 (/lib/libc.so.6)"; "@file.c:12" may follow.

@@ -16,6 +16,8 @@
  */
 #include "shapes/stacks/counted.h"
 
+#include "formats/format.h"
+
 #define LEAST_FRAME_INDENT 8
 #define SHORT_KEY_COLUMNS 9 /* of a 32-bit number, such as a pid; a count takes 17 */
 #define PEEKED_BYTES 256

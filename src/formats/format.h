@@ -4,24 +4,8 @@
 
 #include "base/output.h"
 #include "input/archive.h"
+#include "reader/probe.h"
 #include "reader/reader.h"
-
-/* The start of an input, for a bid to look at. */
-struct probe {
-    struct text head;  /* 64 KiB or more, unless that is all */
-    struct text lines; /* the same without a last line that may go on */
-    bool is_whole;
-};
-
-/* The highest bid wins. When there is none, the bids are shown more, up to 16 MiB. */
-enum bid {
-    BID_NONE = 0,
-    BID_LOOSE = 10,   /* it would parse, as much else would */
-    BID_MORE = 20,    /* only more input can tell; not for a whole probe */
-    BID_LIKELY = 50,  /* it has the format's shape */
-    BID_STRONG = 70,  /* it has the shape, and words that only this producer writes */
-    BID_CERTAIN = 90, /* a magic number or a banner */
-};
 
 struct render_options;
 
@@ -46,6 +30,10 @@ struct format {
     bool (*claims_archive)(const struct archive *archive); /* for bundles of several files */
 
     bool takes_carriage_returns; /* alone, as line ends; for other formats such text is refused */
+
+    /* Its producers end every line, so a last line without an end was cut: it is skipped and told.
+     */
+    bool ends_every_line;
 
     /* In a zip that has members with this ending, the others are no profiles. */
     const char *member_ending;

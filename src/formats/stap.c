@@ -11,6 +11,8 @@
  */
 #include "shapes/stacks/counted.h"
 
+#include "formats/format.h"
+
 static uint32_t parse_frame(struct stack *stack, struct text line)
 {
     struct frame_texts frame = {0};

@@ -12,6 +12,7 @@
  */
 #include "base/number.h"
 #include "base/time_units.h"
+#include "formats/format.h"
 #include "shapes/native.h"
 #include "shapes/outline.h"
 #include "shapes/sheet.h"

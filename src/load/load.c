@@ -4,6 +4,7 @@
 #include "input/file.h"
 #include "input/unpack.h"
 #include "load/detect.h"
+#include "shapes/stored.h"
 #include "transform/merge.h"
 
 #include <stdio.h>
@@ -50,6 +51,17 @@ static int conclude(const struct loader *loader, struct reader *reader, int stat
         profile->metric = profile_find_metric(profile, TEXT("time"));
     if (profile->metric == NO_ID)
         profile->metric = 0;
+
+    /* TEMPORARY, until every reader states its metrics' roles. */
+    bool has_roles = loader->format->write;
+    for (size_t i = 0; i < profile->metrics.count; i++)
+        has_roles |=
+            profile->metrics.at[i].role != ROLE_WEIGHT || profile->metrics.at[i].is_sampled;
+    if (!has_roles ||
+        (loader->format == format_named("chrome-trace") &&
+         profile_find_role(profile, ROLE_SAMPLES) == NO_ID &&
+         profile_find_role(profile, ROLE_CALLS) == NO_ID && profile->metrics.count > 1))
+        stored_assume_meanings(profile);
 
     const char *name = loader->options->metric;
     uint32_t chosen = name ? profile_match_metric(profile, text_of(name)) : NO_ID;

@@ -47,7 +47,8 @@ static void add_cell(struct entries *entries, const struct profile *profile,
     int64_t weight = metric_weight(&profile->metrics.at[profile->metric], annotated.cell);
     ARRAY_LAST(entries->origins).count += cell->count;
     ARRAY_LAST(entries->origins).weight += weight;
-    entry->magnitude += number_magnitude(weight);
+    uint64_t with_callees = (uint64_t)weights_get(&profile->slice_totals, annotated.cell);
+    entry->magnitude += MAX(number_magnitude(weight), with_callees);
     if (profile->baseline != NO_ID)
         entry->magnitude += number_magnitude(
             metric_weight(&profile->metrics.at[profile->baseline], annotated.cell));

@@ -14,7 +14,7 @@ struct origin {
 struct entry {
     uint32_t block, metadata;
     size_t first_origin, origin_count;
-    uint64_t magnitude; /* of its weight, with the old side's in a diff */
+    uint64_t magnitude; /* of its weight with callees, and with the old side's in a diff */
 };
 
 struct entries {

@@ -34,8 +34,38 @@ uint32_t profile_metric(struct profile *profile, struct text name, enum unit uni
         error_set(&profile->fault, "there are more metrics than the limit of %d", MAX_METRICS);
         return 0;
     }
-    ARRAY_PUSH(profile->metrics, (struct metric){.name = string, .unit = unit});
+    ARRAY_PUSH(profile->metrics,
+               (struct metric){.name = string, .unit = unit, .samples = NO_ID, .waiting = NO_ID});
     return (uint32_t)profile->metrics.count - 1;
+}
+
+uint32_t profile_samples_metric(struct profile *profile, struct text name)
+{
+    uint32_t metric = profile_metric(profile, name, UNIT_COUNT);
+    profile->metrics.at[metric].role = ROLE_SAMPLES;
+    profile_mark_sampled(profile, metric, metric);
+    return metric;
+}
+
+uint32_t profile_calls_metric(struct profile *profile)
+{
+    uint32_t metric = profile_metric(profile, TEXT("calls"), UNIT_COUNT);
+    profile->metrics.at[metric].role = ROLE_CALLS;
+    return metric;
+}
+
+void profile_mark_sampled(struct profile *profile, uint32_t metric, uint32_t samples)
+{
+    profile->metrics.at[metric].is_sampled = true;
+    profile->metrics.at[metric].samples = samples;
+}
+
+uint32_t profile_find_role(const struct profile *profile, enum metric_role role)
+{
+    for (uint32_t i = 0; i < profile->metrics.count; i++)
+        if (profile->metrics.at[i].role == role)
+            return i;
+    return NO_ID;
 }
 
 static uint32_t id_after_drop(uint32_t id, uint32_t dropped)
@@ -46,11 +76,24 @@ static uint32_t id_after_drop(uint32_t id, uint32_t dropped)
 void profile_drop_metric(struct profile *profile, uint32_t metric)
 {
     struct metric *dropped = &profile->metrics.at[metric];
-    ARRAY_RELEASE(dropped->weights);
+    weights_release(&dropped->weights);
     memmove(dropped, dropped + 1, (--profile->metrics.count - metric) * sizeof *dropped);
     profile->metric = id_after_drop(profile->metric, metric);
     profile->baseline = id_after_drop(profile->baseline, metric);
+    for (size_t i = 0; i < profile->metrics.count; i++) {
+        struct metric *other = &profile->metrics.at[i];
+        other->samples = id_after_drop(other->samples, metric);
+        other->waiting = id_after_drop(other->waiting, metric);
+    }
     size_t kept = 0;
+    for (size_t i = 0; i < profile->slices.count; i++) {
+        struct slice slice = profile->slices.at[i];
+        slice.metric = id_after_drop(slice.metric, metric);
+        if (slice.metric != NO_ID)
+            profile->slices.at[kept++] = slice;
+    }
+    profile->slices.count = kept;
+    kept = 0;
     for (size_t i = 0; i < profile->moments.count; i++) {
         struct moment moment = profile->moments.at[i];
         moment.metric = id_after_drop(moment.metric, metric);
@@ -79,8 +122,8 @@ void profile_refine_metric(struct profile *profile, uint32_t metric, int decimal
         return;
     }
     column->magnitude *= (uint64_t)factor;
-    for (size_t i = 0; i < column->weights.count; i++)
-        column->weights.at[i] *= factor;
+    for (size_t i = 0; i < column->weights.values.count; i++)
+        column->weights.values.at[i] *= factor;
     for (size_t i = 0; i < profile->moments.count; i++)
         if (profile->moments.at[i].metric == metric)
             profile->moments.at[i].weight *= factor;
@@ -98,29 +141,24 @@ void profile_add(struct profile *profile, uint32_t cell, uint32_t metric, int64_
         return;
     }
     column->magnitude += number_magnitude(weight);
-    if (cell == column->weights.count)
-        ARRAY_PUSH(column->weights, 0);
-    ARRAY_EXTEND(column->weights, (size_t)cell + 1);
-    column->weights.at[cell] += weight;
+    weights_add(&column->weights, cell, weight);
     if (time_ns != NO_TIME && column->unit == UNIT_NANOSECONDS && !column->decimals && weight > 0)
         profile_cover(profile, number_add_clamped(time_ns, weight));
     if (profile->keep & KEEP_ORDER)
         ARRAY_PUSH(profile->moments, (struct moment){time_ns, weight, cell, metric});
 }
 
-bool profile_is_sampled(const struct profile *profile)
-{
-    uint32_t samples = profile_find_metric(profile, TEXT("samples"));
-    for (size_t i = 0; samples != NO_ID && i < profile->moments.count; i++)
-        if (profile->moments.at[i].metric == samples)
-            return profile->moments.at[i].time_ns != NO_TIME;
-    return false;
-}
-
 int64_t metric_total(const struct metric *metric)
 {
     int64_t total = 0;
-    for (size_t i = 0; i < metric->weights.count; i++)
-        total += metric->weights.at[i];
+    for (size_t i = 0; i < metric->weights.values.count; i++)
+        total += metric->weights.values.at[i];
     return total;
+}
+
+const char *metric_role_name(enum metric_role role)
+{
+    static const char *const names[] = {
+        [ROLE_WEIGHT] = "weight", [ROLE_SAMPLES] = "samples", [ROLE_CALLS] = "calls"};
+    return names[role];
 }

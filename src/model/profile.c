@@ -13,6 +13,7 @@ void profile_init(struct profile *profile, unsigned keep)
 {
     *profile = (struct profile){
         .keep = keep, .metric = NO_ID, .baseline = NO_ID, .start_ns = NO_TIME, .end_ns = NO_TIME};
+    ARRAY_PUSH(profile->modules, (struct module){0});
     ARRAY_PUSH(profile->nodes, (struct node){ROOT_NODE, NO_ID, 0, NO_ID, NO_ID});
     ARRAY_PUSH(profile->threads, (struct thread){.pid = UNKNOWN_PID, .tid = UNKNOWN_PID});
 }
@@ -20,16 +21,25 @@ void profile_init(struct profile *profile, unsigned keep)
 void profile_release(struct profile *profile)
 {
     for (size_t i = 0; i < profile->metrics.count; i++)
-        ARRAY_RELEASE(profile->metrics.at[i].weights);
+        weights_release(&profile->metrics.at[i].weights);
     pool_release(&profile->strings);
+    ARRAY_RELEASE(profile->functions);
+    ARRAY_RELEASE(profile->modules);
     ARRAY_RELEASE(profile->frames);
     ARRAY_RELEASE(profile->nodes);
     ARRAY_RELEASE(profile->threads);
     ARRAY_RELEASE(profile->cells);
     ARRAY_RELEASE(profile->metrics);
     ARRAY_RELEASE(profile->moments);
+    ARRAY_RELEASE(profile->slices);
+    weights_release(&profile->slice_totals);
     ARRAY_RELEASE(profile->pauses);
     ARRAY_RELEASE(profile->facts);
+    ARRAY_RELEASE(profile->label_units);
+    ARRAY_RELEASE(profile->first_functions);
+    ARRAY_RELEASE(profile->first_frames);
+    index_release(&profile->function_index);
+    index_release(&profile->module_index);
     index_release(&profile->frame_index);
     index_release(&profile->node_index);
     index_release(&profile->thread_index);
@@ -48,45 +58,6 @@ uint32_t profile_string(struct profile *profile, struct text text)
         text = buffer_text(&profile->scratch);
     }
     return pool_intern(&profile->strings, text);
-}
-
-uint32_t profile_intern_frame(struct profile *profile, struct frame frame)
-{
-    struct text name = profile_text(profile, frame.name);
-    if (name.size > MAX_NAME_BYTES)
-        error_set(&profile->fault, "a name is longer than the limit of 1 MiB");
-    if (!(profile->keep & KEEP_SOURCE))
-        frame = (struct frame){.name = frame.name};
-    enum frame_kind marked = frame_kind_of_suffix(name);
-    if (marked != FRAME_UNKNOWN)
-        frame.kind = marked;
-
-    uint64_t place = hash_number(pair_key(frame.file, frame.line)) + frame.kind;
-    struct index_probe probe =
-        index_probe(&profile->frame_index, hash_number(pair_key(frame.name, frame.module) ^ place));
-    for (uint32_t id; index_next(&probe, &id);)
-        if (memcmp(&profile->frames.at[id], &frame, sizeof frame) == 0)
-            return id;
-    index_insert(&probe, profile->frames.count);
-    ARRAY_PUSH(profile->frames, frame);
-    return (uint32_t)profile->frames.count - 1;
-}
-
-uint32_t profile_frame(struct profile *profile, const struct frame_texts *texts)
-{
-    struct frame frame = {.name = profile_string(profile, texts->name)};
-    if (profile->keep & KEEP_SOURCE) {
-        frame.file = profile_string(profile, texts->file);
-        frame.module = profile_string(profile, texts->module);
-        frame.line = texts->line > 0 && texts->line <= UINT32_MAX ? (uint32_t)texts->line : 0;
-        frame.kind = texts->kind;
-    }
-    return profile_intern_frame(profile, frame);
-}
-
-uint32_t profile_named_frame(struct profile *profile, struct text name)
-{
-    return profile_intern_frame(profile, (struct frame){.name = profile_string(profile, name)});
 }
 
 bool profile_check_depth(struct profile *profile, size_t depth)
@@ -247,6 +218,17 @@ void profile_cover(struct profile *profile, int64_t time_ns)
     profile->end_ns = MAX(profile->end_ns, time_ns);
 }
 
+void profile_add_slice(struct profile *profile, struct slice slice)
+{
+    if (slice.start_ns == NO_TIME || slice.end_ns < slice.start_ns)
+        return;
+    if (profile->keep & KEEP_ORDER)
+        ARRAY_PUSH(profile->slices, slice);
+    if (profile->cells.at[slice.cell].metadata)
+        weights_add_clamped(&profile->slice_totals, slice.cell,
+                            number_subtract_clamped(slice.end_ns, slice.start_ns));
+}
+
 void profile_add_pause(struct profile *profile, uint32_t thread, int64_t start_ns, int64_t end_ns,
                        struct text reason)
 {
@@ -264,6 +246,17 @@ void profile_add_fact(struct profile *profile, struct text key, struct text valu
         if (profile->facts.at[i].key == key_string)
             return;
     ARRAY_PUSH(profile->facts, (struct fact){key_string, profile_string(profile, value)});
+}
+
+void profile_add_label_unit(struct profile *profile, struct text key, struct text unit)
+{
+    struct fact pair = {profile_string(profile, key), 0};
+    pair.value = profile_string(profile, unit);
+    for (size_t i = 0; i < profile->label_units.count; i++)
+        if (memcmp(&profile->label_units.at[i], &pair, sizeof pair) == 0)
+            return;
+    if (profile->label_units.count < MAX_FACTS)
+        ARRAY_PUSH(profile->label_units, pair);
 }
 
 void profile_format_facts(const struct profile *profile, struct buffer *out)

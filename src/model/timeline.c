@@ -52,7 +52,6 @@ void timeline_init(struct timeline *timeline, const struct profile *profile, uin
         (struct timeline){.has_clock = column->unit == UNIT_NANOSECONDS && !column->decimals};
     bool all_stamped = gather(timeline, profile, metric);
     timeline->has_clock &= all_stamped;
-    bool is_sampled = profile_is_sampled(profile);
 
     for (size_t i = 0; i < timeline->lanes.count; i++) {
         struct lane *lane = &timeline->lanes.at[i];
@@ -64,7 +63,8 @@ void timeline_init(struct timeline *timeline, const struct profile *profile, uin
             int64_t start = end;
             if (timeline->has_clock) {
                 start = MAX(end, number_subtract_clamped(spans[j].start, profile->start_ns));
-                if (j && is_sampled && start - end < spans[j - 1].weight - spans[j - 1].weight / 2)
+                if (j && column->is_sampled &&
+                    start - end < spans[j - 1].weight - spans[j - 1].weight / 2)
                     start = end;
             }
             spans[j].start = start;

@@ -1,69 +1,5 @@
 #include "model/tree.h"
 
-struct frame_order {
-    const struct profile *profile;
-    const struct text *names;
-};
-
-static struct text name_of(const struct frame_order *order, uint32_t frame)
-{
-    return order->names ? order->names[frame] : profile_frame_name(order->profile, frame);
-}
-
-/* What is known comes before what is not, so that a block shows the frame that says the most. */
-static int compare_known_first(const struct profile *profile, uint32_t a, uint32_t b)
-{
-    return a && b ? profile_compare_strings(profile, a, b) : !a - !b;
-}
-
-static int compare_frames(const void *left, const void *right, void *context)
-{
-    const struct frame_order *by = context;
-    uint32_t first = *(const uint32_t *)left;
-    uint32_t second = *(const uint32_t *)right;
-    const struct frame *a = &by->profile->frames.at[first];
-    const struct frame *b = &by->profile->frames.at[second];
-    int order = text_compare(name_of(by, first), name_of(by, second));
-    if (!order)
-        order = compare_known_first(by->profile, a->module, b->module);
-    if (!order)
-        order = compare_known_first(by->profile, a->file, b->file);
-    if (!order)
-        order = COMPARE(a->line - 1, b->line - 1);
-    if (!order)
-        order = COMPARE((unsigned)a->kind - 1, (unsigned)b->kind - 1);
-    return order ? order : compare_known_first(by->profile, a->name, b->name);
-}
-
-void ranking_init(struct ranking *ranking, const struct profile *profile, const struct text *names)
-{
-    size_t count = profile->frames.count;
-    *ranking = (struct ranking){
-        .rank = memory_new(count, sizeof(uint32_t)),
-        .frame = memory_new(count, sizeof(uint32_t)),
-        .detail = memory_new(count, sizeof(uint32_t)),
-    };
-    struct frame_order order = {profile, names};
-    uint32_t *sorted = ranking->frame;
-    for (uint32_t i = 0; i < count; i++)
-        sorted[i] = i;
-    memory_sort(sorted, count, sizeof *sorted, compare_frames, &order);
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t frame = sorted[i];
-        if (!i || !text_equal(name_of(&order, frame), name_of(&order, sorted[ranking->count - 1])))
-            sorted[ranking->count++] = frame;
-        ranking->rank[frame] = (uint32_t)ranking->count - 1;
-        ranking->detail[frame] = i;
-    }
-}
-
-void ranking_release(struct ranking *ranking)
-{
-    free(ranking->rank);
-    free(ranking->frame);
-    free(ranking->detail);
-}
-
 struct links {
     uint32_t child, sibling; /* 0 for none, as the root is neither */
 };
@@ -170,10 +106,23 @@ int64_t *tree_self_weights(const struct tree *tree, const struct profile *profil
     int64_t *weights = memory_new(tree->blocks.count, sizeof *weights);
     if (metric == NO_ID)
         return weights;
-    const struct metric *column = &profile->metrics.at[metric];
-    for (size_t cell = 0; cell < column->weights.count; cell++)
-        weights[tree->block_of_node[profile->cells.at[cell].node]] += column->weights.at[cell];
+    const struct weights *column = &profile->metrics.at[metric].weights;
+    for (size_t i = 0; i < column->values.count; i++)
+        weights[tree->block_of_node[profile->cells.at[weights_cell(column, i)].node]] +=
+            column->values.at[i];
     return weights;
+}
+
+bool *tree_find_single_lines(const struct tree *tree, const struct profile *profile)
+{
+    bool *is_single = memset(memory_new(tree->blocks.count, 1), true, tree->blocks.count);
+    for (size_t node = 1; node < profile->nodes.count; node++) {
+        uint32_t block = tree->block_of_node[node];
+        if (block != NO_ID)
+            is_single[block] &= profile_same_line(profile, profile->nodes.at[node].frame,
+                                                  tree->blocks.at[block].frame);
+    }
+    return is_single;
 }
 
 void tree_accumulate(const struct tree *tree, int64_t *weights)

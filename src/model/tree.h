@@ -6,19 +6,7 @@
 #ifndef PROF_TREE_H
 #define PROF_TREE_H
 
-#include "model/profile.h"
-
-/* Frames in some order. Equal ones share a rank, and ranks count up from 0. */
-struct ranking {
-    uint32_t *rank;   /* by frame */
-    uint32_t *frame;  /* by rank: the frame that stands for it */
-    uint32_t *detail; /* by frame: its place in the order of name, module, file, line and kind */
-    size_t count;
-};
-
-/* By name, bytewise. `names` is by frame, or NULL for the frames' own names. */
-void ranking_init(struct ranking *ranking, const struct profile *profile, const struct text *names);
-void ranking_release(struct ranking *ranking);
+#include "model/ranking.h"
 
 struct block {
     uint32_t parent;
@@ -39,6 +27,9 @@ void tree_release(struct tree *tree);
 
 /* A metric by block, over all threads. The caller frees the array. */
 int64_t *tree_self_weights(const struct tree *tree, const struct profile *profile, uint32_t metric);
+
+/* By block: whether all that it merges is on one line of one file. The caller frees the array. */
+bool *tree_find_single_lines(const struct tree *tree, const struct profile *profile);
 
 /* Turns self weights into totals. */
 void tree_accumulate(const struct tree *tree, int64_t *weights);

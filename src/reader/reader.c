@@ -60,6 +60,15 @@ void reader_lose(struct reader *reader, const char *format, ...)
     va_end(arguments);
 }
 
+void reader_check_version(struct reader *reader, const char *what, int64_t version, int64_t newest)
+{
+    if (version > newest)
+        reader_warn(reader,
+                    "this is version %" PRId64 " of %s, and prof knows it up to %" PRId64
+                    "; check the result against the producer's own tool",
+                    version, what, newest);
+}
+
 uint32_t reader_cell(struct reader *reader, uint32_t node, uint32_t thread, struct text metadata,
                      uint64_t position)
 {

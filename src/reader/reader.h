@@ -48,6 +48,9 @@ void reader_warn(struct reader *reader, const char *format, ...) PRINTF_LIKE(2, 
 /* The same for data that is skipped or cut short, which --strict refuses. */
 void reader_lose(struct reader *reader, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* Warns if the input's version of a format, such as "JFR", is later than the reader knows. */
+void reader_check_version(struct reader *reader, const char *what, int64_t version, int64_t newest);
+
 /* Whether metadata is worth building. */
 static inline bool reader_wants_metadata(const struct reader *reader)
 {

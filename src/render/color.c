@@ -50,15 +50,14 @@ static double scatter(struct text text)
 }
 
 /* The module, or failing that the file, or the name's package or first word. */
-static struct text family_of(const struct profile *profile, const struct frame *frame,
-                             struct text name)
+static struct text family_of(const struct profile *profile, uint32_t frame, struct text name)
 {
-    struct text module = text_basename(profile_text(profile, frame->module));
+    struct text module = text_basename(profile_module_path(profile, frame));
     /* Versions and process ids are left out, so that a module keeps its colour. */
     if (module.size && !text_starts(module, "perf-") && !text_starts(module, "jitted-"))
         return text_head(module, MIN(text_find(module, ".so"), text_find_byte(module, '-')));
-    if (frame->file)
-        return text_basename(profile_text(profile, frame->file));
+    if (profile_line_file(profile, frame))
+        return text_basename(profile_text(profile, profile_line_file(profile, frame)));
     size_t package = text_find_last(text_head(name, text_find_byte(name, ' ')), "/");
     return text_head(name, package != NOT_FOUND ? package : text_span(name, is_word_character));
 }
@@ -66,12 +65,13 @@ static struct text family_of(const struct profile *profile, const struct frame *
 uint32_t color_by_kind(const struct profile *profile, uint32_t frame)
 {
     const struct frame *about = &profile->frames.at[frame];
-    struct text name = frame_bare_name(profile_text(profile, about->name));
+    struct text name = frame_bare_name(profile_frame_name(profile, frame));
     struct tint tint = kinds[about->kind].tint;
-    bool is_placeholder = (text_first(name) == '[' && text_last(name) == ']') ||
-                          (text_first(name) == '(' && text_last(name) == ')' && !about->file) ||
-                          text_is(name, "-") || text_is(name, "--");
-    tint.hue += tint.hue_spread * scatter(family_of(profile, about, name)) + 22 * scatter(name);
+    bool is_placeholder =
+        (text_first(name) == '[' && text_last(name) == ']') ||
+        (text_first(name) == '(' && text_last(name) == ')' && !profile_line_file(profile, frame)) ||
+        text_is(name, "-") || text_is(name, "--");
+    tint.hue += tint.hue_spread * scatter(family_of(profile, frame, name)) + 22 * scatter(name);
     tint.lightness +=
         0.06 * scatter(text_after(name, 1)) + 0.025 * sin(tint.hue * M_PI / 180) - 0.01;
     tint.chroma *= is_placeholder ? 0.2 : 1;

@@ -127,6 +127,15 @@ static void add_title(struct picture *picture, const struct box *box, struct tex
         number_format(out, box->total, picture->metric->decimals);
         buffer_add_byte(out, '"');
     }
+    if (picture->options->is_static && box->block) {
+        uint32_t frame = picture->scene->tree.blocks.at[box->block].frame;
+        struct text own_name = profile_frame_name(picture->scene->profile, frame);
+        if (!text_equal(own_name, name)) {
+            buffer_add_string(out, " data-name=\"");
+            escape_xml(out, own_name);
+            buffer_add_byte(out, '"');
+        }
+    }
     buffer_add_byte(out, '>');
     escape_xml(out, given.size ? given : buffer_text(&picture->words));
     buffer_add_string(out, "</title>");
@@ -140,7 +149,9 @@ static void add_frame(struct picture *picture, const struct box *box)
     const struct block *block = &scene->tree.blocks.at[box->block];
     struct text full_name =
         box->block ? profile_frame_name(scene->profile, block->frame) : TEXT("all");
-    struct text name = frame_bare_name(full_name);
+    struct text name = box->block
+                           ? frame_bare_name(scene->captions.at[scene->ranking.rank[block->frame]])
+                           : full_name;
     struct text pairs = attributes_of(&scene->attributes, full_name);
     double row_height = (double)options->frame_height;
     double x = SCENE_MARGIN + box->start * picture->graph_width;

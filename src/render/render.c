@@ -3,7 +3,6 @@
 #include "base/escape.h"
 #include "base/number.h"
 #include "base/utf8.h"
-#include "formats/svg/payload.h"
 #include "render/scene.h"
 
 #include <iconv.h>
@@ -69,10 +68,10 @@ static const char *choose_title(const struct profile *profile, const struct rend
                                 : "Flame Graph";
 }
 
-static int scene_init(struct scene *scene, struct writer *writer)
+static int scene_init(struct scene *scene, const struct rendering *rendering)
 {
-    const struct profile *profile = writer->profile;
-    const struct render_options *options = writer->render;
+    const struct profile *profile = rendering->profile;
+    const struct render_options *options = rendering->options;
     *scene = (struct scene){
         .profile = profile,
         .options = options,
@@ -82,7 +81,8 @@ static int scene_init(struct scene *scene, struct writer *writer)
                                        : "flame",
         .font_family = options->font_family ? options->font_family : DEFAULT_FONT,
     };
-    ranking_init(&scene->ranking, profile, NULL);
+    ranking_init(&scene->ranking, profile);
+    captions_init(&scene->captions, profile, &scene->ranking);
     tree_init(&scene->tree, profile, &scene->ranking, scene->ranking.rank);
     enum arrangement arrangement = options->flame_chart                     ? ARRANGE_BY_TIME
                                    : strcmp(scene->view, "left-heavy") == 0 ? ARRANGE_BY_WEIGHT
@@ -92,17 +92,18 @@ static int scene_init(struct scene *scene, struct writer *writer)
     placement_init(&scene->placement, profile, &scene->tree, arrangement, whole,
                    least_width(options));
     if (whole > 0 && whole < scene->placement.whole)
-        warnings_add(writer->warnings, false,
+        warnings_add(rendering->warnings, false,
                      "--total is less than the profile's total, and is ignored");
     if (options->attributes_path &&
-        attributes_read(&scene->attributes, options->attributes_path, writer->error) != 0)
+        attributes_read(&scene->attributes, options->attributes_path, rendering->error) != 0)
         return -1;
-    return palette_init(&scene->palette, profile, &scene->ranking, options, writer->error);
+    return palette_init(&scene->palette, profile, &scene->ranking, options, rendering->error);
 }
 
 static void scene_release(struct scene *scene)
 {
     ranking_release(&scene->ranking);
+    captions_release(&scene->captions);
     tree_release(&scene->tree);
     placement_release(&scene->placement);
     palette_release(&scene->palette);
@@ -137,12 +138,11 @@ static void reduce_to_ascii(struct buffer *out)
     *out = ascii;
 }
 
-int render_svg(struct writer *writer)
+int render_svg(struct buffer *out, const struct rendering *rendering)
 {
-    const struct render_options *options = writer->render;
-    struct buffer *out = &writer->output->pending;
+    const struct render_options *options = rendering->options;
     struct scene scene;
-    int status = scene_init(&scene, writer);
+    int status = scene_init(&scene, rendering);
     if (status == 0) {
         const char *encoding = options->encoding ? options->encoding : "UTF-8";
         buffer_printf(out, "<?xml version=\"1.0\" encoding=\"%s\"?>\n", encoding);
@@ -153,7 +153,7 @@ int render_svg(struct writer *writer)
             viewer_write(out, &scene);
         picture_write(out, &scene);
         if (!options->is_static)
-            payload_write(out, writer->profile, &scene.ranking, &scene.tree);
+            rendering->add_data(out, rendering->profile, &scene.ranking, &scene.tree);
         buffer_add_string(out, "</svg>\n");
         if (strcasecmp(encoding, "UTF-8") != 0)
             reduce_to_ascii(out);

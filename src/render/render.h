@@ -1,12 +1,24 @@
+/* Draws a profile as one standalone SVG: a static picture, the whole profile, and the viewer. */
 #ifndef PROF_RENDER_H
 #define PROF_RENDER_H
 
-#include "formats/format.h"
+#include "base/warnings.h"
+#include "model/tree.h"
+#include "render/options.h"
+
+struct rendering {
+    const struct profile *profile;
+    const struct render_options *options;
+    struct warnings *warnings;
+    struct error *error;
+    /* Appends the element that holds the profile. The tree is merged by the ranking's `rank`. */
+    void (*add_data)(struct buffer *out, const struct profile *profile,
+                     const struct ranking *ranking, const struct tree *tree);
+};
 
 /* Call it before reading, so that a mistake costs no wait. */
 int render_check_options(const struct render_options *options, struct error *error);
 
-/* One standalone SVG: a static picture, the whole profile, and the viewer. */
-int render_svg(struct writer *writer);
+int render_svg(struct buffer *out, const struct rendering *rendering);
 
 #endif

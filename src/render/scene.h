@@ -2,6 +2,7 @@
 #ifndef PROF_SCENE_H
 #define PROF_SCENE_H
 
+#include "model/captions.h"
 #include "render/attributes.h"
 #include "render/palette.h"
 #include "render/placement.h"
@@ -15,6 +16,7 @@ struct scene {
     const char *view;
     const char *font_family;
     struct ranking ranking;
+    struct captions captions;
     struct tree tree;
     struct placement placement;
     struct palette palette;

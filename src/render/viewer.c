@@ -33,6 +33,35 @@ static void add_colors(struct object *settings, const struct scene *scene)
     }
 }
 
+/* [its first frame, its caption] for each function that has a namesake. */
+static void add_namesakes(struct object *settings, const struct scene *scene)
+{
+    const struct ranking *ranking = &scene->ranking;
+    struct buffer *out = object_key(settings, TEXT("namesakes"));
+    size_t start = out->size;
+    for (size_t rank = 0; rank < ranking->count; rank++) {
+        uint32_t name = ranking_function(ranking, scene->profile, rank)->name;
+        if ((!rank || ranking_function(ranking, scene->profile, rank - 1)->name != name) &&
+            scene->captions.at[rank].size == profile_text(scene->profile, name).size)
+            continue;
+        buffer_printf(out, "%c[%u,", out->size == start ? '[' : ',',
+                      (unsigned)ranking->detail[ranking->frame[rank]]);
+        escape_json(out, scene->captions.at[rank]);
+        buffer_add_byte(out, ']');
+    }
+    buffer_add_string(out, out->size == start ? "[]" : "]");
+}
+
+static void add_roles(struct object *settings, const struct profile *profile)
+{
+    struct buffer *out = object_key(settings, TEXT("roles"));
+    for (size_t i = 0; i < profile->metrics.count; i++)
+        buffer_printf(out, "%c[\"%s\",%s]", i ? ',' : '[',
+                      metric_role_name(profile->metrics.at[i].role),
+                      profile->metrics.at[i].is_sampled ? "true" : "false");
+    buffer_add_byte(out, ']');
+}
+
 /* [name, title, href] for each line of --nameattr. */
 static void add_attributes(struct object *settings, const struct attributes *attributes)
 {
@@ -66,6 +95,8 @@ void viewer_write(struct buffer *out, struct scene *scene)
     add_real(&settings, "total", options->total);
     object_add_flag(&settings, "icicle", options->inverted);
     object_add_flag(&settings, "negate", options->negate);
+    add_namesakes(&settings, scene);
+    add_roles(&settings, scene->profile);
     add_colors(&settings, scene);
     add_attributes(&settings, &scene->attributes);
 

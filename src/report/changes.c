@@ -1,7 +1,6 @@
 #include "report/changes.h"
 
 #include "report/noise.h"
-#include "transform/compare.h"
 
 #include <math.h>
 
@@ -20,7 +19,9 @@ static void judge(struct changes *changes, struct change *change, const struct n
                                                estimate(change->new.self, new_samples.self));
     }
     double growth = (double)change->new.total - (double)change->old.total;
-    change->is_culprit = changes->fail_over >= 0 && !change->is_noise &&
+    bool is_group =
+        change->function != NO_ID && functions_is_group(&changes->functions, change->function);
+    change->is_culprit = changes->fail_over >= 0 && !is_group && !change->is_noise &&
                          100 * growth > changes->fail_over * fabs((double)changes->whole.old.total);
     changes->has_failed |= change->is_culprit;
 }
@@ -42,8 +43,8 @@ void changes_init(struct changes *changes, const struct profile *diff, bool is_n
         COLUMNS
     };
     const uint32_t metrics[COLUMNS] = {diff->baseline, diff->metric,
-                                       profile_find_metric(diff, TEXT(OLD_SAMPLES)),
-                                       profile_find_metric(diff, TEXT(NEW_SAMPLES))};
+                                       diff->metrics.at[diff->baseline].samples,
+                                       diff->metrics.at[diff->metric].samples};
     *changes = (struct changes){
         .metric = &diff->metrics.at[diff->metric],
         .whole = {.function = NO_ID,
@@ -111,7 +112,7 @@ void changes_describe(const struct changes *changes, const struct change *change
 {
     buffer_add(out, change->function == NO_ID
                         ? TEXT("the total")
-                        : functions_name(&changes->functions, change->function));
+                        : functions_caption(&changes->functions, change->function));
     buffer_add_string(out, " grew from ");
     unit_format(out, changes->metric->unit, change->old.total, changes->metric->decimals);
     buffer_add_string(out, " to ");

@@ -66,7 +66,7 @@ static void add_row(const struct changes *changes, struct table *table, const st
         if (remarks[i])
             buffer_printf(out, "%s%s", out->size > start ? ", " : "", remarks[i]);
     buffer_add(table_add_cell(table, TONE_PLAIN),
-               functions_name(&changes->functions, change->function));
+               functions_caption(&changes->functions, change->function));
 }
 
 static void write_summary(struct buffer *out, const struct changes *changes,
@@ -155,6 +155,7 @@ static void write_json(struct buffer *out, const struct changes *changes, size_t
                       change->new.total, change->is_noise);
         add_json_pair(changes, object_key(&item, TEXT("self")), change->old.self, change->new.self,
                       change->is_self_noise);
+        functions_add_place(&changes->functions, change->function, &item);
         if (changes->fail_over >= 0)
             object_add_flag(&item, "failed", change->is_culprit);
         buffer_add_string(out, i ? ",\n" : "\n");

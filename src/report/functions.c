@@ -6,7 +6,8 @@
 void functions_init(struct functions *functions, const struct profile *profile)
 {
     functions->profile = profile;
-    ranking_init(&functions->ranking, profile, NULL);
+    ranking_init(&functions->ranking, profile);
+    captions_init(&functions->captions, profile, &functions->ranking);
     tree_init(&functions->tree, profile, &functions->ranking, functions->ranking.rank);
     functions->is_outermost = memory_new(functions->tree.blocks.count, sizeof(bool));
     uint32_t *open_until = memory_new(functions->ranking.count, sizeof *open_until);
@@ -21,8 +22,25 @@ void functions_init(struct functions *functions, const struct profile *profile)
 void functions_release(struct functions *functions)
 {
     ranking_release(&functions->ranking);
+    captions_release(&functions->captions);
     tree_release(&functions->tree);
     free(functions->is_outermost);
+}
+
+void functions_add_place(const struct functions *functions, size_t function, struct object *out)
+{
+    const struct profile *profile = functions->profile;
+    const struct function *about = ranking_function(&functions->ranking, profile, function);
+    uint32_t frame = functions->ranking.frame[function];
+    object_add_text(
+        out, "file",
+        profile_text(profile, about->file ? about->file : profile_line_file(profile, frame)));
+    if (about->line)
+        object_add_integer(out, "line", about->line);
+    if (about->column)
+        object_add_integer(out, "column", about->column);
+    if (about->traits & FUNCTION_IS_GROUP)
+        object_add_flag(out, "group", true);
 }
 
 struct function_weight *functions_weigh(const struct functions *functions, uint32_t metric)

@@ -1,13 +1,16 @@
-/* Weights by function, where a function is a name. */
+/* Weights by function. */
 #ifndef PROF_FUNCTIONS_H
 #define PROF_FUNCTIONS_H
 
+#include "base/object.h"
+#include "model/captions.h"
 #include "model/tree.h"
 
-/* A function's number is its name's rank. */
+/* A function's number is its rank. */
 struct functions {
     const struct profile *profile;
     struct ranking ranking;
+    struct captions captions;
     struct tree tree;
     bool *is_outermost; /* by block: no caller above it is the same function */
 };
@@ -28,6 +31,21 @@ static inline struct text functions_name(const struct functions *functions, size
 {
     return profile_frame_name(functions->profile, functions->ranking.frame[function]);
 }
+
+static inline struct text functions_caption(const struct functions *functions, size_t function)
+{
+    return functions->captions.at[function];
+}
+
+/* Whether it is only a root that groups stacks. */
+static inline bool functions_is_group(const struct functions *functions, size_t function)
+{
+    return ranking_function(&functions->ranking, functions->profile, function)->traits &
+           FUNCTION_IS_GROUP;
+}
+
+/* Adds the keys that tell a function from its namesakes in JSON: its file and first line. */
+void functions_add_place(const struct functions *functions, size_t function, struct object *out);
 
 /* By function; zeros for a metric of NO_ID. The caller frees the array. */
 struct function_weight *functions_weigh(const struct functions *functions, uint32_t metric);

@@ -33,7 +33,7 @@ static void count_stacks(struct summary *summary)
     const struct profile *profile = summary->profile;
     struct ranking ranking;
     struct tree tree;
-    ranking_init(&ranking, profile, NULL);
+    ranking_init(&ranking, profile);
     tree_init(&tree, profile, &ranking, ranking.rank);
     int64_t *weights = tree_self_weights(&tree, profile, profile->metric);
     bool *is_used = memory_new(tree.blocks.count, sizeof *is_used);
@@ -80,6 +80,11 @@ static void add_json_metrics(struct buffer *out, const struct profile *profile, 
         escape_json(object_key(item, TEXT("name")), profile_text(profile, metric->name));
         object_add_text(item, "unit", text_of(unit_name(metric->unit)));
         number_format(object_key(item, TEXT("total")), metric_total(metric), metric->decimals);
+        object_add_text(item, "role", text_of(metric_role_name(metric->role)));
+        object_add_flag(item, "sampled", metric->is_sampled);
+        if (metric->samples != NO_ID)
+            object_add_text(item, "samples",
+                            profile_text(profile, profile->metrics.at[metric->samples].name));
         buffer_add_string(out, i ? "," : "");
         buffer_add(out, object_finish(item));
     }

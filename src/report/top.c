@@ -38,7 +38,7 @@ static int compare_rows(const void *left, const void *right, void *sort)
 static void gather_rows(struct top *top, struct patterns *chosen, const struct report_rows *wanted)
 {
     const struct profile *profile = top->functions.profile;
-    uint32_t calls_metric = profile_find_metric(profile, TEXT("calls"));
+    uint32_t calls_metric = profile_find_role(profile, ROLE_CALLS);
     top->has_calls = calls_metric != NO_ID && calls_metric != profile->metric;
     struct function_weight *weights = functions_weigh(&top->functions, profile->metric);
     struct function_weight *calls = functions_weigh(&top->functions, calls_metric);
@@ -95,7 +95,7 @@ static void write_functions(const struct top *top)
                             top->metric->decimals + (is_small ? 2 : 0));
         }
         buffer_add(table_add_cell(&table, TONE_PLAIN),
-                   functions_name(&top->functions, row->function));
+                   functions_caption(&top->functions, row->function));
     }
     table_write(&table, top->out, top->style);
 }
@@ -105,7 +105,7 @@ static void write_neighbours(const struct top *top, const struct row *row, enum 
     struct table table = {0};
     struct buffer heading = {0};
     buffer_printf(&heading, "%s of %s", way == CALLERS ? "Callers" : "Callees",
-                  functions_name(&top->functions, row->function).at);
+                  functions_caption(&top->functions, row->function).at);
     table_add_column(&table, "Weight", COLUMN_NUMBER);
     table_add_column(&table, "Share", COLUMN_NUMBER);
     table_add_column(&table, buffer_string(&heading), COLUMN_TEXT);
@@ -113,7 +113,7 @@ static void write_neighbours(const struct top *top, const struct row *row, enum 
     for (size_t i = 0; i < others->list.count; i++) {
         add_weight_cells(top, &table, others->list.at[i].weight, row->total);
         buffer_add(table_add_cell(&table, TONE_PLAIN),
-                   functions_name(&top->functions, others->list.at[i].function));
+                   functions_caption(&top->functions, others->list.at[i].function));
     }
     buffer_add_byte(top->out, '\n');
     table_write(&table, top->out, top->style);
@@ -144,14 +144,18 @@ static void add_json_neighbours(const struct top *top, struct buffer *out, uint3
 {
     buffer_add_byte(out, '[');
     const struct neighbours *others = &top->neighbours[way][function];
+    struct object item = {0};
     for (size_t i = 0; i < others->list.count; i++) {
-        buffer_printf(out, "%s{\"name\":", i ? "," : "");
-        escape_json(out, functions_name(&top->functions, others->list.at[i].function));
-        buffer_add_string(out, ",\"weight\":");
-        number_format(out, others->list.at[i].weight, top->metric->decimals);
-        buffer_add_byte(out, '}');
+        const struct neighbour *other = &others->list.at[i];
+        escape_json(object_key(&item, TEXT("name")),
+                    functions_name(&top->functions, other->function));
+        number_format(object_key(&item, TEXT("weight")), other->weight, top->metric->decimals);
+        functions_add_place(&top->functions, other->function, &item);
+        buffer_add_string(out, i ? "," : "");
+        buffer_add(out, object_finish(&item));
     }
     buffer_add_byte(out, ']');
+    object_release(&item);
 }
 
 static double percent(int64_t part, int64_t whole)
@@ -162,16 +166,16 @@ static double percent(int64_t part, int64_t whole)
 static struct text json_row(const struct top *top, struct object *item, const struct row *row)
 {
     const struct profile *profile = top->functions.profile;
-    const struct frame *frame = &profile->frames.at[top->functions.ranking.frame[row->function]];
-    escape_json(object_key(item, TEXT("name")), profile_text(profile, frame->name));
+    uint32_t frame = top->functions.ranking.frame[row->function];
+    escape_json(object_key(item, TEXT("name")), profile_frame_name(profile, frame));
     number_format(object_key(item, TEXT("self")), row->self, top->metric->decimals);
     number_format(object_key(item, TEXT("total")), row->total, top->metric->decimals);
     buffer_printf(object_key(item, TEXT("self_percent")), "%.4f", percent(row->self, top->whole));
     buffer_printf(object_key(item, TEXT("total_percent")), "%.4f", percent(row->total, top->whole));
     if (top->has_calls)
         object_add_integer(item, "calls", row->calls);
-    object_add_text(item, "module", profile_text(profile, frame->module));
-    object_add_text(item, "file", profile_text(profile, frame->file));
+    object_add_text(item, "module", profile_module_path(profile, frame));
+    functions_add_place(&top->functions, row->function, item);
     if (top->has_neighbours) {
         add_json_neighbours(top, object_key(item, TEXT("callers")), row->function, CALLERS);
         add_json_neighbours(top, object_key(item, TEXT("callees")), row->function, CALLEES);

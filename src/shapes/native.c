@@ -30,10 +30,15 @@ uint32_t native_frame(struct reader *reader, struct frame_texts frame)
 {
     struct buffer name = {0};
     struct text symbol = without_version(without_clone(frame.name));
-    if (!symbol.size)
+    if (!symbol.size) {
         symbol_name_unknown(&name, frame.module);
-    else if (!reader_demangle(reader, &name, symbol))
-        buffer_set(&name, symbol_without_arguments(symbol));
+        frame.traits |= FUNCTION_IS_UNNAMED;
+    } else if (reader_demangle(reader, &name, symbol)) {
+        frame.traits |= FUNCTION_HAS_OVERLOADS;
+        frame.symbol = symbol;
+    } else if (buffer_set(&name, symbol_without_arguments(symbol)).size < symbol.size) {
+        frame.traits |= FUNCTION_HAS_OVERLOADS;
+    }
     frame.name = buffer_text(&name);
     uint32_t id = profile_frame(reader->profile, &frame);
     buffer_release(&name);
@@ -45,6 +50,8 @@ uint32_t native_address_frame(struct reader *reader, uint64_t address, struct fr
     char name[sizeof "0x" + 2 * sizeof address];
     snprintf(name, sizeof name, "0x%" PRIx64, address);
     frame.name = text_of(name);
+    frame.address = address;
+    frame.traits |= FUNCTION_IS_UNNAMED;
     return profile_frame(reader->profile, &frame);
 }
 

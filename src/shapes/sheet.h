@@ -6,8 +6,9 @@
 #ifndef PROF_SHEET_H
 #define PROF_SHEET_H
 
-#include "formats/format.h"
 #include "parse/csv.h"
+#include "reader/probe.h"
+#include "reader/reader.h"
 
 struct sheet {
     struct reader *reader;

@@ -1,7 +1,7 @@
 #include "transform/compare.h"
 
 #include "base/number.h"
-#include "model/copy.h"
+#include "model/carry.h"
 #include "transform/merge.h"
 
 #include <math.h>
@@ -10,16 +10,8 @@
 static uint32_t samples_behind(const struct profile *side)
 {
     const struct metric *chosen = &side->metrics.at[side->metric];
-    uint32_t samples = profile_find_metric(side, TEXT("samples"));
-    if (samples == NO_ID && chosen->unit == UNIT_NONE && !chosen->decimals)
-        return side->metric;
-    /* `samples` counts a profiler's ticks, and not its allocations or calls. */
-    bool is_ticked =
-        chosen->unit == UNIT_NANOSECONDS ||
-        (chosen->unit == UNIT_COUNT && !text_is(profile_text(side, chosen->name), "calls"));
-    if (samples == NO_ID || (samples != side->metric && !is_ticked))
-        return NO_ID;
-    return samples;
+    bool is_bare = chosen->unit == UNIT_NONE && !chosen->decimals;
+    return chosen->samples == NO_ID && is_bare ? side->metric : chosen->samples;
 }
 
 static void add_side(struct profile *diff, const struct profile *side, const struct text *names,
@@ -27,23 +19,22 @@ static void add_side(struct profile *diff, const struct profile *side, const str
 {
     struct copy copy;
     copy_init(&copy, diff, side);
-    for (size_t i = 0; i < side->frames.count; i++) {
-        const struct frame *frame = &side->frames.at[i];
-        copy.frames[i] =
-            profile_frame(diff, &(struct frame_texts){names[i], profile_text(side, frame->file),
-                                                      profile_text(side, frame->module),
-                                                      frame->line, frame->kind});
+    for (uint32_t i = 0; i < side->frames.count; i++) {
+        struct frame_texts frame = profile_frame_texts(side, i);
+        frame.name = names[i];
+        copy.frames[i] = profile_frame(diff, &frame);
     }
     copy.metrics[side->metric] = metric;
     copy_nodes(&copy);
     copy_cells(&copy);
-    copy_weights(&copy);
+    carry_weights(&copy, NULL);
     uint32_t samples = samples_behind(side);
     if (samples != NO_ID) {
         const struct metric *counts = &side->metrics.at[samples];
-        uint32_t twin = profile_metric(diff, text_of(samples_name), UNIT_COUNT);
-        for (uint32_t cell = 0; cell < counts->weights.count; cell++)
-            profile_add(diff, copy.cells[cell], twin, counts->weights.at[cell], NO_TIME);
+        uint32_t twin = profile_samples_metric(diff, text_of(samples_name));
+        profile_mark_sampled(diff, metric, twin);
+        for (uint32_t cell = 0; cell < side->cells.count; cell++)
+            profile_add(diff, copy.cells[cell], twin, metric_weight(counts, cell), NO_TIME);
     }
     copy_release(&copy);
 }
@@ -62,13 +53,17 @@ static void normalize(struct profile *diff, struct error *error)
     }
     int64_t sum = 0;
     int64_t scaled_sum = 0;
+    struct weights scaled = {0};
     old->magnitude = 0;
-    for (size_t i = 0; i < old->weights.count; i++) {
-        sum += old->weights.at[i];
-        old->weights.at[i] = llroundl((long double)sum * to / from) - scaled_sum;
-        scaled_sum += old->weights.at[i];
-        old->magnitude += number_magnitude(old->weights.at[i]);
+    for (uint32_t cell = 0; cell < diff->cells.count; cell++) {
+        sum += metric_weight(old, cell);
+        int64_t weight = llroundl((long double)sum * to / from) - scaled_sum;
+        weights_add(&scaled, cell, weight);
+        scaled_sum += weight;
+        old->magnitude += number_magnitude(weight);
     }
+    weights_release(&old->weights);
+    old->weights = scaled;
 }
 
 int compare_profiles(struct profile *diff, const struct profile *old, const struct profile *new,
@@ -91,8 +86,8 @@ int compare_profiles(struct profile *diff, const struct profile *old, const stru
 
     struct identities identities;
     identities_init(&identities, old, new, &options->identity);
-    add_side(diff, new, identities.new_names, diff->metric, NEW_SAMPLES);
-    add_side(diff, old, identities.old_names, diff->baseline, OLD_SAMPLES);
+    add_side(diff, new, identities.new_names, diff->metric, "new samples");
+    add_side(diff, old, identities.old_names, diff->baseline, "old samples");
     identities_release(&identities);
     diff->start_ns = diff->end_ns = NO_TIME;
     if (diff->fault.failed)

@@ -4,10 +4,6 @@
 
 #include "transform/identity.h"
 
-/* Beside `old` and `new`: the sample counts behind them, where those are known. */
-#define OLD_SAMPLES "old samples"
-#define NEW_SAMPLES "new samples"
-
 struct compare_options {
     bool normalize;
     struct identity_options identity;

@@ -121,9 +121,9 @@ static void survey(struct matcher *matcher, const struct profile *profile,
 {
     const struct metric *metric = &profile->metrics.at[profile->metric];
     double *shares = memory_new(profile->nodes.count, sizeof *shares);
-    for (size_t cell = 0; cell < metric->weights.count; cell++)
+    for (size_t cell = 0; cell < profile->cells.count; cell++)
         shares[profile->cells.at[cell].node] +=
-            fabs((double)metric->weights.at[cell]) / fmax((double)metric->magnitude, 1);
+            fabs((double)metric_weight(metric, cell)) / fmax((double)metric->magnitude, 1);
     for (size_t i = profile->nodes.count - 1; i > 0; i--) {
         const struct node *node = &profile->nodes.at[i];
         struct landmark *landmark = &matcher->spellings.at[spellings[node->frame]].landmark;

@@ -38,7 +38,7 @@ static void leave_out(struct profile *profile, const struct tree *tree, struct m
         copy.cells[i] = profile_intern_cell(&limited, twin);
         map_put(surplus, key, 0);
     }
-    copy_end_rewrite(&copy, profile);
+    copy_end_rewrite(&copy, profile, NULL);
 }
 
 void limit_entries(struct profile *profile, size_t limit)
@@ -51,7 +51,7 @@ void limit_entries(struct profile *profile, size_t limit)
     struct ranking ranking;
     struct tree tree;
     struct map surplus = {0};
-    ranking_init(&ranking, profile, NULL);
+    ranking_init(&ranking, profile);
     tree_init(&tree, profile, &ranking, ranking.rank);
     find_surplus(profile, &tree, limit, &surplus);
     if (surplus.entries.count)

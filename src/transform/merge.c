@@ -1,7 +1,7 @@
 #include "transform/merge.h"
 
 #include "base/number.h"
-#include "model/copy.h"
+#include "model/carry.h"
 
 #include <stdio.h>
 
@@ -73,13 +73,14 @@ int merge_profile(struct profile *sum, struct profile *addend, const char *name,
 
     struct copy copy;
     copy_init(&copy, sum, addend);
+    struct carry how = {0};
     if (sum->start_ns != NO_TIME && addend->start_ns != NO_TIME)
-        copy.shift_ns = number_subtract_clamped(sum->start_ns, addend->start_ns);
+        how.shift_ns = number_subtract_clamped(sum->start_ns, addend->start_ns);
     pair_chosen_metrics(&copy);
     pair_other_metrics(&copy, name, warnings);
     copy_nodes(&copy);
     copy_cells(&copy);
-    copy_weights(&copy);
+    carry_weights(&copy, &how);
     copy_release(&copy);
     return sum->fault.failed ? error_set(error, "%s: %s", name, sum->fault.message) : 0;
 }

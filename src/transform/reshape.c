@@ -68,6 +68,10 @@ int reshaper_init(struct reshaper *reshaper, const struct reshape_options *optio
     patterns_init(&reshaper->hide, "--hide", &options->hide, false, error);
     patterns_init(&reshaper->root, "--root", &options->root, false, error);
     patterns_init(&reshaper->rename, "--rename", &options->rename, true, error);
+    static const char *const granularities[] = {"", "function", "line", "file", "module"};
+    for (enum granularity by = BY_FUNCTION; by <= BY_MODULE; by++)
+        if (text_is(text_of(options->by), granularities[by]))
+            reshaper->by = by;
     check_words(options, error);
     if (options->time)
         parse_range(reshaper, options->time, error);
@@ -91,7 +95,9 @@ unsigned reshaper_needs(const struct reshaper *reshaper)
         keep |= KEEP_THREADS;
     if (options->labels.list.count || groups_by(options, "label:"))
         keep |= KEEP_METADATA;
-    return keep | (options->by ? KEEP_SOURCE : 0);
+    if (options->by || options->fold_recursion)
+        keep |= KEEP_SOURCE;
+    return keep | (reshaper->by == BY_LINE ? KEEP_LINES : 0);
 }
 
 static bool has_time_stamps(const struct profile *profile)
@@ -116,10 +122,16 @@ int reshaper_apply_to_input(struct reshaper *reshaper, struct profile *profile, 
         struct profile named;
         struct copy copy;
         copy_begin_rewrite(&copy, &named, profile);
-        copy.input = profile_string(&named, text_of(name));
+        for (size_t i = 0; i < profile->threads.count; i++) {
+            struct thread twin = profile->threads.at[i];
+            twin.name = copy_string(&copy, twin.name);
+            twin.process = copy_string(&copy, twin.process);
+            twin.input = profile_string(&named, text_of(name));
+            copy.threads[i] = profile_intern_thread(&named, twin);
+        }
         copy_nodes(&copy);
         copy_cells(&copy);
-        copy_end_rewrite(&copy, profile);
+        copy_end_rewrite(&copy, profile, NULL);
     }
     return 0;
 }
@@ -135,6 +147,7 @@ static bool has_left_out_entries(const struct profile *profile)
 void reshaper_apply(struct reshaper *reshaper, struct profile *profile, unsigned keep)
 {
     const struct reshape_options *options = reshaper->options;
+    rename_anonymous(profile);
     if (reshaper_needs(reshaper) & KEEP_METADATA)
         reshaper->lacks_labels |= has_left_out_entries(profile);
     if (options->threads.list.count || options->labels.list.count)
@@ -143,8 +156,10 @@ void reshaper_apply(struct reshaper *reshaper, struct profile *profile, unsigned
         reshaper->root.list.count)
         stacks_filter(profile, &(struct stack_filter){&reshaper->focus, &reshaper->ignore,
                                                       &reshaper->hide, &reshaper->root});
-    if (options->by || reshaper->rename.list.count)
-        stacks_rename(profile, options->by, &reshaper->rename);
+    if (reshaper->by != BY_NOTHING && !rename_by(profile, reshaper->by))
+        reshaper->lacks_lines |= reshaper->by == BY_LINE;
+    if (reshaper->rename.list.count)
+        rename_matches(profile, &reshaper->rename);
     if (options->fold_recursion)
         stacks_fold_recursion(profile);
     if (options->reverse)
@@ -158,7 +173,7 @@ void reshaper_apply(struct reshaper *reshaper, struct profile *profile, unsigned
         lean.keep = keep;
         copy_nodes(&copy);
         copy_cells(&copy);
-        copy_end_rewrite(&copy, profile);
+        copy_end_rewrite(&copy, profile, NULL);
     }
 }
 
@@ -168,6 +183,9 @@ void reshaper_warn_unmatched(const struct reshaper *reshaper, struct warnings *w
                                     &reshaper->hide,    &reshaper->root,  &reshaper->rename};
     for (size_t i = 0; i < COUNT_OF(all); i++)
         patterns_warn_unmatched(all[i], warnings);
+    if (reshaper->lacks_lines)
+        warnings_add(warnings, false,
+                     "--by line: this input does not say which lines ran, so functions are shown");
     if (reshaper->lacks_labels)
         warnings_add(warnings, true,
                      "some samples' labels were left out when this profile was saved; use the "

@@ -3,7 +3,7 @@
 #define PROF_RESHAPE_H
 
 #include "model/profile.h"
-#include "transform/pattern.h"
+#include "transform/rename.h"
 
 struct reshape_options {
     struct words threads, labels;
@@ -20,7 +20,8 @@ struct reshaper {
     struct patterns threads, focus, ignore, hide, root, rename;
     int64_t from_ns, to_ns;
     bool *is_label_found; /* by --label */
-    bool lacks_labels;
+    enum granularity by;
+    bool lacks_labels, lacks_lines;
 };
 
 /* The caller releases it, even after a failure. */

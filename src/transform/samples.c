@@ -2,7 +2,7 @@
 
 #include "base/map.h"
 #include "base/number.h"
-#include "model/copy.h"
+#include "model/carry.h"
 #include "parse/json_stream.h"
 
 #include <inttypes.h>
@@ -12,15 +12,16 @@ void samples_keep_between(struct profile *profile, int64_t from_ns, int64_t to_n
     struct profile kept;
     struct copy copy;
     copy_begin_rewrite(&copy, &kept, profile);
-    copy.from_ns = number_add_clamped(profile->start_ns, from_ns);
-    copy.to_ns = number_add_clamped(profile->start_ns, to_ns);
+    struct carry how = {.has_range = true,
+                        .from_ns = number_add_clamped(profile->start_ns, from_ns),
+                        .to_ns = number_add_clamped(profile->start_ns, to_ns)};
     copy_nodes(&copy);
     for (size_t i = 0; i < profile->moments.count; i++) {
         struct moment moment = profile->moments.at[i];
-        if (copy.cells[moment.cell] == NO_ID && copy_clip(&copy, &moment))
+        if (copy.cells[moment.cell] == NO_ID && carry_clip(&how, profile, &moment))
             copy_cell(&copy, moment.cell, copy.nodes[profile->cells.at[moment.cell].node]);
     }
-    copy_end_rewrite(&copy, profile);
+    copy_end_rewrite(&copy, profile, &how);
 }
 
 /* A label is a member of metadata; a key with dots also reaches into its objects. */
@@ -111,7 +112,7 @@ void samples_choose(struct profile *profile, struct patterns *threads, const str
         if (*on_thread && *with_labels)
             copy_cell(&copy, i, copy.nodes[cell->node]);
     }
-    copy_end_rewrite(&copy, profile);
+    copy_end_rewrite(&copy, profile, NULL);
     json_document_release(&document);
     map_release(&thread_verdicts);
     map_release(&metadata_verdicts);
@@ -212,10 +213,10 @@ void samples_group(struct profile *profile, const char *what)
         uint32_t *root = map_at(&roots, by_label ? cell->metadata : cell->thread);
         if (*root == NO_ID)
             *root = profile_child(&grouped, ROOT_NODE,
-                                  profile_named_frame(&grouped, name_group(&grouper, cell)));
+                                  profile_group_frame(&grouped, name_group(&grouper, cell)));
         copy_cell(&copy, i, graft(&copy, &twins, *root, cell->node));
     }
-    copy_end_rewrite(&copy, profile);
+    copy_end_rewrite(&copy, profile, NULL);
     map_release(&roots);
     map_release(&twins);
     map_release(&grouper.main_threads);

@@ -12,9 +12,6 @@ struct stack_filter {
 
 void stacks_filter(struct profile *profile, const struct stack_filter *filter);
 
-/* `by` is "function", "line", "file", "module" or NULL. */
-void stacks_rename(struct profile *profile, const char *by, struct patterns *renames);
-
 /* A call of a function that is already on the stack goes back to that frame. */
 void stacks_fold_recursion(struct profile *profile);
 

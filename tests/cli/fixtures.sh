@@ -41,7 +41,7 @@ check_cut_short() {
     for eighth in 1 3 4 7; do
         status=0
         head -c $((size * eighth / 8)) whole >part
-        prof collapse --meta "$@" part >actual.out 2>actual.err || status=$?
+        try_prof collapse --meta "$@" part >actual.out 2>actual.err || status=$?
         [ "$status" = 0 ] || { [ "$status" = 2 ] && [ -s actual.err ] && [ ! -s actual.out ]; } ||
             fail "cut at $eighth/8: exit $status: $(cat actual.err)"
     done
@@ -57,7 +57,7 @@ check_round_trips() {
     prof collapse -q --meta "$@" "$input" | prof collapse | cmp "$expected" -
     for writer in $(prof formats | awk '$2 == "read" && $3 == "write" { print $1 }'); do
         echo "through $writer"
-        if prof convert -q --to "$writer" "$@" "$input" >converted 2>actual.err; then
+        if try_prof convert -q --to "$writer" "$@" "$input" >converted 2>actual.err; then
             prof collapse -q converted | diff -u "$expected" -
         else
             has "$(cat actual.err)" 'fraction|negative|not time'

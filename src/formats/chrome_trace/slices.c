@@ -1,6 +1,7 @@
 /* Sends each trace event to its track. */
 #include "base/number.h"
 #include "formats/chrome_trace/trace.h"
+#include "shapes/stored.h"
 
 struct text chrome_key(struct chrome_trace *trace, char kind, const enum event_member *members,
                        size_t count)
@@ -104,22 +105,19 @@ static void add_metadata(struct chrome_trace *trace)
 }
 
 /* prof gives a frame's source in args, and so do py-spy and React Native. */
-static void read_source(struct chrome_trace *trace, struct frame *frame)
+static bool read_source(struct chrome_trace *trace, struct frame_texts *frame)
 {
     const struct json *args = event_args(&trace->event);
-    const struct json *file = NULL;
-    int64_t line;
     if (trace->is_own) {
-        line = json_integer(json_get(args, "prof.line"), 0);
-        file = json_get(args, "prof.file");
-        frame->kind = frame_kind_named(json_text(json_get(args, "prof.kind")));
-    } else {
-        line = json_integer(json_get(args, "line"), 0);
-        if (line > 0 && !(file = json_get(args, "filename")) && !(file = json_get(args, "url")))
-            return;
+        stored_read_frame(frame, args, STORED_PREFIXED);
+        return true;
     }
-    frame->line = line > 0 && line <= UINT32_MAX ? (uint32_t)line : 0;
-    frame->file = file ? profile_string(trace->reader->profile, file->text) : 0;
+    frame->line = json_integer(json_get(args, "line"), 0);
+    const struct json *file = frame->line > 0 ? json_get(args, "filename") : NULL;
+    if (frame->line > 0 && !file)
+        file = json_get(args, "url");
+    frame->file = json_text(file);
+    return file;
 }
 
 static uint32_t read_frame(struct chrome_trace *trace, uint32_t name)
@@ -133,14 +131,14 @@ static uint32_t read_frame(struct chrome_trace *trace, uint32_t name)
     }
     if (!name && !trace->is_own)
         name = profile_string(profile, TEXT("(unnamed)"));
-    struct frame frame = {.name = name};
-    if (profile->keep & KEEP_SOURCE) {
-        if (!repeats(trace, EVENT_CATEGORY, &trace->last_category))
-            trace->last_module = profile_string(profile, buffer_text(&trace->last_category));
-        frame.module = trace->last_module;
-        read_source(trace, &frame);
-    }
-    return profile_intern_frame(profile, frame);
+    if (!(profile->keep & KEEP_SOURCE))
+        return profile_plain_frame(profile, name, 0);
+    if (!repeats(trace, EVENT_CATEGORY, &trace->last_category))
+        trace->last_module = profile_string(profile, buffer_text(&trace->last_category));
+    struct frame_texts frame = {.name = profile_text(profile, name),
+                                .module = profile_text(profile, trace->last_module)};
+    return read_source(trace, &frame) ? profile_frame(profile, &frame)
+                                      : profile_plain_frame(profile, name, trace->last_module);
 }
 
 static uint32_t read_metadata(struct chrome_trace *trace)
@@ -168,7 +166,8 @@ static int64_t read_duration(const struct chrome_trace *trace)
 
 static void add_slice(struct chrome_trace *trace, char phase, uint32_t track)
 {
-    struct slice slice = {.start_ns = chrome_time(trace, EVENT_TIME), .position = trace->position};
+    struct held_slice slice = {.start_ns = chrome_time(trace, EVENT_TIME),
+                               .position = trace->position};
     if (slice.start_ns == NO_TIME) {
         reader_lose(trace->reader, "skipped an event whose \"ts\" is no time in microseconds");
         return;

@@ -18,6 +18,7 @@
 #include "parse/json_stream.h"
 #include "reader/held.h"
 #include "shapes/dotnet/names.h"
+#include "shapes/stored.h"
 
 static int take_event_token(void *state, const struct json *token)
 {
@@ -77,6 +78,8 @@ static int take_header(void *state, const struct json *header)
                                           "must come before them; `jq -S` puts it there");
     profile->metric = profile_metric(profile, json_text(json_get(header, "metric")), unit.base);
     profile_refine_metric(profile, profile->metric, (int)decimals);
+    stored_assume_meanings(profile);
+    stored_read_meaning(profile, profile->metric, header);
     trace->time_decimals = chrome_time_decimals(&profile->metrics.at[profile->metric]);
     trace->lacks_clock = !json_is_true(json_get(header, "clock"));
     profile->is_order_lost = json_is_true(json_get(header, "sorted"));
@@ -97,7 +100,7 @@ struct exported_stack {
     ARRAY(struct perfview_place) places;
 };
 
-static uint32_t place_exported(void *context, const struct slice *slice, size_t depth)
+static uint32_t place_exported(void *context, const struct held_slice *slice, size_t depth)
 {
     struct exported_stack *stack = context;
     const struct profile *profile = stack->trace->reader->profile;
@@ -224,5 +227,5 @@ const struct format chrome_trace_format = {
                                         "samples/[]/sf", NULL},
     .read = read_trace,
     .write = chrome_write,
-    .keep = KEEP_ALL,
+    .keep = KEEP_ALL & ~KEEP_ADDRESSES,
 };

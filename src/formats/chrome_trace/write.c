@@ -11,6 +11,7 @@
 #include "base/number.h"
 #include "formats/chrome_trace/trace.h"
 #include "model/timeline.h"
+#include "shapes/stored.h"
 
 /* A stretch of one node on one lane. */
 struct bar {
@@ -142,18 +143,14 @@ static void write_bars(struct trace_writer *writer, uint32_t thread)
     const struct profile *profile = writer->profile;
     for (size_t i = 0; i < writer->bars.count; i++) {
         const struct bar *bar = &writer->bars.at[i];
-        const struct frame *frame = &profile->frames.at[profile->nodes.at[bar->node].frame];
+        struct frame_texts frame = profile_frame_texts(profile, profile->nodes.at[bar->node].frame);
         start_event(writer, "X", thread);
         add_time(writer, ",\"ts\":", bar->start);
         add_time(writer, ",\"dur\":", bar->end - bar->start);
         if (bar->metadata != NO_ID)
             object_add_members(&writer->args, text_trim(profile_text(profile, bar->metadata)));
-        object_add_text(&writer->args, "prof.file", profile_text(profile, frame->file));
-        if (frame->line)
-            object_add_integer(&writer->args, "prof.line", frame->line);
-        object_add_text(&writer->args, "prof.kind", text_of(frame_kind_name(frame->kind)));
-        finish_event(writer, profile_text(profile, frame->name),
-                     profile_text(profile, frame->module));
+        stored_add_frame(&writer->args, &frame, STORED_PREFIXED);
+        finish_event(writer, frame.name, frame.module);
     }
     writer->bars.count = 0;
 }
@@ -204,6 +201,7 @@ static void write_header(struct trace_writer *writer, bool has_clock)
     object_add_text(&writer->args, "unit", text_of(unit_name(metric->unit)));
     if (metric->decimals)
         object_add_integer(&writer->args, "decimals", metric->decimals);
+    stored_add_lone_meaning(&writer->args, profile, false);
     if (has_clock)
         buffer_add_string(object_key(&writer->args, TEXT("clock")), "true");
     if (profile->is_order_lost)

@@ -16,26 +16,28 @@ uint32_t metadata_read(struct metadata_reader *state, struct reader *reader, uin
                        const struct folded_line *line);
 void metadata_reader_release(struct metadata_reader *state);
 
+/* A line is a block of `tree`, in which functions of one name are apart. */
 struct metadata_writer {
     const struct profile *profile;
-    const struct tree *tree;
+    struct ranking ranking;
+    struct tree tree;
     struct entries entries;
-    int64_t *calls, *samples; /* by block */
+    uint32_t *first_line; /* by block of the tree of names; 0 if it has nothing to say */
+    uint32_t *next_line;  /* by line: the next with the same names, or 0 */
+    int64_t *weights, *old_weights, *calls, *samples; /* by line */
+    bool *has_one_line; /* by line: its last function ran or called on one source line */
     struct object metadata, inner;
     struct json_document document;
     ARRAY(uint32_t) path;
 };
 
 void metadata_writer_init(struct metadata_writer *state, const struct profile *profile,
-                          const struct tree *tree);
+                          const struct tree *by_name);
 void metadata_writer_release(struct metadata_writer *state);
 
 void metadata_write_header(struct buffer *out, const struct profile *profile);
 
-/* Whether the block has something to say even if it weighs nothing. */
-bool metadata_is_worth_a_line(const struct metadata_writer *state, uint32_t block);
-
-/* The block's JSON object, or the empty text. Valid until the next call. */
-struct text metadata_of_block(struct metadata_writer *state, uint32_t block, int64_t weight);
+/* The line's JSON object, or the empty text. Valid until the next call. */
+struct text metadata_of_line(struct metadata_writer *state, uint32_t block);
 
 #endif

@@ -2,6 +2,7 @@
 #include "base/number.h"
 #include "formats/folded/metadata.h"
 #include "parse/json_stream.h"
+#include "shapes/stored.h"
 
 /* key=value words as the object that they stand for. A value is a number if JSON would say so. */
 static const struct json *parse_words(struct metadata_reader *state, struct text words)
@@ -32,12 +33,8 @@ static uint32_t with_details(struct metadata_reader *state, struct reader *reade
         ARRAY_PUSH(state->frames, profile->nodes.at[node].frame);
     JSON_FOR_EACH (detail, details) {
         struct frame_texts frame = {
-            .name = profile_frame_name(profile, state->frames.at[--state->frames.count]),
-            .file = json_text(json_get(detail, "file")),
-            .module = json_text(json_get(detail, "module")),
-            .line = json_integer(json_get(detail, "line"), 0),
-            .kind = frame_kind_named(json_text(json_get(detail, "kind"))),
-        };
+            .name = profile_frame_name(profile, state->frames.at[--state->frames.count])};
+        stored_read_frame(&frame, detail, STORED_PLAIN);
         node = profile_child(profile, node, profile_frame(profile, &frame));
     }
     return node;

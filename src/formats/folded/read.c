@@ -4,6 +4,7 @@
 #include "formats/folded/metadata.h"
 #include "parse/json_stream.h"
 #include "reader/parts.h"
+#include "shapes/stored.h"
 #include "transform/merge.h"
 
 /* The node that a stack leads to by the end of one of its names. */
@@ -17,6 +18,7 @@ struct settings {
     bool has_two_counts;
     struct text metric_name;
     enum unit unit;
+    struct json_document header;
 };
 
 struct folded {
@@ -41,8 +43,7 @@ static uint32_t frame_named(struct folded *folded, struct text name)
     uint32_t string = profile_string(profile, name);
     ARRAY_EXTEND(folded->frames, (size_t)string + 1);
     if (!folded->frames.at[string])
-        folded->frames.at[string] =
-            profile_intern_frame(profile, (struct frame){.name = string}) + 1;
+        folded->frames.at[string] = profile_plain_frame(profile, string, 0) + 1;
     return folded->frames.at[string] - 1;
 }
 
@@ -103,6 +104,7 @@ static void read_header(struct folded *folded, struct text json, struct settings
         uint32_t name = profile_string(profile, json_text(json_get(header, "metric")));
         settings->metric_name = profile_text(profile, name);
         settings->unit = unit.base;
+        json_parse(&settings->header, json);
     } else if (!merge_units_agree(unit.base, folded->settings->unit)) {
         reader_fail(reader, "%s cannot be added to the %s above", unit_name(unit.base),
                     unit_name(folded->settings->unit));
@@ -219,7 +221,13 @@ int folded_read(struct reader *reader, bool has_two_counts)
     struct file file = {.settings = {.has_two_counts = has_two_counts}};
     read_top(reader, &file.settings);
     add_metrics(reader->profile, &file.settings);
-    if (reader_read_parts(reader, &splitter, &file) != 0)
+    int status = reader_read_parts(reader, &splitter, &file);
+    stored_assume_meanings(reader->profile);
+    if (file.settings.header.values.count)
+        stored_read_meaning(reader->profile, reader->profile->metric,
+                            file.settings.header.values.at);
+    json_document_release(&file.settings.header);
+    if (status != 0)
         return -1;
     if (2 * file.bad_lines > reader->input->line - file.comments) {
         reader->input = NULL;

@@ -13,7 +13,7 @@ struct task {
 struct folded_writer {
     struct writer *writer;
     struct arena spellings;
-    struct text *names; /* by frame */
+    struct text *names; /* by function */
     struct tree tree;
     int64_t *weights, *old_weights; /* by block; the old ones only in a diff */
     struct metadata_writer metadata;
@@ -49,13 +49,15 @@ static struct text spell(struct folded_writer *folded, struct text name)
 
 static struct text name_of(const struct folded_writer *folded, uint32_t block)
 {
-    return folded->names[folded->tree.blocks.at[block].frame];
+    const struct frame *frames = folded->writer->profile->frames.at;
+    return folded->names[frames[folded->tree.blocks.at[block].frame].function];
 }
 
 static bool has_line(const struct folded_writer *folded, uint32_t block)
 {
-    return folded->weights[block] || (folded->old_weights && folded->old_weights[block]) ||
-           (folded->writer->with_metadata && metadata_is_worth_a_line(&folded->metadata, block));
+    if (folded->writer->with_metadata)
+        return folded->metadata.first_line[block] != 0;
+    return folded->weights[block] || (folded->old_weights && folded->old_weights[block]);
 }
 
 static bool would_read_as_diff(const struct folded_writer *folded)
@@ -80,7 +82,8 @@ static void add_weight(struct buffer *out, const struct profile *profile, uint32
     number_format(out, weight, profile->metrics.at[metric].decimals);
 }
 
-static void write_line(struct folded_writer *folded, uint32_t block)
+static void write_line(struct folded_writer *folded, int64_t old_weight, int64_t weight,
+                       struct text object)
 {
     const struct writer *writer = folded->writer;
     const struct profile *profile = writer->profile;
@@ -93,15 +96,28 @@ static void write_line(struct folded_writer *folded, uint32_t block)
     else if (folded_is_comment(buffer_text(&folded->stack)))
         buffer_add_byte(out, '_');
     if (folded->old_weights)
-        add_weight(out, profile, profile->baseline, folded->old_weights[block]);
-    add_weight(out, profile, profile->metric, folded->weights[block]);
-    if (writer->with_metadata) {
-        struct text object = metadata_of_block(&folded->metadata, block, folded->weights[block]);
-        buffer_add(out, object.size ? TEXT(" ") : object);
+        add_weight(out, profile, profile->baseline, old_weight);
+    add_weight(out, profile, profile->metric, weight);
+    if (object.size) {
+        buffer_add_byte(out, ' ');
         buffer_add(out, object);
     }
     buffer_add_byte(out, '\n');
     output_drain(writer->output);
+}
+
+/* With metadata, stacks that differ by more than their names each have a line. */
+static void write_block(struct folded_writer *folded, uint32_t block)
+{
+    struct metadata_writer *metadata = &folded->metadata;
+    if (!folded->writer->with_metadata) {
+        write_line(folded, folded->old_weights ? folded->old_weights[block] : 0,
+                   folded->weights[block], TEXT(""));
+        return;
+    }
+    for (uint32_t line = metadata->first_line[block]; line; line = metadata->next_line[line])
+        write_line(folded, metadata->old_weights[line], metadata->weights[line],
+                   metadata_of_line(metadata, line));
 }
 
 /* Whether "a.b" comes before "a;...", as it does bytewise. */
@@ -158,7 +174,7 @@ static void write_lines(struct folded_writer *folded)
             buffer_add_byte(&folded->stack, ';');
             plan_children(folded, task.block);
         } else {
-            write_line(folded, task.block);
+            write_block(folded, task.block);
         }
     }
 }
@@ -167,11 +183,11 @@ int folded_write(struct writer *writer)
 {
     const struct profile *profile = writer->profile;
     struct folded_writer folded = {.writer = writer};
-    folded.names = memory_new(profile->frames.count, sizeof *folded.names);
-    for (uint32_t frame = 0; frame < profile->frames.count; frame++)
-        folded.names[frame] = spell(&folded, profile_frame_name(profile, frame));
+    folded.names = memory_new(profile->functions.count, sizeof *folded.names);
+    for (size_t i = 0; i < profile->functions.count; i++)
+        folded.names[i] = spell(&folded, profile_text(profile, profile->functions.at[i].name));
     struct ranking ranking;
-    ranking_init(&ranking, profile, folded.names);
+    ranking_init_by_name(&ranking, profile, folded.names);
     tree_init(&folded.tree, profile, &ranking, ranking.rank);
     ranking_release(&ranking);
     folded.weights = tree_self_weights(&folded.tree, profile, profile->metric);

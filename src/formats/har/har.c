@@ -90,15 +90,14 @@ static uint32_t find_node(struct har *har, const struct url *url)
 {
     struct profile *profile = har->reader->profile;
     struct text host = url->host.size ? url->host : url->scheme;
-    struct frame frame = {.name = profile_string(profile, host.size ? host : TEXT("(no host)"))};
-    frame.module = frame.name;
-    uint32_t node = profile_child(profile, ROOT_NODE, profile_intern_frame(profile, frame));
+    uint32_t module = profile_string(profile, host.size ? host : TEXT("(no host)"));
+    uint32_t node = profile_child(profile, ROOT_NODE, profile_plain_frame(profile, module, module));
     for (struct text rest = url->path; rest.size;) {
         har->scratch.size = 0;
         url_add_segment(&har->scratch, text_take_until(&rest, '/'));
-        frame.name = profile_string(profile, buffer_text(&har->scratch));
-        if (frame.name)
-            node = profile_child(profile, node, profile_intern_frame(profile, frame));
+        uint32_t name = profile_string(profile, buffer_text(&har->scratch));
+        if (name)
+            node = profile_child(profile, node, profile_plain_frame(profile, name, module));
     }
     return node;
 }

@@ -2,6 +2,7 @@
 #ifndef PROF_INSTRUMENTS_H
 #define PROF_INSTRUMENTS_H
 
+#include "formats/format.h"
 #include "shapes/sheet.h"
 
 /* Far more than the kernel records. Backtraces share their parts, so one could be made endless. */

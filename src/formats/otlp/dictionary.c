@@ -170,13 +170,16 @@ struct code {
 static void add_frame(struct dictionary *dictionary, struct code code,
                       struct otlp_function function, uint64_t line, enum frame_kind kind)
 {
+    struct profile *profile = dictionary->otlp->reader->profile;
     struct frame frame = {.line = line <= UINT32_MAX ? (uint32_t)line : 0, .kind = kind};
-    frame.file = spell_plain(dictionary, function.file);
-    frame.module = spell_plain(dictionary, code.module);
-    frame.name = function.name || frame.module || !code.address
-                     ? spell_name(dictionary, function.name, code.module)
-                     : spell_address(dictionary->otlp, code.address);
-    ARRAY_PUSH(dictionary->frames, profile_intern_frame(dictionary->otlp->reader->profile, frame));
+    struct function declared = {.file = spell_plain(dictionary, function.file)};
+    uint32_t path = spell_plain(dictionary, code.module);
+    declared.name = function.name || path || !code.address
+                        ? spell_name(dictionary, function.name, code.module)
+                        : spell_address(dictionary->otlp, code.address);
+    frame.function = profile_intern_function(profile, declared);
+    frame.module = profile_intern_module(profile, (struct module){.path = path});
+    ARRAY_PUSH(dictionary->frames, profile_intern_frame(profile, frame));
 }
 
 /* Every line but the last is inlined in the next. */

@@ -116,16 +116,16 @@ static uint32_t read_metadata(struct perfetto *trace, struct text event)
 static uint32_t read_frame(struct perfetto *trace, const struct track_event *event)
 {
     struct profile *profile = trace->reader->profile;
-    struct frame frame = {.name = event->name, .module = event->category};
-    if (!frame.name)
-        frame.name = profile_string(profile, TEXT("(unnamed)"));
-    if (event->location.size && (profile->keep & KEEP_SOURCE)) {
-        struct message location;
-        perfetto_unpack(trace, event->location, &location);
-        frame.file = profile_string(profile, location.at[LOCATION_FILE].bytes);
-        frame.line = (uint32_t)location.at[LOCATION_LINE].value;
-    }
-    return profile_intern_frame(profile, frame);
+    uint32_t name = event->name ? event->name : profile_string(profile, TEXT("(unnamed)"));
+    if (!event->location.size || !(profile->keep & KEEP_SOURCE))
+        return profile_plain_frame(profile, name, event->category);
+    struct message location;
+    perfetto_unpack(trace, event->location, &location);
+    return profile_frame(profile,
+                         &(struct frame_texts){.name = profile_text(profile, name),
+                                               .line_file = location.at[LOCATION_FILE].bytes,
+                                               .line = (int64_t)location.at[LOCATION_LINE].value,
+                                               .module = profile_text(profile, event->category)});
 }
 
 /* `phase` is as in the Trace Event format. Only its events pair by name. */
@@ -136,12 +136,12 @@ static void add_slice(struct perfetto *trace, const struct track_event *event, s
         reader_lose(trace->reader, "skipped a slice without a time stamp");
         return;
     }
-    struct slice slice = {.start_ns = event->time_ns,
-                          .end_ns = number_add_clamped(event->time_ns, duration_ns),
-                          .frame = phase == 'E' ? NO_ID : read_frame(trace, event),
-                          .metadata = read_metadata(trace, bytes),
-                          .position = trace->position,
-                          .name = event->type ? 0 : event->name};
+    struct held_slice slice = {.start_ns = event->time_ns,
+                               .end_ns = number_add_clamped(event->time_ns, duration_ns),
+                               .frame = phase == 'E' ? NO_ID : read_frame(trace, event),
+                               .metadata = read_metadata(trace, bytes),
+                               .position = trace->position,
+                               .name = event->type ? 0 : event->name};
     if (phase == 'B')
         tracks_begin(&trace->tracks, track, slice);
     else if (phase == 'E')

@@ -163,10 +163,12 @@ static struct address address_of(const struct perfetto *trace, uint32_t id)
 static uint32_t frame_of(struct perfetto *trace, struct address address)
 {
     const struct profile *profile = trace->reader->profile;
-    return native_frame(trace->reader, (struct frame_texts){profile_text(profile, address.name),
-                                                            profile_text(profile, address.file),
-                                                            profile_text(profile, address.module),
-                                                            address.line, address.kind});
+    return native_frame(trace->reader,
+                        (struct frame_texts){.name = profile_text(profile, address.name),
+                                             .line_file = profile_text(profile, address.file),
+                                             .module = profile_text(profile, address.module),
+                                             .line = address.line,
+                                             .kind = address.kind});
 }
 
 /* Appends an address's frames to `trace->ids`, root first. Its symbols are innermost first. */

@@ -56,7 +56,7 @@ static uint32_t mapping_id(struct encoder *encoder, uint32_t module)
     if (*id == NO_ID) {
         *id = (uint32_t)encoder->mappings.entries.count;
         protobuf_add_varint(&encoder->row, MAPPING_ID, *id);
-        add_string(encoder, MAPPING_FILE, module);
+        add_string(encoder, MAPPING_FILE, encoder->profile->modules.at[module].path);
         protobuf_add_varint(&encoder->row, MAPPING_HAS_FUNCTIONS, 1);
         encoder_add(encoder, PROFILE_MAPPING, &encoder->row);
     }
@@ -66,12 +66,15 @@ static uint32_t mapping_id(struct encoder *encoder, uint32_t module)
 /* pprof takes a name as final when the system name is another, so that one is left empty. */
 static uint32_t function_id(struct encoder *encoder, const struct frame *frame)
 {
-    uint32_t *id = map_at(&encoder->functions, pair_key(frame->name, frame->file));
+    const struct function *function = &encoder->profile->functions.at[frame->function];
+    uint32_t file = frame->file ? frame->file : function->file;
+    uint32_t *id = map_at(&encoder->functions, pair_key(frame->function, file));
     if (*id == NO_ID) {
         *id = (uint32_t)encoder->functions.entries.count;
         protobuf_add_varint(&encoder->row, FUNCTION_ID, *id);
-        add_string(encoder, FUNCTION_NAME, frame->name);
-        add_string(encoder, FUNCTION_FILE, frame->file);
+        add_string(encoder, FUNCTION_NAME, function->name);
+        add_string(encoder, FUNCTION_FILE, file);
+        protobuf_add_varint(&encoder->row, FUNCTION_START_LINE, frame->file ? 0 : function->line);
         encoder_add(encoder, PROFILE_FUNCTION, &encoder->row);
     }
     return *id;

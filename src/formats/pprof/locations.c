@@ -20,7 +20,7 @@ struct namer {
     struct profile *profile;
     struct locations *locations;
     struct pprof_mapping *modules; /* by the row of the mapping */
-    struct frame *functions;       /* by row: the name and the file */
+    struct function *functions;    /* by row */
     struct map names;              /* by the index of a string */
     struct map paths;              /* likewise */
     struct buffer name;
@@ -67,12 +67,14 @@ static void name_functions(struct namer *namer)
         uint64_t name =
             function.at[function.at[FUNCTION_NAME] ? FUNCTION_NAME : FUNCTION_SYSTEM_NAME];
         namer->functions[i].name = intern_string(namer, name, !tables->is_ours);
+        namer->functions[i].line = frame_position((int64_t)function.at[FUNCTION_START_LINE]);
         namer->functions[i].file = intern_string(namer, function.at[FUNCTION_FILE], false);
     }
 }
 
-static void add_frame(struct namer *namer, struct frame frame)
+static void add_frame(struct namer *namer, struct frame frame, struct function function)
 {
+    frame.function = profile_intern_function(namer->profile, function);
     uint32_t id = profile_intern_frame(namer->profile, frame);
     ARRAY_PUSH(namer->locations->frames, id);
 }
@@ -97,21 +99,19 @@ static int add_line(struct namer *namer, struct frame frame, struct text bytes, 
     struct tables *tables = namer->tables;
     struct record line = tables_record(tables, bytes);
     uint32_t row = table_find(&tables->functions, line.at[LINE_FUNCTION]);
-    if (row != NO_ID) {
-        frame.name = namer->functions[row].name;
-        frame.file = namer->functions[row].file;
-    } else if (line.at[LINE_FUNCTION]) {
+    if (row == NO_ID && line.at[LINE_FUNCTION])
         return tables_refuse(tables, "a location names a function that is not listed");
-    }
-    frame.line = line.at[LINE_NUMBER] <= UINT32_MAX ? (uint32_t)line.at[LINE_NUMBER] : 0;
-    if (!frame.name && !tables->is_ours && frame.file) {
+    struct function function = row == NO_ID ? (struct function){0} : namer->functions[row];
+    frame.line = frame_position((int64_t)line.at[LINE_NUMBER]);
+    if (!function.name && !tables->is_ours && function.file) {
         namer->name.size = 0;
-        symbol_name_function(&namer->name, TEXT(""), profile_text(namer->profile, frame.file), 0);
-        frame.name = profile_string(namer->profile, buffer_text(&namer->name));
-    } else if (!frame.name && !tables->is_ours) {
-        frame.name = name_address(namer, frame.module, address);
+        symbol_name_function(&namer->name, TEXT(""), profile_text(namer->profile, function.file),
+                             0);
+        function.name = profile_string(namer->profile, buffer_text(&namer->name));
+    } else if (!function.name && !tables->is_ours) {
+        function.name = name_address(namer, namer->profile->modules.at[frame.module].path, address);
     }
-    add_frame(namer, frame);
+    add_frame(namer, frame, function);
     return 0;
 }
 
@@ -158,7 +158,9 @@ static int add_location(struct namer *namer, struct text bytes)
     uint32_t mapping = table_find(&tables->mappings, location.at[LOCATION_MAPPING]);
     struct pprof_mapping no_module = {0};
     struct pprof_mapping *module = mapping == NO_ID ? &no_module : &namer->modules[mapping];
-    struct frame frame = {.module = module->path, .kind = FRAME_INLINED};
+    struct frame frame = {
+        .module = profile_intern_module(namer->profile, (struct module){.path = module->path}),
+        .kind = FRAME_INLINED};
 
     size_t lines = 0;
     struct text line = {0};
@@ -178,10 +180,9 @@ static int add_location(struct namer *namer, struct text bytes)
         return add_line(namer, frame, line, address);
     struct code_place place = find_code(namer, module, address);
     add_code(namer, place, module->path);
-    if (!place.count) {
-        frame.name = name_address(namer, module->path, address);
-        add_frame(namer, frame);
-    }
+    if (!place.count)
+        add_frame(namer, frame,
+                  (struct function){.name = name_address(namer, module->path, address)});
     return 0;
 }
 

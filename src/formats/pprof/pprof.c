@@ -97,7 +97,7 @@ const struct format pprof_format = {
     .bid = bid_pprof,
     .read = pprof_read,
     .write = pprof_write,
-    .keep = KEEP_SOURCE | KEEP_THREADS | KEEP_METADATA | KEEP_METRICS,
+    .keep = KEEP_ALL & ~KEEP_ORDER,
     .ending = ".pb.gz",
     .is_binary = true,
 };

@@ -59,7 +59,8 @@ enum {
     FUNCTION_ID = 1,
     FUNCTION_NAME,
     FUNCTION_SYSTEM_NAME,
-    FUNCTION_FILE
+    FUNCTION_FILE,
+    FUNCTION_START_LINE
 };
 
 /* A sample names a location in a byte or two, so this bounds how far a small file can unfold. */

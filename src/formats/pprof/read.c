@@ -5,6 +5,7 @@
 #include "formats/pprof/locations.h"
 #include "parse/json_stream.h"
 #include "parse/protobuf.h"
+#include "shapes/stored.h"
 
 #include <inttypes.h>
 
@@ -26,6 +27,7 @@ static int read_signature(struct pprof *pprof, struct text json)
     int64_t version = json_integer(json_get(signature, "version"), 0);
     JSON_FOR_EACH (fact, json_get(signature, "info"))
         profile_add_fact(pprof->reader->profile, fact->key, json_text(fact));
+    stored_read_meanings(pprof->reader->profile, json_get(signature, "meanings"));
     json_document_release(&document);
     pprof->tables.is_ours = true;
     if (version <= PPROF_VERSION)
@@ -117,6 +119,7 @@ static int add_metrics(struct pprof *pprof)
     }
     if (profile->metric == NO_ID)
         profile->metric = (uint32_t)profile->metrics.count - 1;
+    stored_assume_meanings(profile);
     return pprof->reader->error->failed || profile->fault.failed ? -1 : 0;
 }
 
@@ -186,8 +189,8 @@ static int add_sample(struct pprof *pprof, struct text bytes, uint64_t position)
 
 static int read_file(struct pprof *pprof, struct text file)
 {
-    if (tables_read(&pprof->tables, pprof->reader, file) != 0 || read_comments(pprof) != 0 ||
-        add_metrics(pprof) != 0 || locations_init(&pprof->locations, &pprof->tables) != 0)
+    if (tables_read(&pprof->tables, pprof->reader, file) != 0 || add_metrics(pprof) != 0 ||
+        read_comments(pprof) != 0 || locations_init(&pprof->locations, &pprof->tables) != 0)
         return -1;
     add_facts(pprof);
     struct cursor message = cursor_over(file);

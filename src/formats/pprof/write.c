@@ -2,6 +2,7 @@
 #include "formats/pprof/encoder.h"
 #include "parse/json_stream.h"
 #include "parse/protobuf.h"
+#include "shapes/stored.h"
 
 /* September 2001. A clock that reads less has not been counting since 1970. */
 #define EARLIEST_DATE_NS INT64_C(1000000000000000000)
@@ -23,8 +24,8 @@ struct pprof_writer {
 static bool has_fractions(const struct metric *metric)
 {
     int64_t one = number_power_of_ten(metric->decimals);
-    for (size_t i = 0; metric->decimals && i < metric->weights.count; i++)
-        if (metric->weights.at[i] % one)
+    for (size_t i = 0; metric->decimals && i < metric->weights.values.count; i++)
+        if (metric->weights.values.at[i] % one)
             return true;
     return false;
 }
@@ -68,10 +69,14 @@ static uint32_t write_type(struct pprof_writer *pprof, uint32_t number, uint32_t
 
 static void write_signature(struct pprof_writer *pprof)
 {
-    pprof->part.size = 0;
-    buffer_printf(&pprof->part, PPROF_SIGNATURE "{\"version\":%d,\"info\":", PPROF_VERSION);
-    profile_format_facts(pprof->profile, &pprof->part);
-    buffer_add_byte(&pprof->part, '}');
+    struct object signature = {0};
+    object_add_integer(&signature, "version", PPROF_VERSION);
+    profile_format_facts(pprof->profile, object_key(&signature, TEXT("info")));
+    if (pprof->profile->baseline == NO_ID)
+        stored_add_meanings(&signature, pprof->profile);
+    buffer_set(&pprof->part, TEXT(PPROF_SIGNATURE));
+    buffer_add(&pprof->part, object_finish(&signature));
+    object_release(&signature);
     uint32_t comment = encoder_string(&pprof->encoder, buffer_text(&pprof->part));
     protobuf_add_varint(&pprof->encoder.fields, PROFILE_COMMENT, comment);
 }

@@ -35,12 +35,14 @@ struct extras {
     ARRAY(struct extra_cell) cells;
     ARRAY(int64_t) weights;
     ARRAY(struct pause) pauses;
+    struct buffer meanings; /* as JSON */
     struct buffer scratch;
 };
 
 /* Each takes one member of the key's value, or one item of a list there. */
 int extras_take_version(struct extras *extras, const struct json *value);
 int extras_take_metric(struct extras *extras, const struct json *value);
+int extras_take_meanings(struct extras *extras, const struct json *value);
 int extras_take_fact(struct extras *extras, const struct json *value);
 int extras_take_thread(struct extras *extras, const struct json *value);
 int extras_take_metadata(struct extras *extras, const struct json *value);

@@ -40,6 +40,13 @@ int extras_take_metric(struct extras *extras, const struct json *value)
     return 0;
 }
 
+int extras_take_meanings(struct extras *extras, const struct json *value)
+{
+    extras->meanings.size = 0;
+    json_format(&extras->meanings, value);
+    return 0;
+}
+
 int extras_take_fact(struct extras *extras, const struct json *value)
 {
     profile_add_fact(extras->reader->profile, value->key, json_text(value));
@@ -200,5 +207,6 @@ void extras_release(struct extras *extras)
     ARRAY_RELEASE(extras->cells);
     ARRAY_RELEASE(extras->weights);
     ARRAY_RELEASE(extras->pauses);
+    buffer_release(&extras->meanings);
     buffer_release(&extras->scratch);
 }

@@ -1,6 +1,7 @@
 #include "base/number.h"
 #include "formats/speedscope/extras.h"
 #include "formats/speedscope/speedscope.h"
+#include "shapes/stored.h"
 
 struct extras_writer {
     const struct layout *layout;
@@ -148,6 +149,10 @@ void extras_write(struct output *output, const struct layout *layout)
     buffer_printf(&output->pending, "{\"version\":%d%s,\"info\":", SPEEDSCOPE_VERSION,
                   layout->profile->is_order_lost ? ",\"sorted\":true" : "");
     profile_format_facts(layout->profile, &output->pending);
+    stored_add_meanings(&writer.item, layout->profile);
+    struct text member = text_after(object_finish(&writer.item), strlen("{"));
+    buffer_add_string(&output->pending, member.size ? "," : "");
+    buffer_add(&output->pending, text_head(member, member.size - strlen("}")));
     write_metrics(&writer);
     write_threads(&writer);
     write_pauses(&writer);

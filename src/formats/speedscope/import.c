@@ -1,8 +1,10 @@
 #include "formats/speedscope/import.h"
 
-#include "model/copy.h"
+#include "model/carry.h"
+#include "parse/json_stream.h"
 #include "shapes/dotnet/names.h"
-#include "symbols/spelling.h"
+#include "shapes/script.h"
+#include "shapes/stored.h"
 
 static int check_frames(struct import *import)
 {
@@ -51,23 +53,35 @@ static void map_perfview_cells(struct import *import, struct copy *copy)
     perfview_names_release(&names);
 }
 
+/*
+ * The format does not say what a line is. py-spy and rbspy give the line that ran. Those that give
+ * a column too, and pyinstrument, give the place where the function starts.
+ */
+static uint32_t intern_foreign_frame(struct import *import, struct frame_texts frame,
+                                     struct buffer *name)
+{
+    bool is_anonymous = !frame.name.size || text_is(frame.name, "(anonymous)");
+    if (is_anonymous || frame.column > 0 || text_starts(import->exporter, "pyinstrument")) {
+        frame.first_line = frame.line;
+        frame.first_column = frame.column;
+        frame.line = frame.column = 0;
+    }
+    name->size = 0;
+    if (!is_anonymous && reader_demangle(import->reader, name, frame.name))
+        frame.traits |= FUNCTION_HAS_OVERLOADS;
+    frame.name = buffer_text(name);
+    return script_frame(import->reader->profile, frame);
+}
+
 /* The caller frees the array. */
 static uint32_t *intern_frames(struct import *import)
 {
     uint32_t *frames = memory_new(import->frames.count, sizeof *frames);
     struct buffer name = {0};
-    for (size_t i = 0; i < import->frames.count; i++) {
-        struct frame_texts frame = import->frames.at[i];
-        if (!import->extras.has_version) {
-            name.size = 0;
-            if (!frame.name.size || text_is(frame.name, "(anonymous)"))
-                symbol_name_function(&name, TEXT(""), frame.file, frame.line);
-            else
-                reader_demangle(import->reader, &name, frame.name);
-            frame.name = buffer_text(&name);
-        }
-        frames[i] = profile_frame(import->reader->profile, &frame);
-    }
+    for (size_t i = 0; i < import->frames.count; i++)
+        frames[i] = import->extras.has_version
+                        ? profile_frame(import->reader->profile, &import->frames.at[i])
+                        : intern_foreign_frame(import, import->frames.at[i], &name);
     buffer_release(&name);
     return frames;
 }
@@ -165,7 +179,10 @@ int import_resolve(struct import *import)
     }
     if (status == 0) {
         map_metrics(import, &copy);
-        copy_weights(&copy);
+        carry_weights(&copy, NULL);
+        struct json_document document = {0};
+        stored_read_meanings(profile, json_parse(&document, buffer_text(&import->extras.meanings)));
+        json_document_release(&document);
     }
     copy_release(&copy);
     profile->is_order_lost = import->is_sorted;

@@ -3,43 +3,36 @@
 #include "base/map.h"
 
 struct placed_frame {
-    uint32_t frame;
-    uint32_t function; /* equal for frames of one name, module and file */
+    uint32_t frame, rank;
+    uint32_t module;
     enum frame_kind kind;
 };
 
-static bool is_same_function(const struct frame *a, const struct frame *b)
-{
-    return a->name == b->name && a->module == b->module && a->file == b->file;
-}
-
-static int by_function_and_kind(const void *left, const void *right, void *context)
+static int by_function_and_kind(const void *left, const void *right, void *profile)
 {
     const struct placed_frame *a = left;
     const struct placed_frame *b = right;
-    (void)context;
-    return a->function != b->function ? COMPARE(a->function, b->function)
-                                      : COMPARE(a->kind, b->kind);
+    int order = COMPARE(a->rank, b->rank);
+    order = order ? order : profile_compare_strings(profile, a->module, b->module);
+    return order ? order : COMPARE(a->kind, b->kind);
 }
 
 /* speedscope tells frames apart by index, so a frame for each line would cut a function to bits. */
-static void rank_without_lines(struct ranking *ranking, const struct profile *profile)
+static void rank_without_lines(struct ranking *ranking, const struct layout *layout)
 {
-    const struct frame *frames = profile->frames.at;
+    const struct profile *profile = layout->profile;
     size_t count = profile->frames.count;
     struct placed_frame *order = memory_new(count, sizeof *order);
-    ranking_init(ranking, profile, NULL);
-    for (uint32_t frame = 0; frame < count; frame++)
-        order[ranking->detail[frame]] = (struct placed_frame){frame, 0, frames[frame].kind};
-    for (size_t i = 1; i < count; i++)
-        order[i].function = order[i - 1].function +
-                            !is_same_function(&frames[order[i - 1].frame], &frames[order[i].frame]);
-    memory_sort(order, count, sizeof *order, by_function_and_kind, NULL);
-
-    ranking->count = 0;
     for (uint32_t i = 0; i < count; i++) {
-        if (!i || by_function_and_kind(&order[i - 1], &order[i], NULL) != 0)
-            ranking->frame[ranking->count++] = order[i].frame;
+        const struct frame *frame = &profile->frames.at[i];
+        order[layout->functions.detail[i]] = (struct placed_frame){
+            i, layout->functions.rank[i], profile->modules.at[frame->module].path, frame->kind};
+    }
+    memory_sort(order, count, sizeof *order, by_function_and_kind, (void *)profile);
+    *ranking = (struct ranking){.rank = memory_new(count, sizeof(uint32_t)),
+                                .detail = memory_new(count, sizeof(uint32_t))};
+    for (uint32_t i = 0; i < count; i++) {
+        ranking->count += !i || by_function_and_kind(&order[i - 1], &order[i], (void *)profile);
         ranking->rank[order[i].frame] = (uint32_t)ranking->count - 1;
         ranking->detail[order[i].frame] = i;
     }
@@ -49,15 +42,21 @@ static void rank_without_lines(struct ranking *ranking, const struct profile *pr
 static void number_frames(struct layout *layout, const struct ranking *ranking)
 {
     uint32_t *number_of_rank = memory_new(ranking->count, sizeof *number_of_rank);
+    bool *has_one_line = tree_find_single_lines(&layout->tree, layout->profile);
     layout->frame_of_block = memory_new(layout->tree.blocks.count, sizeof(uint32_t));
     for (size_t block = 1; block < layout->tree.blocks.count; block++) {
-        uint32_t rank = ranking->rank[layout->tree.blocks.at[block].frame];
-        if (!number_of_rank[rank]) {
-            ARRAY_PUSH(layout->frames, ranking->frame[rank]);
-            number_of_rank[rank] = (uint32_t)layout->frames.count;
+        uint32_t frame = layout->tree.blocks.at[block].frame;
+        uint32_t *number = &number_of_rank[ranking->rank[frame]];
+        if (!*number) {
+            ARRAY_PUSH(layout->frames, (struct listed_frame){frame, true});
+            *number = (uint32_t)layout->frames.count;
         }
-        layout->frame_of_block[block] = number_of_rank[rank] - 1;
+        struct listed_frame *listed = &layout->frames.at[*number - 1];
+        listed->has_one_line &=
+            has_one_line[block] && profile_same_line(layout->profile, frame, listed->frame);
+        layout->frame_of_block[block] = *number - 1;
     }
+    free(has_one_line);
     free(number_of_rank);
 }
 
@@ -88,7 +87,8 @@ void layout_init(struct layout *layout, const struct profile *profile)
     layout->timeline.has_clock &= layout->timeline.end < INT64_MAX;
 
     struct ranking ranking;
-    rank_without_lines(&ranking, profile);
+    ranking_init(&layout->functions, profile);
+    rank_without_lines(&ranking, layout);
     tree_init(&layout->tree, profile, &ranking, ranking.rank);
     number_frames(layout, &ranking);
     ranking_release(&ranking);
@@ -98,6 +98,7 @@ void layout_init(struct layout *layout, const struct profile *profile)
 void layout_release(struct layout *layout)
 {
     timeline_release(&layout->timeline);
+    ranking_release(&layout->functions);
     tree_release(&layout->tree);
     ARRAY_RELEASE(layout->frames);
     free(layout->frame_of_block);

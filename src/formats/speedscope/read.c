@@ -2,6 +2,7 @@
 #include "formats/speedscope/import.h"
 #include "formats/speedscope/speedscope.h"
 #include "parse/json_stream.h"
+#include "shapes/stored.h"
 
 /* Defines the route's callback `on_NAME`, which hands its value to a part of the import. */
 #define FORWARD(name, part)                                                                        \
@@ -12,6 +13,7 @@
 
 FORWARD(take_version, extras)
 FORWARD(take_metric, extras)
+FORWARD(take_meanings, extras)
 FORWARD(take_fact, extras)
 FORWARD(take_thread, extras)
 FORWARD(take_metadata, extras)
@@ -32,13 +34,11 @@ static struct text keep_text(struct import *import, const struct json *value)
 static int take_frame(void *state, const struct json *value)
 {
     struct import *import = state;
-    struct frame_texts frame = {
-        .name = keep_text(import, json_get(value, "name")),
-        .file = keep_text(import, json_get(value, "file")),
-        .module = keep_text(import, json_get(value, "prof.module")),
-        .line = json_integer(json_get(value, "line"), 0),
-        .kind = frame_kind_named(json_text(json_get(value, "prof.kind"))),
-    };
+    struct frame_texts frame = {.name = json_text(json_get(value, "name"))};
+    stored_read_frame(&frame, value, STORED_SPEEDSCOPE);
+    struct text *texts[] = {&frame.name, &frame.file, &frame.line_file, &frame.module};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        *texts[i] = texts[i]->size ? arena_copy(&import->texts, *texts[i]) : TEXT("");
     ARRAY_PUSH(import->frames, frame);
     return 0;
 }
@@ -110,6 +110,7 @@ static const struct json_route routes[] = {
     {"profiles/[]/prof.notes", .token = on_run_token},
     {"prof/version", .take = on_take_version},
     {"prof/sorted", .take = on_file_member},
+    {"prof/meanings", .take = on_take_meanings},
     {"prof/info/*", .take = on_take_fact},
     {"prof/metrics/[]", .take = on_take_metric},
     {"prof/threads/[]", .take = on_take_thread},

@@ -25,5 +25,5 @@ const struct format speedscope_format = {
     .json_marks = marks,
     .read = speedscope_read,
     .write = speedscope_write,
-    .keep = KEEP_ALL,
+    .keep = KEEP_ALL & ~KEEP_ADDRESSES,
 };

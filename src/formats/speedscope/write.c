@@ -2,6 +2,7 @@
 #include "base/number.h"
 #include "formats/speedscope/extras.h"
 #include "formats/speedscope/speedscope.h"
+#include "shapes/stored.h"
 
 struct lane_writer {
     const struct layout *layout;
@@ -189,13 +190,11 @@ static void write_frames(struct output *output, const struct layout *layout)
     const struct profile *profile = layout->profile;
     struct object item = {0};
     for (size_t i = 0; i < layout->frames.count; i++) {
-        const struct frame *frame = &profile->frames.at[layout->frames.at[i]];
-        escape_json(object_key(&item, TEXT("name")), profile_text(profile, frame->name));
-        object_add_text(&item, "file", profile_text(profile, frame->file));
-        if (frame->line)
-            object_add_integer(&item, "line", frame->line);
-        object_add_text(&item, "prof.module", profile_text(profile, frame->module));
-        object_add_text(&item, "prof.kind", text_of(frame_kind_name(frame->kind)));
+        struct listed_frame listed = layout->frames.at[i];
+        struct frame_texts frame =
+            stored_summary(profile, &layout->functions, listed.frame, listed.has_one_line);
+        escape_json(object_key(&item, TEXT("name")), frame.name);
+        stored_add_frame(&item, &frame, STORED_SPEEDSCOPE);
         buffer_add_string(&output->pending, i ? ",\n" : "\n");
         buffer_add(&output->pending, object_finish(&item));
         output_drain(output);

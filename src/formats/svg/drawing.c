@@ -56,7 +56,7 @@ static void read_title(struct drawing *drawing, struct profile *profile, struct 
     else if (!drawing->next.weight)
         drawing->next.weight = pool_intern(&drawing->weights, buffer_text(&digits));
     buffer_release(&digits);
-    drawing->next.name = profile_string(profile, name);
+    drawing->next.name = drawing->own_name ? drawing->own_name : profile_string(profile, name);
 }
 
 void drawing_open_element(struct drawing *drawing, struct profile *profile,
@@ -65,9 +65,11 @@ void drawing_open_element(struct drawing *drawing, struct profile *profile,
     struct scaled_unit unit;
     if (unit_parse(xml_attribute(element, "data-unit"), &unit))
         drawing->unit = unit.base;
-    if (text_is(element->name, "title"))
+    if (text_is(element->name, "title")) {
         drawing->next.weight =
             pool_intern(&drawing->weights, xml_attribute(element, "data-weight"));
+        drawing->own_name = profile_string(profile, xml_attribute(element, "data-name"));
+    }
     /* Early versions of flamegraph.pl have no titles, and pass the same words to a script. */
     bool is_rect = text_is(element->name, "rect");
     struct text call = xml_attribute(element, "onmouseover");
@@ -148,7 +150,7 @@ static void link_frames(struct drawing *drawing, struct reader *reader)
         }
         while (caller + 1 < row && frames[caller + 1].x <= frames[i].x + frames[i].width / 2)
             caller++;
-        uint32_t frame = profile_intern_frame(profile, (struct frame){.name = frames[i].name});
+        uint32_t frame = profile_plain_frame(profile, frames[i].name, 0);
         frames[i].node = profile_child(profile, frames[caller].node, frame);
         frames[caller].self = number_subtract_clamped(frames[caller].self, frames[i].total);
     }

@@ -18,6 +18,7 @@ struct drawing {
     struct pool weights;
     struct drawn_frame next; /* what the last title said */
     size_t title_depth;      /* 0 once a rectangle has taken it */
+    uint32_t own_name;       /* of the next frame, where its title shows another */
     enum unit unit;
 };
 

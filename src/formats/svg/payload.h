@@ -30,11 +30,17 @@ enum payload_moments {
     MOMENTS_AS_BEFORE, /* the cells and times of the metric before */
 };
 
-/* Appends the <metadata> element. `by_name` is the tree merged by the ranking's `rank`. */
-void payload_write(struct buffer *out, const struct profile *profile, const struct ranking *ranking,
-                   const struct tree *by_name);
+/* The details are a run of sections, each with its number and size. A reader skips unknown ones. */
+enum payload_section {
+    SECTION_FUNCTIONS = 1,
+    SECTION_MEANINGS,
+};
 
-/* `bytes` is the payload, decoded and inflated. */
-int payload_read(struct reader *reader, struct text bytes);
+/* Appends the <metadata> element. `by_rank` is the tree merged by the ranking's `rank`. */
+void payload_write(struct buffer *out, const struct profile *profile, const struct ranking *ranking,
+                   const struct tree *by_rank);
+
+/* Both are decoded and inflated. Files of the first release have no details. */
+int payload_read(struct reader *reader, struct text bytes, struct text details);
 
 #endif

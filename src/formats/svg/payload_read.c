@@ -2,6 +2,7 @@
 #include "formats/svg/payload.h"
 #include "parse/cursor.h"
 #include "parse/json_stream.h"
+#include "shapes/stored.h"
 
 /* The profile's ids, by the payload's numbers. */
 struct ids {
@@ -16,6 +17,7 @@ struct place {
 struct unpacker {
     struct profile *profile;
     struct cursor cursor;
+    struct text functions, meanings; /* sections of the details */
     struct ids strings, threads, frames, nodes, cells, metrics;
     ARRAY(struct place) places;
     uint64_t start_ns;
@@ -109,18 +111,34 @@ static void take_about(struct unpacker *unpacker)
 
 static void take_frames(struct unpacker *unpacker)
 {
+    struct profile *profile = unpacker->profile;
     size_t count = take_count(unpacker);
     struct cursor names = take_column(unpacker, count);
+    struct cursor more = cursor_over(unpacker->functions);
     uint64_t name = 0;
     for (size_t i = 0; i < count; i++) {
         name += (uint64_t)unzigzag(cursor_varint(&names));
-        struct frame frame = {.name = look_up(unpacker, &unpacker->strings, name)};
-        frame.module = take_id(unpacker, &unpacker->strings);
-        frame.file = take_id(unpacker, &unpacker->strings);
+        struct function function = {.name = look_up(unpacker, &unpacker->strings, name)};
+        struct module module = {.path = take_id(unpacker, &unpacker->strings)};
+        struct frame frame = {.module = profile_intern_module(profile, module)};
+        function.file = frame.file = take_id(unpacker, &unpacker->strings);
         frame.line = (uint32_t)take(unpacker);
         frame.kind = (enum frame_kind)take_below(unpacker, FRAME_KIND_COUNT);
-        ARRAY_PUSH(unpacker->frames.list, profile_intern_frame(unpacker->profile, frame));
+        if (unpacker->functions.size) {
+            uint64_t file = cursor_varint(&more);
+            function.file = file ? look_up(unpacker, &unpacker->strings, file - 1) : frame.file;
+            function.line = (uint32_t)cursor_varint(&more);
+            function.column = (uint32_t)cursor_varint(&more);
+            function.traits = (uint32_t)cursor_varint(&more) & ~(unsigned)FUNCTION_IS_ANONYMOUS;
+            frame.column = (uint32_t)cursor_varint(&more);
+        } else if (frame.kind == FRAME_NATIVE || frame.kind == FRAME_KERNEL) {
+            function.file = 0; /* the line may be of code that was inlined from another file */
+        }
+        frame.function = profile_intern_function(profile, function);
+        ARRAY_PUSH(unpacker->frames.list, profile_intern_frame(profile, frame));
     }
+    if (more.failed)
+        cursor_fail(&unpacker->cursor);
 }
 
 static void take_nodes(struct unpacker *unpacker)
@@ -224,9 +242,25 @@ static void take_metric(struct unpacker *unpacker)
     }
 }
 
-int payload_read(struct reader *reader, struct text bytes)
+static void find_sections(struct unpacker *unpacker, struct text details)
+{
+    struct cursor sections = cursor_over(details);
+    while (sections.rest.size) {
+        uint64_t number = cursor_varint(&sections);
+        struct text bytes = cursor_bytes(&sections, cursor_varint(&sections));
+        if (number == SECTION_FUNCTIONS)
+            unpacker->functions = bytes;
+        else if (number == SECTION_MEANINGS)
+            unpacker->meanings = bytes;
+    }
+    if (sections.failed)
+        cursor_fail(&unpacker->cursor);
+}
+
+int payload_read(struct reader *reader, struct text bytes, struct text details)
 {
     struct unpacker unpacker = {.profile = reader->profile, .cursor = cursor_over(bytes)};
+    find_sections(&unpacker, details);
     take_strings(&unpacker);
     uint64_t metric = take(&unpacker);
     uint64_t baseline = take(&unpacker);
@@ -239,6 +273,11 @@ int payload_read(struct reader *reader, struct text bytes)
     reader->profile->metric = look_up(&unpacker, &unpacker.metrics, metric);
     if (baseline)
         reader->profile->baseline = look_up(&unpacker, &unpacker.metrics, baseline - 1);
+
+    struct json_document document = {0};
+    stored_read_meanings(reader->profile,
+                         json_get(json_parse(&document, unpacker.meanings), "meanings"));
+    json_document_release(&document);
 
     struct ids *lists[] = {&unpacker.strings, &unpacker.threads, &unpacker.frames,
                            &unpacker.nodes,   &unpacker.cells,   &unpacker.metrics};

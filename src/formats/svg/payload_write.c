@@ -1,6 +1,7 @@
 #include "base/base64.h"
 #include "base/number.h"
 #include "formats/svg/payload.h"
+#include "shapes/stored.h"
 
 #define ZLIB_CONST
 #include <zlib.h>
@@ -15,7 +16,13 @@ struct packer {
     uint32_t *string_numbers; /* plus one; by first use, so that ids leave no trace */
     ARRAY(uint32_t) strings;
     uint32_t *cell_numbers, *sorted_cells;
-    struct buffer body;
+    struct buffer body, details;
+};
+
+/* The places in the profile of one metric's moments. */
+struct series {
+    const size_t *at;
+    size_t count;
 };
 
 static void put(struct packer *packer, uint64_t value)
@@ -78,25 +85,43 @@ static void put_about(struct packer *packer)
     }
 }
 
+static void add_section(struct packer *packer, enum payload_section number, struct text bytes)
+{
+    buffer_add_varint(&packer->details, number);
+    buffer_add_varint(&packer->details, bytes.size);
+    buffer_add(&packer->details, bytes);
+}
+
+/* The first release knew one file and one line for a frame; the rest goes into the details. */
 static void put_frames(struct packer *packer)
 {
     const struct profile *profile = packer->profile;
-    struct frame *sorted = memory_new(profile->frames.count, sizeof *sorted);
-    for (size_t i = 0; i < profile->frames.count; i++)
-        sorted[packer->frame_numbers[i]] = profile->frames.at[i];
+    uint32_t *sorted = memory_new(profile->frames.count, sizeof *sorted);
+    for (uint32_t i = 0; i < profile->frames.count; i++)
+        sorted[packer->frame_numbers[i]] = i;
     put(packer, profile->frames.count);
     int64_t previous = 0;
     for (size_t i = 0; i < profile->frames.count; i++) {
-        int64_t name = number_string(packer, sorted[i].name);
+        int64_t name = number_string(packer, profile_function_of(profile, sorted[i])->name);
         put(packer, zigzag(name - previous));
         previous = name;
     }
+    struct buffer section = {0};
     for (size_t i = 0; i < profile->frames.count; i++) {
-        put_string(packer, sorted[i].module);
-        put_string(packer, sorted[i].file);
-        put(packer, sorted[i].line);
-        put(packer, sorted[i].kind);
+        const struct frame *frame = &profile->frames.at[sorted[i]];
+        const struct function *function = &profile->functions.at[frame->function];
+        put_string(packer, profile->modules.at[frame->module].path);
+        put_string(packer, profile_line_file(profile, sorted[i]));
+        put(packer, frame->line);
+        put(packer, frame->kind);
+        buffer_add_varint(&section, frame->file ? number_string(packer, function->file) + 1 : 0);
+        buffer_add_varint(&section, function->line);
+        buffer_add_varint(&section, function->column);
+        buffer_add_varint(&section, function->traits & ~(unsigned)FUNCTION_IS_ANONYMOUS);
+        buffer_add_varint(&section, frame->column);
     }
+    add_section(packer, SECTION_FUNCTIONS, buffer_text(&section));
+    buffer_release(&section);
     free(sorted);
 }
 
@@ -175,82 +200,107 @@ static uint64_t common_divisor(uint64_t a, uint64_t b)
     return b;
 }
 
-/* Whether two metrics were recorded at the same times in the same cells, as perf's are. */
-static bool moments_agree(const struct profile *profile, uint32_t first, uint32_t second)
+static const struct moment *moment_at(const struct packer *packer, struct series series, size_t i)
 {
-    const struct moment *moments = profile->moments.at;
-    for (size_t i = 0, j = 0;; i++, j++) {
-        while (i < profile->moments.count && moments[i].metric != first)
-            i++;
-        while (j < profile->moments.count && moments[j].metric != second)
-            j++;
-        if (i == profile->moments.count || j == profile->moments.count)
-            return i == j;
-        if (moments[i].cell != moments[j].cell || moments[i].time_ns != moments[j].time_ns)
-            return false;
-    }
+    return &packer->profile->moments.at[series.at[i]];
 }
 
-static void put_places(struct packer *packer, uint32_t metric)
+/* Whether two metrics were recorded at the same times in the same cells, as perf's are. */
+static bool moments_agree(const struct packer *packer, struct series first, struct series second)
+{
+    for (size_t i = 0; first.count == second.count && i < first.count; i++) {
+        const struct moment *a = moment_at(packer, first, i);
+        const struct moment *b = moment_at(packer, second, i);
+        if (a->cell != b->cell || a->time_ns != b->time_ns)
+            return false;
+    }
+    return first.count == second.count;
+}
+
+static void put_places(struct packer *packer, struct series series)
 {
     const struct profile *profile = packer->profile;
-    const struct moment *end = profile->moments.at + profile->moments.count;
-    uint64_t count = 0;
     uint64_t tick = 0;
-    for (const struct moment *moment = profile->moments.at; moment < end; moment++) {
-        count += moment->metric == metric;
-        if (moment->metric == metric && moment->time_ns != NO_TIME && tick != 1)
-            tick = common_divisor(tick, since_start(profile, moment->time_ns));
-    }
+    for (size_t i = 0; i < series.count && tick != 1; i++)
+        if (moment_at(packer, series, i)->time_ns != NO_TIME)
+            tick =
+                common_divisor(tick, since_start(profile, moment_at(packer, series, i)->time_ns));
     tick = MAX(tick, 1);
-    put(packer, count);
+    put(packer, series.count);
     put(packer, tick);
-    for (const struct moment *moment = profile->moments.at; moment < end; moment++)
-        if (moment->metric == metric)
-            put(packer, packer->cell_numbers[moment->cell]);
+    for (size_t i = 0; i < series.count; i++)
+        put(packer, packer->cell_numbers[moment_at(packer, series, i)->cell]);
     uint64_t previous = 0;
-    for (const struct moment *moment = profile->moments.at; moment < end; moment++) {
-        if (moment->metric != metric)
-            continue;
-        uint64_t ticks =
-            moment->time_ns == NO_TIME ? previous : since_start(profile, moment->time_ns) / tick;
-        put(packer, moment->time_ns == NO_TIME ? 0 : zigzag((int64_t)(ticks - previous)) + 1);
+    for (size_t i = 0; i < series.count; i++) {
+        int64_t time_ns = moment_at(packer, series, i)->time_ns;
+        uint64_t ticks = time_ns == NO_TIME ? previous : since_start(profile, time_ns) / tick;
+        put(packer, time_ns == NO_TIME ? 0 : zigzag((int64_t)(ticks - previous)) + 1);
         previous = ticks;
     }
 }
 
-/* A sampler's weights are all multiples of its period. */
-static int64_t weight_step(const struct profile *profile, uint32_t metric, bool by_moments)
+/* A sampler's weights are all multiples of its period: the step. */
+static void put_moments(struct packer *packer, struct series series, bool is_as_before)
 {
-    const struct metric *column = &profile->metrics.at[metric];
     uint64_t step = 0;
-    for (size_t i = 0; by_moments && i < profile->moments.count && step != 1; i++)
-        if (profile->moments.at[i].metric == metric)
-            step = common_divisor(step, number_magnitude(profile->moments.at[i].weight));
-    for (size_t i = 0; !by_moments && i < column->weights.count && step != 1; i++)
-        step = common_divisor(step, number_magnitude(column->weights.at[i]));
-    return (int64_t)MAX(step, 1);
+    for (size_t i = 0; i < series.count && step != 1; i++)
+        step = common_divisor(step, number_magnitude(moment_at(packer, series, i)->weight));
+    step = MAX(step, 1);
+    put(packer, step);
+    put(packer, is_as_before ? MOMENTS_AS_BEFORE : MOMENTS_OWN);
+    if (!is_as_before)
+        put_places(packer, series);
+    for (size_t i = 0; i < series.count; i++)
+        put(packer, zigzag(moment_at(packer, series, i)->weight / (int64_t)step));
 }
 
-static void put_metric(struct packer *packer, uint32_t metric)
+static void put_sums(struct packer *packer, const struct metric *metric)
+{
+    uint64_t step = 0;
+    for (size_t i = 0; i < metric->weights.values.count && step != 1; i++)
+        step = common_divisor(step, number_magnitude(metric->weights.values.at[i]));
+    step = MAX(step, 1);
+    put(packer, step);
+    put(packer, MOMENTS_NONE);
+    for (size_t i = 0; i < packer->profile->cells.count; i++)
+        put(packer, zigzag(metric_weight(metric, packer->sorted_cells[i]) / (int64_t)step));
+}
+
+static void put_metrics(struct packer *packer)
 {
     const struct profile *profile = packer->profile;
-    const struct metric *column = &profile->metrics.at[metric];
     bool has_moments = profile->moments.count && !profile->is_order_lost;
-    bool is_as_before = has_moments && metric > 0 && moments_agree(profile, metric - 1, metric);
-    int64_t step = weight_step(profile, metric, has_moments);
-    put_string(packer, column->name);
-    put(packer, column->unit);
-    put(packer, (uint64_t)column->decimals);
-    put(packer, (uint64_t)step);
-    put(packer, !has_moments ? MOMENTS_NONE : is_as_before ? MOMENTS_AS_BEFORE : MOMENTS_OWN);
-    if (has_moments && !is_as_before)
-        put_places(packer, metric);
-    for (size_t i = 0; has_moments && i < profile->moments.count; i++)
-        if (profile->moments.at[i].metric == metric)
-            put(packer, zigzag(profile->moments.at[i].weight / step));
-    for (size_t i = 0; !has_moments && i < profile->cells.count; i++)
-        put(packer, zigzag(metric_weight(column, packer->sorted_cells[i]) / step));
+    size_t moment_count = has_moments ? profile->moments.count : 0;
+    size_t *ends = memory_new(profile->metrics.count + 1, sizeof *ends);
+    size_t *places = memory_new(moment_count, sizeof *places);
+    for (size_t i = 0; i < moment_count; i++)
+        ends[profile->moments.at[i].metric + 1]++;
+    for (size_t metric = 0; metric < profile->metrics.count; metric++)
+        ends[metric + 1] += ends[metric];
+    for (size_t i = 0; i < moment_count; i++)
+        places[ends[profile->moments.at[i].metric]++] = i;
+
+    put(packer, profile->metrics.count);
+    struct series before = {places, 0};
+    for (size_t i = 0; i < profile->metrics.count; i++) {
+        const struct metric *metric = &profile->metrics.at[i];
+        struct series series = {before.at + before.count, ends[i] - (i ? ends[i - 1] : 0)};
+        put_string(packer, metric->name);
+        put(packer, metric->unit);
+        put(packer, (uint64_t)metric->decimals);
+        if (has_moments)
+            put_moments(packer, series, i > 0 && moments_agree(packer, before, series));
+        else
+            put_sums(packer, metric);
+        before = series;
+    }
+    free(places);
+    free(ends);
+
+    struct object meanings = {0};
+    stored_add_meanings(&meanings, profile);
+    add_section(packer, SECTION_MEANINGS, object_finish(&meanings));
+    object_release(&meanings);
 }
 
 static void add_strings(struct buffer *out, const struct packer *packer)
@@ -281,6 +331,15 @@ static void add_deflated(struct buffer *out, z_stream *zlib, struct text bytes, 
     } while (bytes.size);
 }
 
+static void add_pieces(struct buffer *out, const char *element, struct text packed)
+{
+    for (; packed.size; packed = text_after(packed, ELEMENT_BYTES)) {
+        buffer_printf(out, "<%s>", element);
+        base64_encode(out, text_head(packed, ELEMENT_BYTES));
+        buffer_printf(out, "</%s>\n", element);
+    }
+}
+
 static void add_element(struct buffer *out, const struct packer *packer, size_t metrics_start)
 {
     enum {
@@ -298,31 +357,32 @@ static void add_element(struct buffer *out, const struct packer *packer, size_t 
     deflateParams(&zlib, QUICK_LEVEL, Z_RLE);
     packed.size = zlib.total_out;
     add_deflated(&packed, &zlib, text_after(buffer_text(&packer->body), metrics_start), Z_FINISH);
-    deflateEnd(&zlib);
-
     buffer_printf(out, "<metadata><profile xmlns=\"" PAYLOAD_NAMESPACE "\" version=\"%d\">\n",
                   PAYLOAD_VERSION);
-    for (struct text rest = buffer_text(&packed); rest.size;
-         rest = text_after(rest, ELEMENT_BYTES)) {
-        buffer_add_string(out, "<data>");
-        base64_encode(out, text_head(rest, ELEMENT_BYTES));
-        buffer_add_string(out, "</data>\n");
-    }
-    buffer_add_string(out, "</profile></metadata>\n");
+    add_pieces(out, "data", buffer_text(&packed));
+
+    packed.size = 0;
+    deflateReset(&zlib);
+    deflateParams(&zlib, QUICK_LEVEL, Z_DEFAULT_STRATEGY);
+    add_deflated(&packed, &zlib, buffer_text(&packer->details), Z_FINISH);
+    deflateEnd(&zlib);
+    buffer_add_string(out, "</profile><details xmlns=\"" PAYLOAD_NAMESPACE "\">\n");
+    add_pieces(out, "piece", buffer_text(&packed));
+    buffer_add_string(out, "</details></metadata>\n");
     buffer_release(&strings);
     buffer_release(&packed);
 }
 
 void payload_write(struct buffer *out, const struct profile *profile, const struct ranking *ranking,
-                   const struct tree *by_name)
+                   const struct tree *by_rank)
 {
     struct tree by_frame = {0};
-    bool names_are_frames = ranking->count == profile->frames.count;
-    if (!names_are_frames)
+    bool ranks_are_frames = ranking->count == profile->frames.count;
+    if (!ranks_are_frames)
         tree_init(&by_frame, profile, ranking, ranking->detail);
     struct packer packer = {
         .profile = profile,
-        .tree = names_are_frames ? by_name : &by_frame,
+        .tree = ranks_are_frames ? by_rank : &by_frame,
         .frame_numbers = ranking->detail,
         .string_numbers = memory_new(pool_size(&profile->strings), sizeof(uint32_t)),
     };
@@ -333,12 +393,11 @@ void payload_write(struct buffer *out, const struct profile *profile, const stru
     put_nodes(&packer);
     put_cells(&packer);
     size_t metrics_start = packer.body.size;
-    put(&packer, profile->metrics.count);
-    for (uint32_t metric = 0; metric < profile->metrics.count; metric++)
-        put_metric(&packer, metric);
+    put_metrics(&packer);
     add_element(out, &packer, metrics_start);
 
     buffer_release(&packer.body);
+    buffer_release(&packer.details);
     ARRAY_RELEASE(packer.strings);
     free(packer.string_numbers);
     free(packer.cell_numbers);

@@ -10,10 +10,8 @@ async function main() {
   await new Promise((loaded) => addEventListener("DOMContentLoaded", loaded));
   const frame = document.createElementNS("http://www.w3.org/2000/svg", "foreignObject");
   try {
-    const app = new App(
-      await decodeProfile(),
-      JSON.parse(document.getElementById("settings")?.textContent ?? ""),
-    );
+    const settings = JSON.parse(document.getElementById("settings")?.textContent ?? "");
+    const app = new App(await decodeProfile(new Map(settings.namesakes)), settings);
     frame.setAttribute("width", "100%");
     frame.setAttribute("height", "100%");
     frame.append(app.element);

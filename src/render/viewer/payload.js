@@ -68,19 +68,21 @@ function unpackThread(unpacker) {
 }
 
 /**
- * Frames are sorted by name, and those that share one are a function.
+ * Frames are sorted by name. Those that share one are a function, unless `namesakes` splits them.
  * @param {Unpacker} unpacker
+ * @param {Map<number, string>} namesakes captions, by a function's first frame
  */
-function unpackFrames(unpacker) {
+function unpackFrames(unpacker, namesakes) {
   /** @type {string[]} */
   const names = [];
   const fn = new Int32Array(unpacker.number());
   for (let i = 0, name = 0; i < fn.length; i++) {
     const step = unpacker.signed();
-    if (step || !i) names.push(unpacker.strings[(name += step)]);
+    name += step;
+    if (step || !i || namesakes.has(i)) names.push(namesakes.get(i) ?? unpacker.strings[name]);
     fn[i] = names.length - 1;
   }
-  const firstFrames = new Int32Array(names.length);
+const firstFrames = new Int32Array(names.length);
   for (let i = fn.length; i--;) firstFrames[fn[i]] = i;
   const details = unpacker.column(4 * fn.length);
   /** @param {number} frame */
@@ -180,7 +182,8 @@ function decodeBase64(base64) {
   return bytes;
 }
 
-export async function decodeProfile() {
+/** @param {Map<number, string>} namesakes */
+export async function decodeProfile(namesakes) {
   const elements = document.getElementsByTagNameNS("urn:prof:profile", "data");
   const packed = new Blob(
     Array.from(elements, (element) => decodeBase64(element.textContent ?? "")),
@@ -204,7 +207,7 @@ export async function decodeProfile() {
     start: unpacker.signed(),
     length: unpacker.number(),
   }));
-  const { names, firstFrames, frames } = unpackFrames(unpacker);
+  const { names, firstFrames, frames } = unpackFrames(unpacker, namesakes);
   const nodes = unpackNodes(unpacker, frames.fn.length);
   const cells = unpackCells(unpacker);
   /** @type {Metric[]} */

@@ -187,7 +187,7 @@ uint32_t perf_root_node(struct reader *reader, struct text command, int64_t pid,
         add_id(&name, '-', pid);
     if (options->tid)
         add_id(&name, '/', tid);
-    uint32_t frame = profile_named_frame(reader->profile, buffer_text(&name));
+    uint32_t frame = profile_group_frame(reader->profile, buffer_text(&name));
     buffer_release(&name);
     return profile_child(reader->profile, ROOT_NODE, frame);
 }

@@ -33,14 +33,15 @@ struct nester {
 static int by_start(const void *a, const void *b, void *context)
 {
     (void)context;
-    return COMPARE(((const struct slice *)a)->start_ns, ((const struct slice *)b)->start_ns);
+    return COMPARE(((const struct held_slice *)a)->start_ns,
+                   ((const struct held_slice *)b)->start_ns);
 }
 
 static int outermost_first(const void *left, const void *right, void *context)
 {
     const struct nest_options *options = context;
-    const struct slice *a = left;
-    const struct slice *b = right;
+    const struct held_slice *a = left;
+    const struct held_slice *b = right;
     if (a->start_ns != b->start_ns)
         return COMPARE(a->start_ns, b->start_ns);
     if (a->end_ns != b->end_ns)
@@ -70,7 +71,7 @@ static uint32_t merge_metadata(struct nester *nester, uint32_t begin, uint32_t e
 static void close_begun(struct nester *nester, struct slices *marks, size_t place, uint32_t end)
 {
     struct begun *begun = &nester->begun.at[place];
-    struct slice *slice = &marks->at[begun->mark];
+    struct held_slice *slice = &marks->at[begun->mark];
     map_put(&nester->innermost, slice->name, begun->namesake);
     slice->closed_by = end;
     if (end != NO_ID) {
@@ -82,7 +83,7 @@ static void close_begun(struct nester *nester, struct slices *marks, size_t plac
         nester->begun.count--;
 }
 
-static void leave_open(struct nester *nester, const struct track *track, struct slice *slice)
+static void leave_open(struct nester *nester, const struct track *track, struct held_slice *slice)
 {
     reader_warn(nester->reader, "event %u: a slice never ends, so it lasts as long as its thread",
                 slice->position);
@@ -95,7 +96,7 @@ static void pair_marks(struct nester *nester, struct track *track)
     struct profile *profile = nester->reader->profile;
     ARRAY_SORT(track->marks, by_start, NULL);
     for (uint32_t i = 0; i < track->marks.count; i++) {
-        struct slice *mark = &track->marks.at[i];
+        struct held_slice *mark = &track->marks.at[i];
         uint32_t *innermost = map_at(&nester->innermost, mark->name);
         if (mark->frame != NO_ID) {
             ARRAY_PUSH(nester->begun, (struct begun){i, *innermost});
@@ -125,7 +126,7 @@ static void leave(struct nester *nester, int64_t latest_ns)
  * Leaves the slices that cannot hold this one, and returns its end. Where two overlap in part, the
  * smaller piece is cut off: the new slice's overhang, or the old slice's last stretch.
  */
-static int64_t make_way(struct nester *nester, const struct slice *slice, uint32_t mark)
+static int64_t make_way(struct nester *nester, const struct held_slice *slice, uint32_t mark)
 {
     while (nester->entered.count) {
         struct entered outer = ARRAY_LAST(nester->entered);
@@ -149,7 +150,8 @@ static int64_t make_way(struct nester *nester, const struct slice *slice, uint32
 }
 
 /* `mark` is NO_ID for a complete slice. */
-static void enter(struct nester *nester, uint32_t thread, const struct slice *slice, uint32_t mark)
+static void enter(struct nester *nester, uint32_t thread, const struct held_slice *slice,
+                  uint32_t mark)
 {
     const struct nest_options *options = nester->options;
     struct profile *profile = nester->reader->profile;
@@ -183,7 +185,7 @@ static void nest_track(struct nester *nester, uint32_t id)
     const struct slices *complete = &track->complete;
     size_t next = 0;
     for (uint32_t i = 0; i < track->marks.count; i++) {
-        const struct slice *begin = &track->marks.at[i];
+        const struct held_slice *begin = &track->marks.at[i];
         if (begin->frame == NO_ID)
             continue;
         while (next < complete->count &&

@@ -55,7 +55,7 @@ void tracks_leave_out(struct tracks *tracks)
 }
 
 static void keep(struct tracks *tracks, struct track *track, struct slices *list,
-                 struct slice slice)
+                 struct held_slice slice)
 {
     tracks_hold(tracks, sizeof slice);
     track->first_ns = MIN(track->first_ns, slice.start_ns);
@@ -63,19 +63,19 @@ static void keep(struct tracks *tracks, struct track *track, struct slices *list
     ARRAY_PUSH(*list, slice);
 }
 
-void tracks_begin(struct tracks *tracks, uint32_t track, struct slice slice)
+void tracks_begin(struct tracks *tracks, uint32_t track, struct held_slice slice)
 {
     slice.end_ns = NO_TIME;
     keep(tracks, &tracks->list.at[track], &tracks->list.at[track].marks, slice);
 }
 
-void tracks_end(struct tracks *tracks, uint32_t track, struct slice slice)
+void tracks_end(struct tracks *tracks, uint32_t track, struct held_slice slice)
 {
     slice.frame = NO_ID;
     tracks_begin(tracks, track, slice);
 }
 
-void tracks_add(struct tracks *tracks, uint32_t track, struct slice slice)
+void tracks_add(struct tracks *tracks, uint32_t track, struct held_slice slice)
 {
     slice.closed_by = slice.end_ns == NO_TIME ? NO_ID : 0;
     keep(tracks, &tracks->list.at[track], &tracks->list.at[track].complete, slice);

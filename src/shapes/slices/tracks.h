@@ -10,7 +10,7 @@
 
 #include "reader/reader.h"
 
-struct slice {
+struct held_slice {
     int64_t start_ns, end_ns;
     uint32_t frame;
     uint32_t metadata; /* a string, or 0 */
@@ -22,7 +22,7 @@ struct slice {
 };
 
 struct slices {
-    struct slice *at;
+    struct held_slice *at;
     size_t count, capacity;
 };
 
@@ -60,11 +60,11 @@ void tracks_leave_out(struct tracks *tracks);
 void tracks_hold(struct tracks *tracks, size_t bytes);
 
 /* A begin and an end happen at `start_ns`. An end's metadata is merged into its begin's. */
-void tracks_begin(struct tracks *tracks, uint32_t track, struct slice slice);
-void tracks_end(struct tracks *tracks, uint32_t track, struct slice slice);
+void tracks_begin(struct tracks *tracks, uint32_t track, struct held_slice slice);
+void tracks_end(struct tracks *tracks, uint32_t track, struct held_slice slice);
 
 /* A complete slice. If `end_ns` is NO_TIME, it was never closed. */
-void tracks_add(struct tracks *tracks, uint32_t track, struct slice slice);
+void tracks_add(struct tracks *tracks, uint32_t track, struct held_slice slice);
 
 /* Only once the track has its names. */
 uint32_t tracks_thread(struct tracks *tracks, uint32_t track);
@@ -82,7 +82,7 @@ struct nest_options {
     bool lacks_clock;              /* the times only lay the weights end to end */
     bool has_children_first;       /* the producer writes a slice as it ends */
     /* If set, gives each slice's cell in turn, and `frame` means what it likes. */
-    uint32_t (*place)(void *context, const struct slice *slice, size_t depth);
+    uint32_t (*place)(void *context, const struct held_slice *slice, size_t depth);
     void *context;
 };
 

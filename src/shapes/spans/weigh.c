@@ -63,15 +63,13 @@ static struct placement *place(struct forest *forest, uint32_t index, uint32_t p
                                int64_t default_ns)
 {
     const struct held_span *span = &forest->spans->list.at[index];
-    struct frame frame = {
-        .name = span->name ? span->name : profile_string(forest->profile, TEXT("(unnamed)")),
-        .module = forest->spans->emitters.at[span->emitter].service,
-    };
+    uint32_t name = span->name ? span->name : profile_string(forest->profile, TEXT("(unnamed)"));
+    uint32_t frame = profile_plain_frame(forest->profile, name,
+                                         forest->spans->emitters.at[span->emitter].service);
     int64_t start_ns = span->start_ns == NO_TIME ? default_ns : span->start_ns;
     struct placement *placement = &forest->placements[index];
     placement->whole = (struct interval){start_ns, number_add_clamped(start_ns, span->duration_ns)};
-    placement->node =
-        profile_child(forest->profile, parent_node, profile_intern_frame(forest->profile, frame));
+    placement->node = profile_child(forest->profile, parent_node, frame);
     ARRAY_PUSH(forest->order, index);
     return placement;
 }

@@ -2,7 +2,8 @@
 #ifndef PROF_STACKS_COUNTED_H
 #define PROF_STACKS_COUNTED_H
 
-#include "formats/format.h"
+#include "reader/probe.h"
+#include "reader/reader.h"
 #include "shapes/stacks/stack.h"
 
 struct counted {

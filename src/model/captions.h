@@ -1,0 +1,19 @@
+/* What each function is called in tables and pictures: its name, and what tells it from namesakes.
+ */
+#ifndef PROF_CAPTIONS_H
+#define PROF_CAPTIONS_H
+
+#include "model/ranking.h"
+
+struct captions {
+    struct text
+        *at; /* by rank: "main", "run (slow.py)", "render (app.js:26)"; each ends in a NUL */
+    struct arena texts;
+};
+
+/* The ranking must be by function. */
+void captions_init(struct captions *captions, const struct profile *profile,
+                   const struct ranking *ranking);
+void captions_release(struct captions *captions);
+
+#endif

@@ -1,0 +1,13 @@
+/* Frames of scripts, whose functions may have no name. */
+#ifndef PROF_SCRIPT_H
+#define PROF_SCRIPT_H
+
+#include "model/profile.h"
+
+/*
+ * A function without a name is named by its file and first line: "(anonymous app.js:12)". Give its
+ * first column too, where the input has it, since minified code has many on one line.
+ */
+uint32_t script_frame(struct profile *profile, struct frame_texts frame);
+
+#endif

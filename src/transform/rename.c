@@ -1,0 +1,189 @@
+#include "transform/rename.h"
+
+#include "base/number.h"
+#include "model/copy.h"
+#include "symbols/spelling.h"
+
+/* py-spy writes "decode (json/decoder.py:337)", and rbspy "decode - json/decoder.rb:337". */
+static bool split_location(struct text name, struct frame_texts *frame)
+{
+    const char *opening = text_drop_suffix(&name, ")") ? " (" : " - ";
+    size_t start = text_find_last(name, opening);
+    struct text place = text_after(text_after(name, start), strlen(opening));
+    size_t colon = text_find_last(place, ":");
+    int64_t line;
+    if (!start || start == NOT_FOUND || !colon || colon == NOT_FOUND ||
+        !text_all(text_after(place, colon + 1), is_digit) ||
+        !number_parse_integer(text_after(place, colon + 1), &line))
+        return false;
+    frame->name = text_head(name, start);
+    frame->file = text_head(place, colon);
+    frame->line = line;
+    return true;
+}
+
+static void name_line(struct frame_texts *frame, struct buffer *name)
+{
+    struct text bare = frame_bare_name(frame->name);
+    buffer_set(name, bare);
+    if (frame->file.size) {
+        buffer_add_byte(name, ' ');
+        buffer_add(name, text_basename(frame->file));
+    }
+    if (frame->line)
+        buffer_printf(name, ":%u", (unsigned)frame->line);
+    buffer_add(name, text_after(frame->name, bare.size));
+    frame->name = buffer_text(name);
+}
+
+/* The frame as it stands for its line, its file or its module. `name` holds its new name. */
+static struct frame_texts frame_by(struct frame_texts frame, enum granularity by,
+                                   struct buffer *name)
+{
+    if (frame.traits & FUNCTION_IS_GROUP)
+        return frame;
+    struct text spelled = frame.name;
+    bool was_spelled = !frame.file.size && !frame.line_file.size && split_location(spelled, &frame);
+    if (by == BY_FUNCTION)
+        return frame;
+    frame.file = frame.line_file.size ? frame.line_file : frame.file;
+    frame.symbol.size = 0;
+    frame.traits = 0;
+    if (by == BY_LINE) {
+        if (was_spelled)
+            frame.name = spelled;
+        else
+            name_line(&frame, name);
+        frame.first_line = frame.line ? frame.line : frame.first_line;
+        frame.first_column = frame.line ? 0 : frame.first_column;
+        return frame;
+    }
+    struct frame_texts whole = {.name = by == BY_FILE ? frame.file : text_basename(frame.module),
+                                .file = by == BY_FILE ? frame.file : TEXT(""),
+                                .module = frame.module,
+                                .kind = frame.kind};
+    if (!whole.name.size) {
+        name->size = 0;
+        symbol_name_unknown(name, text_starts(frame.module, "[") ? TEXT("") : frame.module);
+        whole.name = buffer_text(name);
+    }
+    return whole;
+}
+
+bool rename_by(struct profile *profile, enum granularity by)
+{
+    struct profile renamed;
+    struct copy copy;
+    struct buffer name = {0};
+    bool has_lines = false;
+    copy_begin_rewrite(&copy, &renamed, profile);
+    for (uint32_t i = 0; i < profile->frames.count; i++) {
+        struct frame_texts frame = frame_by(profile_frame_texts(profile, i), by, &name);
+        has_lines |= frame.line > 0;
+        copy.frames[i] = profile_frame(&renamed, &frame);
+    }
+    /* Calls within one file or module are no step from one to another. */
+    bool joins_neighbours = by == BY_FILE || by == BY_MODULE;
+    for (size_t i = 1; i < profile->nodes.count; i++) {
+        const struct node *node = &profile->nodes.at[i];
+        uint32_t frame = copy.frames[node->frame];
+        copy.nodes[i] = copy.nodes[node->parent];
+        if (!joins_neighbours || copy.nodes[i] == ROOT_NODE ||
+            renamed.frames.at[renamed.nodes.at[copy.nodes[i]].frame].function !=
+                renamed.frames.at[frame].function)
+            copy.nodes[i] = profile_child(&renamed, copy.nodes[i], frame);
+    }
+    copy_cells(&copy);
+    copy_end_rewrite(&copy, profile, NULL);
+    buffer_release(&name);
+    return has_lines;
+}
+
+void rename_matches(struct profile *profile, struct patterns *renames)
+{
+    struct profile renamed;
+    struct copy copy;
+    struct buffer name = {0};
+    copy_begin_rewrite(&copy, &renamed, profile);
+    /* By new name: the old one, or NO_ID where there are several. */
+    ARRAY(uint32_t) old_names = {0};
+    uint32_t *new_names = memory_new(profile->functions.count, sizeof *new_names);
+    for (size_t i = 0; i < profile->functions.count; i++) {
+        uint32_t old = profile->functions.at[i].name;
+        buffer_set(&name, profile_text(profile, old));
+        patterns_replace(renames, &name);
+        new_names[i] = profile_string(&renamed, buffer_text(&name));
+        ARRAY_EXTEND(old_names, (size_t)new_names[i] + 1);
+        uint32_t *known = &old_names.at[new_names[i]];
+        *known = !*known || *known == old ? old : NO_ID;
+    }
+    for (uint32_t i = 0; i < profile->frames.count; i++) {
+        struct frame_texts frame = profile_frame_texts(profile, i);
+        uint32_t new_name = new_names[profile->frames.at[i].function];
+        if (!text_equal(frame.name, profile_text(&renamed, new_name))) {
+            frame.name = profile_text(&renamed, new_name);
+            frame.symbol.size = 0;
+            frame.traits &= ~(unsigned)FUNCTION_IS_UNNAMED;
+        }
+        if (old_names.at[new_name] == NO_ID) {
+            frame.line_file = profile_text(profile, profile_line_file(profile, i));
+            frame.file.size = 0;
+            frame.first_line = frame.first_column = 0;
+        }
+        copy.frames[i] = profile_frame(&renamed, &frame);
+    }
+    copy_nodes(&copy);
+    copy_cells(&copy);
+    copy_end_rewrite(&copy, profile, NULL);
+    free(new_names);
+    ARRAY_RELEASE(old_names);
+    buffer_release(&name);
+}
+
+/* By name: the column of its anonymous functions, or NO_ID where they have several. NULL if none
+ * do. */
+static uint32_t *find_shared_lines(const struct profile *profile)
+{
+    uint32_t *columns = memory_new(pool_size(&profile->strings), sizeof *columns);
+    bool has_any = false;
+    for (size_t i = 0; i < profile->functions.count; i++) {
+        const struct function *function = &profile->functions.at[i];
+        if (!(function->traits & FUNCTION_IS_ANONYMOUS) || !function->column)
+            continue;
+        uint32_t *known = &columns[function->name];
+        *known = !*known || *known == function->column ? function->column : NO_ID;
+        has_any |= *known == NO_ID;
+    }
+    if (!has_any)
+        free(columns);
+    return has_any ? columns : NULL;
+}
+
+void rename_anonymous(struct profile *profile)
+{
+    uint32_t *columns = find_shared_lines(profile);
+    if (!columns)
+        return;
+    struct profile renamed;
+    struct copy copy;
+    struct buffer name = {0};
+    copy_begin_rewrite(&copy, &renamed, profile);
+    for (size_t i = 0; i < profile->functions.count; i++) {
+        struct function function = profile->functions.at[i];
+        if (!(function.traits & FUNCTION_IS_ANONYMOUS) || !function.column ||
+            columns[function.name] != NO_ID)
+            continue;
+        struct text old = profile_text(profile, function.name);
+        buffer_set(&name, text_head(old, old.size - strlen(")")));
+        buffer_printf(&name, ":%u)", (unsigned)function.column);
+        function.name = profile_string(&renamed, buffer_text(&name));
+        function.file = copy_string(&copy, function.file);
+        function.symbol = 0;
+        copy.functions[i] = profile_intern_function(&renamed, function);
+    }
+    copy_nodes(&copy);
+    copy_cells(&copy);
+    copy_end_rewrite(&copy, profile, NULL);
+    buffer_release(&name);
+    free(columns);
+}

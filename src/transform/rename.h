@@ -1,0 +1,25 @@
+/* Transforms that give frames other names. Each rewrites the profile in place. */
+#ifndef PROF_RENAME_H
+#define PROF_RENAME_H
+
+#include "model/profile.h"
+#include "transform/pattern.h"
+
+enum granularity {
+    BY_NOTHING, /* names stay as they were read */
+    BY_FUNCTION,
+    BY_LINE,
+    BY_FILE,
+    BY_MODULE,
+};
+
+/* Says whether any frame has a line. */
+bool rename_by(struct profile *profile, enum granularity by);
+
+/* Functions that get one name from several become one function. */
+void rename_matches(struct profile *profile, struct patterns *renames);
+
+/* Adds the column to the names of anonymous functions that share a line. */
+void rename_anonymous(struct profile *profile);
+
+#endif
