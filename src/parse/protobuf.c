@@ -38,6 +38,34 @@ bool protobuf_next(struct cursor *message, struct field *field)
     return !message->failed;
 }
 
+bool protobuf_find(struct cursor *message, uint32_t number, struct field *field)
+{
+    while (protobuf_next(message, field))
+        if (field->number == number)
+            return true;
+    return false;
+}
+
+bool protobuf_unpack(struct text message, struct field *fields, size_t count)
+{
+    memset(fields, 0, count * sizeof *fields);
+    struct cursor rest = cursor_over(message);
+    for (struct field field; protobuf_next(&rest, &field);)
+        if (field.number < count)
+            fields[field.number] = field;
+    return !rest.failed;
+}
+
+bool protobuf_unpack_values(struct text message, uint64_t *values, size_t count)
+{
+    memset(values, 0, count * sizeof *values);
+    struct cursor rest = cursor_over(message);
+    for (struct field field; protobuf_next(&rest, &field);)
+        if (field.number < count)
+            values[field.number] = field.value;
+    return !rest.failed;
+}
+
 enum protobuf_step protobuf_read(struct input *input, struct field *field)
 {
     struct text held = input_peek(input, LONGEST_PREFIX);

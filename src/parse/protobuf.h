@@ -23,6 +23,18 @@ struct field {
 /* False at the end of the message, or with `failed` set where it is malformed. */
 bool protobuf_next(struct cursor *message, struct field *field);
 
+/* The same for the next field that has this number. */
+bool protobuf_find(struct cursor *message, uint32_t number, struct field *field);
+
+/*
+ * Sorts a message's fields by number into `fields`: the last of each, and all zeros for one that is
+ * absent. Numbers from `count` on are passed over. False if the message is malformed.
+ */
+bool protobuf_unpack(struct text message, struct field *fields, size_t count);
+
+/* The same, but keeps only each field's value. */
+bool protobuf_unpack_values(struct text message, uint64_t *values, size_t count);
+
 /*
  * A repeated number's values, packed or not, for cursor_varint or cursor_u64:
  *

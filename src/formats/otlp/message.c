@@ -22,9 +22,8 @@ enum any_value_field {
 
 bool otlp_next(struct otlp *otlp, struct cursor *message, uint32_t number, struct field *field)
 {
-    while (protobuf_next(message, field))
-        if (field->number == number)
-            return true;
+    if (protobuf_find(message, number, field))
+        return true;
     otlp->is_malformed |= message->failed;
     return false;
 }

@@ -54,12 +54,8 @@ static void add_details(struct otlp *otlp, struct spans *spans, const struct spa
 
 static int read_span(struct otlp *otlp, struct spans *spans, uint32_t emitter, struct text message)
 {
-    struct field fields[SPAN_STATUS + 1] = {0};
-    struct cursor rest = cursor_over(message);
-    for (struct field field; protobuf_next(&rest, &field);)
-        if (field.number < COUNT_OF(fields))
-            fields[field.number] = field;
-    otlp->is_malformed |= rest.failed;
+    struct field fields[SPAN_STATUS + 1];
+    otlp->is_malformed |= !protobuf_unpack(message, fields, COUNT_OF(fields));
 
     struct id_digits digits[3];
     struct span_texts span = {

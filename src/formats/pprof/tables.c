@@ -10,12 +10,8 @@ int tables_refuse(struct tables *tables, const char *fault)
 
 struct record tables_record(struct tables *tables, struct text message)
 {
-    struct record record = {0};
-    struct cursor fields = cursor_over(message);
-    for (struct field field; protobuf_next(&fields, &field);)
-        if (field.number < COUNT_OF(record.at))
-            record.at[field.number] = field.value;
-    if (fields.failed)
+    struct record record;
+    if (!protobuf_unpack_values(message, record.at, COUNT_OF(record.at)))
         tables_refuse(tables, "a record is malformed");
     return record;
 }
