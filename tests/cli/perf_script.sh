@@ -20,7 +20,7 @@ test_threads_time_and_header_are_kept() {
 
 test_modules_kinds_and_source_lines_are_kept() {
     has "$(prof collapse --meta "$DATA/perf-script/srcline.txt")" \
-        '\{"file":"tally.c","line":37,"module":"/opt/demo/rec/tally","kind":"native"\}'
+        '\{"file":"tally.c","line":37,"module":"/opt/demo/rec/tally","kind":"native"'
     has "$(prof collapse --meta "$DATA/perf-script/odd.txt")" '\{"module":"/opt/demo/q","kind":"inlined"\}'
 }
 

@@ -108,9 +108,13 @@ static uint32_t parse_symbol(struct perf_chains *chains, struct reader *reader, 
     entry.is_inlined |= text_drop_suffix(&entry.source, " (inlined)");
 
     struct buffer *key = &chains->key;
+    /* Chains of code without frame pointers are full of arbitrary numbers, in no module. */
+    if (perf_entry_is_unknown(&entry) && (reader->profile->keep & KEEP_ADDRESSES) &&
+        entry.module.size && !text_is(entry.module, "[unknown]"))
+        entry.mapped_address = entry.address;
     bool shows_address = reader->options->perf.addresses && perf_entry_is_unknown(&entry);
     key->size = 0;
-    buffer_add_varint(key, shows_address ? entry.address : 0);
+    buffer_add_varint(key, shows_address ? entry.address : entry.mapped_address);
     buffer_add_byte(key, (char)entry.is_inlined);
     buffer_add(key, entry.symbol);
     buffer_add_byte(key, '\n');

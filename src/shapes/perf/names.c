@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "shapes/dotnet/names.h"
+#include "shapes/perf/scripts.h"
 #include "symbols/spelling.h"
 
 #include <inttypes.h>
@@ -102,15 +103,43 @@ static void locate(struct frame_texts *frame, struct text source)
     size_t colon = text_find_last(source, ":");
     if (colon != NOT_FOUND && !text_starts(source, "??") &&
         number_parse_integer(text_after(source, colon + 1), &frame->line))
-        frame->file = text_head(source, colon);
+        frame->line_file = text_head(source, colon);
 }
 
-static void add_source_to_name(struct buffer *name, struct text source)
+/* All of a frame but its name. */
+static struct frame_texts describe(const struct perf_entry *entry, enum frame_kind kind)
+{
+    struct frame_texts frame = {.file = entry->file,
+                                .first_line = entry->first_line,
+                                .symbol = entry->mangled,
+                                .line_file = entry->line_file,
+                                .line = entry->line,
+                                .address = entry->mapped_address,
+                                .kind = kind,
+                                .module = has_module(entry) ? entry->module : TEXT(""),
+                                .build_id = entry->build_id,
+                                .mapping = entry->mapping};
+    locate(&frame, entry->source);
+    if (perf_entry_is_unknown(entry))
+        frame.traits = FUNCTION_IS_UNNAMED;
+    else if (kind == FRAME_JIT || !entry->module.size)
+        perf_locate_script(entry->symbol, &frame);
+    /* Namesakes in one file can only be told apart by the parameters, which names leave out. */
+    if (entry->first_line)
+        frame.traits |= FUNCTION_HAS_OVERLOADS;
+    return frame;
+}
+
+static void add_source_to_name(struct buffer *name, const struct perf_entry *entry)
 {
     struct buffer bare = {0};
-    while (source.size) {
+    for (struct text source = entry->source; source.size;) {
         buffer_add(&bare, text_take_until(&source, '['));
         text_take_until(&source, ']');
+    }
+    if (!entry->source.size && entry->line_file.size) {
+        buffer_add(&bare, text_basename(entry->line_file));
+        buffer_printf(&bare, ":%" PRId64, entry->line);
     }
     if (text_trim(buffer_text(&bare)).size) {
         buffer_add_byte(name, ':');
@@ -125,13 +154,11 @@ static uint32_t intern(struct reader *reader, const struct perf_entry *entry, st
     for (size_t i = 0; i < name->size; i++)
         if (name->at[i] == ';')
             name->at[i] = ':';
-    struct frame_texts frame = {.kind = kind,
-                                .module = has_module(entry) ? entry->module : TEXT("")};
+    struct frame_texts frame = describe(entry, kind);
     if (is_marked && !text_ends(buffer_text(name), frame_kind_suffix(kind)))
         buffer_add_string(name, frame_kind_suffix(kind));
     if (reader->options->perf.source_lines && (has_module(entry) || !perf_entry_is_unknown(entry)))
-        add_source_to_name(name, entry->source);
-    locate(&frame, entry->source);
+        add_source_to_name(name, entry);
     frame.name = buffer_text(name);
     name->size = 0;
     return profile_frame(reader->profile, &frame);

@@ -4,13 +4,23 @@
 
 #include "reader/reader.h"
 
-/* One entry of a call chain. */
+/* One entry of a call chain. Leave out what is not known. */
 struct perf_entry {
-    uint64_t address;
+    uint64_t address;   /* as perf script prints it, which is what --addrs shows */
     struct text symbol; /* without its offset; empty or "[unknown]" if there is none */
     struct text module; /* a path, "[kernel.kallsyms]", "[unknown]" or empty */
-    struct text source; /* "file.c:12", or empty */
     bool is_inlined;
+
+    struct text file; /* that declares the function */
+    int64_t first_line;
+    struct text line_file;
+    int64_t line;
+    struct text source; /* instead of those two: "file.c:12", as perf script prints it */
+
+    struct text mangled;  /* the linker's name */
+    struct text build_id; /* in hex */
+    struct module_mapping mapping;
+    uint64_t mapped_address; /* in that mapping; each one makes a frame of its own in pprof */
 };
 
 struct frame_list {
