@@ -17,6 +17,12 @@ void base64_encode(struct buffer *out, struct text bytes)
     }
 }
 
+int base64_digit(char character)
+{
+    size_t value = text_find_byte(text_of(alphabet), character);
+    return value == NOT_FOUND ? -1 : (int)value;
+}
+
 bool base64_decode(struct buffer *out, struct text text)
 {
     uint32_t bits = 0;
@@ -24,8 +30,8 @@ bool base64_decode(struct buffer *out, struct text text)
     for (size_t i = 0; i < text.size; i++) {
         if (is_blank(text.at[i]) || text.at[i] == '=')
             continue;
-        size_t value = text_find_byte(text_of(alphabet), text.at[i]);
-        if (value == NOT_FOUND)
+        int value = base64_digit(text.at[i]);
+        if (value < 0)
             return false;
         bits = bits << 6 | (uint32_t)value;
         count += 6;
