@@ -28,7 +28,7 @@ static uint32_t parse_frame(struct stack *stack, struct text line)
         counted_take_module(&line, " (", ')', &frame.module);
         line = text_trim(line);
     }
-    counted_drop_address(&line);
+    frame.address = counted_take_address(&line);
     /* Some versions print Python's spelling of bytes. */
     if (text_last(line) == '\'' && text_drop_prefix(&line, "b'"))
         text_drop_suffix(&line, "'");
@@ -60,6 +60,8 @@ static void read_remark(struct counted *counted, struct text line)
 {
     if (text_contains(line, "(us)"))
         counted_choose_metric(counted, TEXT("time"), (struct scaled_unit){UNIT_NANOSECONDS, 1000});
+    else if (is_banner(line) && text_contains(line, " functions for ")) /* counts every call */
+        counted_choose_metric(counted, TEXT("samples"), (struct scaled_unit){UNIT_COUNT, 1});
     if (is_banner(line)) {
         profile_add_fact(counted->reader->profile, TEXT("recording"),
                          text_head(line, text_find(line, "... ")));
@@ -120,5 +122,6 @@ const struct format bcc_format = {
     .name = "bcc",
     .summary = "the stacks of bcc's profile, offcputime and stackcount",
     .bid = bid_bcc,
+    .ends_every_line = true,
     .read = read_bcc,
 };

@@ -25,7 +25,7 @@ static uint32_t parse_frame(struct stack *stack, struct text line)
 {
     struct frame_texts frame = {0};
     size_t size = line.size;
-    counted_drop_address(&line);
+    frame.address = counted_take_address(&line);
     bool is_perf = line.size < size;
     if (is_perf && counted_take_module(&line, " (", ')', &frame.module) &&
         text_is(frame.module, "[unknown]"))
@@ -34,7 +34,7 @@ static uint32_t parse_frame(struct stack *stack, struct text line)
         frame.kind = FRAME_INLINED;
     size_t at = text_find_last(line, "@");
     if (at != NOT_FOUND && text_contains(text_after(line, at), ":")) {
-        stack_parse_source(&frame, text_after(line, at + 1));
+        stack_parse_line_source(&frame, text_after(line, at + 1));
         line.size = at;
     }
     frame.name = line;
@@ -106,8 +106,10 @@ static void start_entry(struct counted *counted, struct text name, struct text k
                     TEXT_ARGS(name));
         return;
     }
-    counted_choose_metric(counted, name.size ? name : TEXT("samples"),
-                          (struct scaled_unit){UNIT_COUNT, 1});
+    if (name.size && !text_is(name, "samples"))
+        counted_choose_metric(counted, name, (struct scaled_unit){UNIT_COUNT, 1});
+    else
+        counted_choose_samples(counted);
     counted->is_open = true;
     read_keys(counted, keys);
 }
@@ -174,5 +176,6 @@ const struct format bpftrace_format = {
     .name = "bpftrace",
     .summary = "bpftrace's maps that are keyed by stacks",
     .bid = bid_bpftrace,
+    .ends_every_line = true,
     .read = read_bpftrace,
 };

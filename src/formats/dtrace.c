@@ -157,5 +157,6 @@ const struct format dtrace_format = {
     .name = "dtrace",
     .summary = "stacks that DTrace has aggregated",
     .bid = bid_dtrace,
+    .ends_every_line = true,
     .read = read_dtrace,
 };

@@ -80,7 +80,7 @@ static uint32_t add_function(struct gprof *gprof, struct text name)
     if (open != NOT_FOUND) {
         struct text source = text_after(name, open + 2);
         frame.name.size = open;
-        frame.file = text_take_until(&source, ':');
+        frame.line_file = text_take_until(&source, ':');
         number_parse_integer(text_take_word(&source), &frame.line);
     }
     struct call_function function = {native_frame(gprof->reader, frame), NO_THREAD};
@@ -211,10 +211,13 @@ static int read_line(struct gprof *gprof, struct text line)
 /* The report has whole samples only if its hundredths of a second are some. */
 static void add_samples(struct gprof *gprof)
 {
-    if (gprof->period_ns <= 0 || PRINTED_STEP_NS % gprof->period_ns)
-        return;
-    uint32_t samples = profile_metric(gprof->reader->profile, TEXT("samples"), UNIT_COUNT);
-    call_graph_add_scaled_cost(&gprof->graph, samples, PRINTED_STEP_NS / gprof->period_ns);
+    struct profile *profile = gprof->reader->profile;
+    uint32_t samples = NO_ID;
+    if (gprof->period_ns > 0 && PRINTED_STEP_NS % gprof->period_ns == 0) {
+        samples = profile_samples_metric(profile, TEXT("samples"));
+        call_graph_add_scaled_cost(&gprof->graph, samples, PRINTED_STEP_NS / gprof->period_ns);
+    }
+    profile_mark_sampled(profile, gprof->graph.costs.at[0].metric, samples);
 }
 
 static int read_gprof(struct reader *reader)
@@ -256,5 +259,6 @@ const struct format gprof_format = {
     .name = "gprof",
     .summary = "gprof's report",
     .bid = bid_gprof,
+    .ends_every_line = true,
     .read = read_gprof,
 };

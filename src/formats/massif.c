@@ -60,7 +60,7 @@ static struct frame_texts parse_location(struct text text)
     if (text_drop_prefix(&place, "in "))
         texts.module = place;
     else if (position_take_line(&place, &texts.line))
-        texts.file = place;
+        texts.line_file = place;
     else
         return texts;
     texts.name = text_head(text, start - 2);
@@ -71,9 +71,9 @@ static uint32_t frame_of(struct massif *massif, struct text label)
 {
     if (text_starts(label, "in ") && text_contains(label, "threshold"))
         return profile_named_frame(massif->reader->profile, TEXT("(below threshold)"));
-    if (text_starts(label, "0x"))
-        text_take_word(&label);
+    struct text address = text_starts(label, "0x") ? text_take_word(&label) : TEXT("");
     struct frame_texts texts = parse_location(text_trim(label));
+    number_parse_hex(text_take_until(&address, ':'), &texts.address);
     text_drop_prefix(&texts.name, "???");
     return native_frame(massif->reader, texts);
 }
@@ -110,7 +110,8 @@ static void start_tree(struct massif *massif, bool is_peak)
                     MOST_SNAPSHOTS);
         return;
     }
-    outline_add_column(outline, is_peak ? TEXT("peak") : buffer_text(&massif->scratch), UNIT_BYTES,
+    struct text name = is_peak ? TEXT("peak") : buffer_text(&massif->scratch);
+    outline_add_column(outline, profile_metric(massif->reader->profile, name, UNIT_BYTES),
                        OUTLINE_INCLUSIVE);
     if (is_peak || (!massif->has_peak && massif->heap_bytes >= massif->chosen_bytes)) {
         massif->has_peak = is_peak;
@@ -183,5 +184,6 @@ const struct format massif_format = {
     .name = "massif",
     .summary = "Valgrind's heap snapshots",
     .bid = bid,
+    .ends_every_line = true,
     .read = read_massif,
 };

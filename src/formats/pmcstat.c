@@ -84,20 +84,21 @@ static void end_section(struct pmcstat *pmcstat)
 static void start_section(struct pmcstat *pmcstat, struct text counter, uint64_t samples)
 {
     struct outline *outline = &pmcstat->outline;
-    const struct profile *profile = outline->reader->profile;
+    struct profile *profile = outline->reader->profile;
     end_section(pmcstat);
     pmcstat->stated_samples = samples;
     pmcstat->listed_samples = 0;
     outline->column_count = 0;
     if (!profile->metrics.count || profile_find_metric(profile, counter) == 1)
-        outline_add_column(outline, TEXT("samples"), UNIT_COUNT, OUTLINE_INCLUSIVE);
+        outline_add_column(outline, profile_samples_metric(profile, TEXT("samples")),
+                           OUTLINE_INCLUSIVE);
     else
         reader_warn(outline->reader,
                     "there are several counters, and the first is the default; "
                     "choose another with, say, --metric %.*s",
                     TEXT_ARGS(counter));
     if (!text_is(counter, "samples"))
-        outline_add_column(outline, counter, UNIT_COUNT, OUTLINE_INCLUSIVE);
+        outline_add_column(outline, profile_samples_metric(profile, counter), OUTLINE_INCLUSIVE);
 }
 
 static int add_row(struct pmcstat *pmcstat, const struct row *row)
@@ -141,5 +142,6 @@ const struct format pmcstat_format = {
     .name = "pmcstat",
     .summary = "FreeBSD's pmcstat -G call graphs",
     .bid = bid,
+    .ends_every_line = true,
     .read = read_pmcstat,
 };

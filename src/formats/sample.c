@@ -97,7 +97,11 @@ static uint32_t frame_of(struct sample *sample, struct text label)
 
     struct text source = text_after(text_after(rest, text_find_last(rest, "]  ")), 3);
     if (position_take_line(&source, &texts.line))
-        texts.file = source;
+        texts.line_file = source;
+    /* A row that joins several addresses has none of its own. */
+    struct text address = text_after(text_after(rest, text_find_last(rest, "[0x")), 1);
+    if (!number_parse_hex(text_take_until(&address, ']'), &texts.address))
+        texts.address = 0;
     text_drop_prefix(&texts.name, "???");
     return native_frame(sample->reader, texts);
 }
@@ -134,10 +138,14 @@ static int read_graph(struct sample *sample)
     struct reader *reader = sample->reader;
     outline_close(&sample->outline, 0);
     sample->outline.column_count = 0;
-    outline_add_column(&sample->outline, TEXT("samples"), UNIT_COUNT, OUTLINE_INCLUSIVE);
-    reader->profile->metric = sample->outline.columns[0].metric;
-    if (sample->interval_ns > 0)
-        outline_add_column(&sample->outline, TEXT("time"), UNIT_NANOSECONDS, OUTLINE_ROUNDED);
+    uint32_t samples = profile_samples_metric(reader->profile, TEXT("samples"));
+    outline_add_column(&sample->outline, samples, OUTLINE_INCLUSIVE);
+    reader->profile->metric = samples;
+    if (sample->interval_ns > 0) {
+        uint32_t time = profile_metric(reader->profile, TEXT("time"), UNIT_NANOSECONDS);
+        profile_mark_sampled(reader->profile, time, samples);
+        outline_add_column(&sample->outline, time, OUTLINE_ROUNDED);
+    }
     for (struct text line; input_line(reader->input, &line);) {
         line = text_trim_end(line);
         if (text_starts(line, "Total number in stack") || text_starts(line, "Sort by top") ||
@@ -168,5 +176,6 @@ const struct format sample_format = {
     .name = "sample",
     .summary = "macOS's sample, and Activity Monitor's Sample Process",
     .bid = bid,
+    .ends_every_line = true,
     .read = read_sample,
 };

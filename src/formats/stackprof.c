@@ -82,7 +82,7 @@ static int take_frame(void *state, const struct json *frame)
     uint32_t function = find_function(stackprof, id);
     struct frame_texts texts = {.name = json_text(json_get(frame, "name")),
                                 .file = json_text(json_get(frame, "file")),
-                                .line = json_integer(json_get(frame, "line"), 0)};
+                                .first_line = json_integer(json_get(frame, "line"), 0)};
     if (text_is(texts.file, "<cfunc>"))
         texts = (struct frame_texts){.name = texts.name, .kind = FRAME_NATIVE};
     if (texts.name.size)
@@ -210,15 +210,15 @@ static void add_scaled_cost(struct stackprof *stackprof)
 {
     struct profile *profile = stackprof->reader->profile;
     int64_t interval = stackprof->interval;
-    if (interval <= 0 || interval > INT32_MAX)
+    if (interval <= 0 || interval > INT32_MAX ||
+        !(stackprof->is_timed || stackprof->counts_objects))
         return;
+    uint32_t metric = stackprof->is_timed ? profile_metric(profile, TEXT("time"), UNIT_NANOSECONDS)
+                                          : profile_metric(profile, TEXT("objects"), UNIT_COUNT);
     if (stackprof->is_timed)
-        call_graph_add_scaled_cost(&stackprof->graph,
-                                   profile_metric(profile, TEXT("time"), UNIT_NANOSECONDS),
-                                   interval * number_power_of_ten(MICROSECOND_DECIMALS));
-    else if (stackprof->counts_objects)
-        call_graph_add_scaled_cost(&stackprof->graph,
-                                   profile_metric(profile, TEXT("objects"), UNIT_COUNT), interval);
+        interval *= number_power_of_ten(MICROSECOND_DECIMALS);
+    profile_mark_sampled(profile, metric, stackprof->graph.costs.at[0].metric);
+    call_graph_add_scaled_cost(&stackprof->graph, metric, interval);
 }
 
 static int add_samples(struct stackprof *stackprof, uint32_t cell, int64_t count, int64_t time_ns)
@@ -297,7 +297,7 @@ static int read_stackprof(struct reader *reader)
         return reader_fail(reader, "this is stackprof's binary dump; "
                                    "read the output of `stackprof --json FILE` instead");
     struct stackprof stackprof = {.reader = reader};
-    uint32_t samples = profile_metric(reader->profile, TEXT("samples"), UNIT_COUNT);
+    uint32_t samples = profile_samples_metric(reader->profile, TEXT("samples"));
     ARRAY_PUSH(stackprof.graph.costs, (struct call_cost){.metric = samples, .factor = 1});
     ARRAY_PUSH(stackprof.paths, (struct path){.node = ROOT_NODE});
     int status = json_read(reader->input, routes, COUNT_OF(routes), &stackprof, 0);

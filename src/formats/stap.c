@@ -11,13 +11,14 @@
  */
 #include "shapes/stacks/counted.h"
 
+#include "base/number.h"
 #include "formats/format.h"
 
 static uint32_t parse_frame(struct stack *stack, struct text line)
 {
     struct frame_texts frame = {0};
     struct text address = text_take_word(&line);
-    if (!counted_is_address(address))
+    if (!counted_is_address(address) || !number_parse_hex(address, &frame.address))
         return NO_ID;
     text_drop_suffix(&line, " (inexact)");
     if (counted_take_module(&line, " [", ']', &frame.module)) {
@@ -26,7 +27,7 @@ static uint32_t parse_frame(struct stack *stack, struct text line)
     }
     if (text_drop_prefix(&line, " : ")) {
         frame.name = text_head(line, text_find(line, " at "));
-        stack_parse_source(&frame, text_after(line, frame.name.size + strlen(" at ")));
+        stack_parse_line_source(&frame, text_after(line, frame.name.size + strlen(" at ")));
     } else if (!frame.module.size) {
         frame.name = address;
     }
@@ -61,5 +62,6 @@ const struct format stap_format = {
     .name = "stap",
     .summary = "SystemTap's backtraces, each with a count",
     .bid = bid_stap,
+    .ends_every_line = true,
     .read = read_stap,
 };

@@ -27,15 +27,16 @@ static const struct measure {
     const char *title, *metric;
     enum unit unit;
     enum outline_weighing weighing;
+    enum metric_role role;
 } measures[] = {
     {"Elapsed Exclusive Time", "time", UNIT_NANOSECONDS, OUTLINE_SELF},
     {"Elapsed Inclusive Time", "time", UNIT_NANOSECONDS, OUTLINE_ROUNDED},
-    {"Exclusive Samples", "samples", UNIT_COUNT, OUTLINE_SELF},
-    {"Inclusive Samples", "samples", UNIT_COUNT, OUTLINE_INCLUSIVE},
+    {"Exclusive Samples", "samples", UNIT_COUNT, OUTLINE_SELF, ROLE_SAMPLES},
+    {"Inclusive Samples", "samples", UNIT_COUNT, OUTLINE_INCLUSIVE, ROLE_SAMPLES},
     {"Application Exclusive Time", "application-time", UNIT_NANOSECONDS, OUTLINE_SELF},
     {"Exclusive Bytes", "alloc", UNIT_BYTES, OUTLINE_SELF},
     {"Exclusive Allocations", "allocations", UNIT_COUNT, OUTLINE_SELF},
-    {"Number of Calls", "calls", UNIT_COUNT, OUTLINE_SELF},
+    {"Number of Calls", "calls", UNIT_COUNT, OUTLINE_SELF, ROLE_CALLS},
 };
 
 struct vsprof {
@@ -102,8 +103,8 @@ static int add_time_from_shares(struct vsprof *vsprof)
                                    "unknown total; add the column \"Elapsed Exclusive Time\"");
         return 0;
     }
-    size_t place =
-        outline_add_column(&vsprof->outline, TEXT("time"), UNIT_NANOSECONDS, OUTLINE_SELF);
+    uint32_t time = profile_metric(sheet->reader->profile, TEXT("time"), UNIT_NANOSECONDS);
+    size_t place = outline_add_column(&vsprof->outline, time, OUTLINE_SELF);
     vsprof->columns[place] = vsprof->share = exclusive;
     return 0;
 }
@@ -111,7 +112,7 @@ static int add_time_from_shares(struct vsprof *vsprof)
 static int choose_columns(struct vsprof *vsprof)
 {
     struct sheet *sheet = &vsprof->sheet;
-    const struct profile *profile = sheet->reader->profile;
+    struct profile *profile = sheet->reader->profile;
     vsprof->level = sheet_find(&sheet->header, "Level");
     vsprof->name = sheet_find(&sheet->header, "Function Name");
     vsprof->module = sheet_find(&sheet->header, "Module Name");
@@ -121,12 +122,14 @@ static int choose_columns(struct vsprof *vsprof)
     for (const struct measure *measure = measures; measure < measures + COUNT_OF(measures);
          measure++) {
         size_t column = sheet_find(&sheet->header, measure->title);
-        struct text metric = text_of(measure->metric);
-        if (column == NOT_FOUND || profile_find_metric(profile, metric) != NO_ID)
+        struct text name = text_of(measure->metric);
+        if (column == NOT_FOUND || profile_find_metric(profile, name) != NO_ID)
             continue;
-        size_t place =
-            outline_add_column(&vsprof->outline, metric, measure->unit, measure->weighing);
-        vsprof->columns[place] = column;
+        uint32_t metric = measure->role == ROLE_SAMPLES ? profile_samples_metric(profile, name)
+                          : measure->role == ROLE_CALLS
+                              ? profile_calls_metric(profile)
+                              : profile_metric(profile, name, measure->unit);
+        vsprof->columns[outline_add_column(&vsprof->outline, metric, measure->weighing)] = column;
         sheet_study(sheet, column, measure->unit != UNIT_NANOSECONDS);
     }
     sheet_study(sheet, vsprof->line, true);
@@ -166,7 +169,7 @@ static int read_row(struct vsprof *vsprof)
                                 .file = sheet_text(sheet, vsprof->file)};
     int64_t level;
     if (sheet_count(sheet, vsprof->level, &level) != 0 ||
-        sheet_count(sheet, vsprof->line, &texts.line) != 0)
+        sheet_count(sheet, vsprof->line, &texts.first_line) != 0)
         return -1;
     if (vsprof->first_level < 0 || level < vsprof->first_level)
         vsprof->first_level = level;

@@ -72,7 +72,11 @@ static int choose_columns(struct vtune *vtune)
                         TEXT_ARGS(header->fields.at[i]), OUTLINE_MAX_COLUMNS);
             continue;
         }
-        vtune->columns[outline_add_column(&vtune->outline, measure, unit, OUTLINE_SELF)] = i;
+        uint32_t metric = profile_metric(reader->profile, measure, unit);
+        /* VTune traces waits, and samples all else. */
+        if (!text_starts(header->fields.at[i], "Wait "))
+            profile_mark_sampled(reader->profile, metric, NO_ID);
+        vtune->columns[outline_add_column(&vtune->outline, metric, OUTLINE_SELF)] = i;
         sheet_study(&vtune->sheet, i, unit == UNIT_COUNT);
     }
     sheet_study(&vtune->sheet, sheet_find(header, "CPU Time:Total"), false);

@@ -14,9 +14,10 @@
  */
 #include "base/map.h"
 #include "base/number.h"
-#include "formats/instruments/instruments.h"
+#include "formats/format.h"
 #include "parse/xml.h"
 #include "shapes/native.h"
+#include "shapes/xcode.h"
 
 /* Those before KIND_FRAME are the cells of a row, and those after it the parts of a frame. */
 enum kind {
@@ -80,6 +81,7 @@ struct xctrace {
     ARRAY(uint32_t) frames;     /* of the backtrace at hand */
     struct object metadata;
     uint64_t row_count;
+    uint64_t address; /* of the frame at hand */
 };
 
 static enum kind kind_of(struct text name)
@@ -109,7 +111,7 @@ static int64_t read_attributes(struct xctrace *xctrace, enum kind kind,
     int64_t line;
     switch (kind) {
     case KIND_THREAD:
-        instruments_parse_thread(label, &thread);
+        xcode_parse_thread(label, &thread);
         return profile_thread(xctrace->reader->profile, thread.pid, thread.tid, thread.name,
                               thread.process);
     case KIND_CORE:
@@ -117,6 +119,8 @@ static int64_t read_attributes(struct xctrace *xctrace, enum kind kind,
         return pool_intern(&xctrace->texts, label);
     case KIND_FRAME:
         forget(xctrace, KIND_BINARY, KIND_PATH);
+        if (!number_parse_hex(xml_attribute(element, "addr"), &xctrace->address))
+            xctrace->address = 0;
         return pool_intern(&xctrace->texts, xml_attribute(element, "name"));
     case KIND_BINARY:
         label = xml_attribute(element, "path");
@@ -168,8 +172,11 @@ static uint32_t finish_frame(struct xctrace *xctrace, int64_t name)
 {
     struct frame_texts texts = {.name = text_of_number(xctrace, name),
                                 .module = text_of_number(xctrace, xctrace->latest[KIND_BINARY]),
-                                .file = text_of_number(xctrace, xctrace->latest[KIND_PATH]),
-                                .line = xctrace->latest[KIND_SOURCE]};
+                                .line_file = text_of_number(xctrace, xctrace->latest[KIND_PATH]),
+                                .line = xctrace->latest[KIND_SOURCE],
+                                .address = xctrace->address};
+    if (text_starts(texts.name, "0x"))
+        texts.traits = FUNCTION_IS_UNNAMED;
     bool is_kernel =
         text_contains(texts.module, "/Kernels/") || text_contains(texts.module, ".kext/");
     texts.kind = is_kernel ? FRAME_KERNEL : FRAME_NATIVE;
@@ -199,14 +206,25 @@ static int add_addresses(struct xctrace *xctrace, struct text list)
     return 0;
 }
 
-static void add_weight(struct xctrace *xctrace, uint32_t cell, struct text metric, enum unit unit,
-                       int64_t weight)
+static void add_sample(struct xctrace *xctrace, uint32_t cell)
 {
     struct profile *profile = xctrace->reader->profile;
-    int64_t time_ns = xctrace->latest[KIND_TIME];
-    if (weight != ABSENT)
-        profile_add(profile, cell, profile_metric(profile, metric, unit), weight,
-                    time_ns == ABSENT ? NO_TIME : time_ns);
+    const int64_t *row = xctrace->latest;
+    int64_t time_ns = row[KIND_TIME] == ABSENT ? NO_TIME : row[KIND_TIME];
+    uint32_t metrics[] = {NO_ID, NO_ID};
+    if (row[KIND_WEIGHT] != ABSENT)
+        metrics[0] = profile_metric(profile, TEXT("time"), UNIT_NANOSECONDS);
+    if (row[KIND_CYCLES] != ABSENT)
+        metrics[1] = profile_metric(profile, TEXT("cycles"), UNIT_COUNT);
+    int64_t weights[] = {row[KIND_WEIGHT], row[KIND_CYCLES]};
+    uint32_t samples = profile_samples_metric(profile, TEXT("samples"));
+    for (size_t i = 0; i < COUNT_OF(metrics); i++) {
+        if (metrics[i] != NO_ID) {
+            profile_mark_sampled(profile, metrics[i], samples);
+            profile_add(profile, cell, metrics[i], weights[i], time_ns);
+        }
+    }
+    profile_add(profile, cell, samples, 1, time_ns);
 }
 
 static void finish_row(struct xctrace *xctrace)
@@ -225,9 +243,7 @@ static void finish_row(struct xctrace *xctrace)
     uint32_t thread = row[KIND_THREAD] == ABSENT ? NO_THREAD : (uint32_t)row[KIND_THREAD];
     uint32_t cell =
         reader_cell(reader, node, thread, object_finish(&xctrace->metadata), ++xctrace->row_count);
-    add_weight(xctrace, cell, TEXT("time"), UNIT_NANOSECONDS, row[KIND_WEIGHT]);
-    add_weight(xctrace, cell, TEXT("cycles"), UNIT_COUNT, row[KIND_CYCLES]);
-    add_weight(xctrace, cell, TEXT("samples"), UNIT_COUNT, 1);
+    add_sample(xctrace, cell);
 }
 
 static int finish_value(struct xctrace *xctrace, struct value *value,

@@ -5,12 +5,10 @@
 
 #include <assert.h>
 
-size_t outline_add_column(struct outline *outline, struct text metric, enum unit unit,
-                          enum outline_weighing weighing)
+size_t outline_add_column(struct outline *outline, uint32_t metric, enum outline_weighing weighing)
 {
     assert(outline->column_count < OUTLINE_MAX_COLUMNS);
-    outline->columns[outline->column_count] =
-        (struct outline_column){profile_metric(outline->reader->profile, metric, unit), weighing};
+    outline->columns[outline->column_count] = (struct outline_column){metric, weighing};
     return outline->column_count++;
 }
 

@@ -39,8 +39,7 @@ struct outline {
 };
 
 /* Returns the column's place in a row's weights. */
-size_t outline_add_column(struct outline *outline, struct text metric, enum unit unit,
-                          enum outline_weighing weighing);
+size_t outline_add_column(struct outline *outline, uint32_t metric, enum outline_weighing weighing);
 
 /* Fails if the row is more than one level below the last. */
 int outline_add(struct outline *outline, struct outline_row row);

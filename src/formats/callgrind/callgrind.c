@@ -315,7 +315,7 @@ static void add_functions(struct callgrind *callgrind)
         struct frame_texts frame = {.name = known_name(callgrind, key.name),
                                     .file = known_name(callgrind, key.file),
                                     .module = known_name(callgrind, key.object),
-                                    .line = callgrind->first_lines.at[id]};
+                                    .first_line = callgrind->first_lines.at[id]};
         struct call_function function = {.thread = NO_THREAD};
         if (key.tid)
             function.thread = profile_thread(callgrind->reader->profile, callgrind->pid, key.tid,
@@ -399,5 +399,6 @@ const struct format callgrind_format = {
     .name = "callgrind",
     .summary = "call graphs from Callgrind, Cachegrind and Xdebug's profiler",
     .bid = bid_callgrind,
+    .ends_every_line = true,
     .read = read_callgrind,
 };

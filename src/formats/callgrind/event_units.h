@@ -1,6 +1,6 @@
 /* The units of a Callgrind file's events, which only their names and descriptions hint at. */
-#ifndef PROF_CALLGRAPH_EVENT_UNITS_H
-#define PROF_CALLGRAPH_EVENT_UNITS_H
+#ifndef PROF_CALLGRIND_EVENT_UNITS_H
+#define PROF_CALLGRIND_EVENT_UNITS_H
 
 #include "base/pool.h"
 #include "model/unit.h"

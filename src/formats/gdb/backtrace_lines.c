@@ -18,8 +18,8 @@ bool backtrace_parse_line(struct text text, struct backtrace_line *line)
         return false;
     text = text_trim(text);
     line->has_address = text_starts(text, "0x");
-    if (line->has_address)
-        text_take_word(&text);
+    if (!line->has_address || !number_parse_hex(text_take_word(&text), &line->address))
+        line->address = 0;
     text = text_trim_start(text);
     line->debugger = is_lldb                                                ? DEBUGGER_LLDB
                      : !line->has_address || text_drop_prefix(&text, "in ") ? DEBUGGER_GDB
@@ -120,7 +120,7 @@ static void parse_eu_stack(struct text text, struct frame_texts *frame)
 
 bool backtrace_parse_frame(const struct backtrace_line *line, struct frame_texts *frame)
 {
-    *frame = (struct frame_texts){.kind = FRAME_NATIVE};
+    *frame = (struct frame_texts){.kind = FRAME_NATIVE, .address = line->address};
     if (line->debugger == DEBUGGER_GDB)
         return parse_gdb(line->rest, frame);
     if (line->debugger == DEBUGGER_LLDB)

@@ -1,6 +1,6 @@
 /* The frames that debuggers print. Results point into the line. */
-#ifndef PROF_STACKS_BACKTRACE_LINES_H
-#define PROF_STACKS_BACKTRACE_LINES_H
+#ifndef PROF_GDB_BACKTRACE_LINES_H
+#define PROF_GDB_BACKTRACE_LINES_H
 
 #include "model/frame.h"
 
@@ -14,6 +14,7 @@ struct backtrace_line {
     enum debugger debugger;
     uint64_t number;
     bool has_address;
+    uint64_t address;
     struct text rest; /* after the number and the address */
 };
 

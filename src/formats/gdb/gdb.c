@@ -44,7 +44,7 @@ static void close_frame(struct session *session)
         return;
     backtrace_parse_frame(&line, &frame);
     if (session->source.size)
-        stack_parse_source(&frame, buffer_text(&session->source));
+        stack_parse_line_source(&frame, buffer_text(&session->source));
     /* lldb puts the values of operator() into the parentheses of its name. */
     if (text_is(frame.name, "operator") || text_ends(frame.name, "::operator")) {
         buffer_set(&session->name, frame.name);
@@ -181,7 +181,7 @@ static void read_line(struct session *session, struct text text)
 static int read_gdb(struct reader *reader)
 {
     struct session session = {.reader = reader, .stack = {.reader = reader}, .pid = UNKNOWN_PID};
-    session.samples = profile_metric(reader->profile, TEXT("samples"), UNIT_COUNT);
+    session.samples = profile_samples_metric(reader->profile, TEXT("samples"));
     for (struct text line; input_line(reader->input, &line);)
         read_line(&session, line);
     close_backtrace(&session);
@@ -222,5 +222,6 @@ const struct format gdb_format = {
     .name = "gdb",
     .summary = "backtraces from gdb, lldb and eu-stack",
     .bid = bid_gdb,
+    .ends_every_line = true,
     .read = read_gdb,
 };

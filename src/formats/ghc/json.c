@@ -7,10 +7,11 @@
  *
  * The tree is held until the end, since the cost centres may come after it.
  */
+#include "formats/ghc/json.h"
+
 #include "base/map.h"
 #include "base/number.h"
 #include "base/time_units.h"
-#include "formats/ghc/ghc.h"
 #include "parse/json_stream.h"
 #include "reader/held.h"
 

@@ -11,8 +11,9 @@
  * A flat table, which has no "no." column, comes before the tree. Only -P writes ticks and bytes;
  * otherwise they come from the percentages. SRC may hold blanks, and is absent before GHC 8.
  */
+#include "formats/ghc/text.h"
+
 #include "base/number.h"
-#include "formats/ghc/ghc.h"
 #include "parse/numeral.h"
 
 #include <math.h>

@@ -10,11 +10,13 @@
  * and its backtrace by array: a thread is (id, process), a process is (id, device), and a backtrace
  * is a list of fragments, which are arrays of addresses, the leaf first.
  */
+#include "formats/instruments/bundle.h"
+
 #include "formats/instruments/form.h"
-#include "formats/instruments/instruments.h"
 #include "input/unpack.h"
 #include "parse/cursor.h"
 #include "shapes/native.h"
+#include "shapes/xcode.h"
 
 #include <inttypes.h>
 
@@ -227,7 +229,8 @@ int bundle_read(struct reader *reader, struct archive *archive)
 {
     struct bundle bundle = {.reader = reader, .archive = archive};
     bundle.time = profile_metric(reader->profile, TEXT("time"), UNIT_NANOSECONDS);
-    bundle.samples = profile_metric(reader->profile, TEXT("samples"), UNIT_COUNT);
+    bundle.samples = profile_samples_metric(reader->profile, TEXT("samples"));
+    profile_mark_sampled(reader->profile, bundle.time, bundle.samples);
     int status = load_member(&bundle, archive_find(archive, "form.template"), &bundle.bytes);
     if (status == 0)
         status = form_read(&bundle.form, reader, buffer_text(&bundle.bytes));

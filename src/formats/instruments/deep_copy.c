@@ -10,10 +10,12 @@
  * rounding, and self weights are used where there are any. Numbers follow the user's locale. The
  * copy may start at any row of the tree, and with any indentation.
  */
+#include "formats/instruments/deep_copy.h"
+
 #include "base/number.h"
-#include "formats/instruments/instruments.h"
 #include "shapes/native.h"
 #include "shapes/outline.h"
+#include "shapes/xcode.h"
 
 struct deep_copy {
     struct sheet sheet;
@@ -97,6 +99,30 @@ static int survey(struct deep_copy *copy)
     return copy->sheet.reader->error->failed ? -1 : 0;
 }
 
+static void add_columns(struct deep_copy *copy, bool counts_samples)
+{
+    static const char *const names[] = {[UNIT_NONE] = "weight",
+                                        [UNIT_COUNT] = "cycles",
+                                        [UNIT_NANOSECONDS] = "time",
+                                        [UNIT_BYTES] = "bytes"};
+    struct profile *profile = copy->sheet.reader->profile;
+    enum unit unit = copy->bare_unit.base;
+    bool uses_self = copy->self != NOT_FOUND && !copy->outline.is_inverted;
+    if (uses_self)
+        copy->weight = copy->self;
+    uint32_t weight = profile_metric(profile, text_of(names[unit]), unit);
+    outline_add_column(&copy->outline, weight, uses_self ? OUTLINE_SELF : OUTLINE_ROUNDED);
+    uint32_t count = NO_ID;
+    if (copy->count != NOT_FOUND) {
+        count = counts_samples ? profile_samples_metric(profile, TEXT("samples"))
+                               : profile_metric(profile, TEXT("count"), UNIT_COUNT);
+        outline_add_column(&copy->outline, count, OUTLINE_INCLUSIVE);
+    }
+    /* The Allocations instrument sees every block; the others take samples. */
+    if (unit != UNIT_BYTES)
+        profile_mark_sampled(profile, weight, counts_samples ? count : NO_ID);
+}
+
 static int choose_columns(struct deep_copy *copy)
 {
     struct sheet *sheet = &copy->sheet;
@@ -119,19 +145,7 @@ static int choose_columns(struct deep_copy *copy)
     if (survey(copy) != 0)
         return -1;
 
-    static const char *const metrics[] = {[UNIT_NONE] = "weight",
-                                          [UNIT_COUNT] = "cycles",
-                                          [UNIT_NANOSECONDS] = "time",
-                                          [UNIT_BYTES] = "bytes"};
-    enum unit unit = copy->bare_unit.base;
-    bool uses_self = copy->self != NOT_FOUND && !copy->outline.is_inverted;
-    if (uses_self)
-        copy->weight = copy->self;
-    outline_add_column(&copy->outline, text_of(metrics[unit]), unit,
-                       uses_self ? OUTLINE_SELF : OUTLINE_ROUNDED);
-    if (copy->count != NOT_FOUND)
-        outline_add_column(&copy->outline, copy->count == samples ? TEXT("samples") : TEXT("count"),
-                           UNIT_COUNT, OUTLINE_INCLUSIVE);
+    add_columns(copy, copy->count == samples);
     return 0;
 }
 
@@ -139,9 +153,9 @@ static bool read_heading(struct deep_copy *copy, struct text label, struct outli
 {
     struct thread_label thread = {.tid = UNKNOWN_PID};
     struct text process;
-    if (row->depth == 0 && instruments_parse_process(label, &process, &copy->pid))
+    if (row->depth == 0 && xcode_parse_process(label, &process, &copy->pid))
         buffer_set(&copy->process, process);
-    else if (!instruments_parse_thread(label, &thread))
+    else if (!xcode_parse_thread(label, &thread))
         return false;
     if (!thread.process.size) {
         thread.process = buffer_text(&copy->process);

@@ -10,9 +10,9 @@
 
 #include "base/number.h"
 #include "base/search.h"
-#include "formats/instruments/instruments.h"
 #include "parse/plist.h"
 #include "shapes/native.h"
+#include "shapes/xcode.h"
 
 #define KERNEL_PID 0
 
@@ -68,6 +68,7 @@ static void read_symbol(struct unarchiver *from, struct plist_value object)
     for (; count--; pair += 2) {
         struct frame frame = profile->frames.at[function];
         frame.line = (uint32_t)pair[1].number;
+        frame.address = pair[0].number;
         ARRAY_PUSH(
             from->form->addresses,
             (struct form_range){pid, pair[0].number, 1, profile_intern_frame(profile, frame)});
@@ -81,7 +82,7 @@ static void read_thread(struct unarchiver *from, struct plist_value object)
     const struct plist *plist = &from->plist;
     struct plist_value names = plist_get(plist, object, "$4");
     struct thread_label label;
-    instruments_parse_thread(
+    xcode_parse_thread(
         plist_string(plist, plist_get_archived(plist, names, "overrideName"), &from->name), &label);
     label.process = plist_string(plist, plist_get_archived(plist, names, "execName"), &from->file);
     uint64_t pid = plist_get_archived(plist, names, "pid").number;

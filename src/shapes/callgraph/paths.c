@@ -286,7 +286,7 @@ static void add_calls(struct call_graph *graph, struct profile *profile)
     }
     if (!calls.self.count)
         return;
-    calls.metric = profile_metric(profile, TEXT("calls"), UNIT_COUNT);
+    calls.metric = profile_calls_metric(profile);
     ARRAY_PUSH(graph->costs, calls);
 }
 

@@ -26,16 +26,19 @@ bool counted_take_module(struct text *line, const char *opening, char closing, s
     return true;
 }
 
-void counted_drop_address(struct text *line)
+uint64_t counted_take_address(struct text *line)
 {
     enum {
         FEWEST_DIGITS = 5 /* "add" and "face" are names */
     };
     struct text rest = *line;
     struct text word = text_take_word(&rest);
+    uint64_t address;
     text_drop_prefix(&word, "0x");
-    if (rest.size && word.size >= FEWEST_DIGITS && text_all(word, is_hex_digit))
-        *line = text_trim_start(rest);
+    if (!rest.size || word.size < FEWEST_DIGITS || !number_parse_hex(word, &address))
+        return 0;
+    *line = text_trim_start(rest);
+    return address;
 }
 
 /* "f+0x1f", "f+31", or "f+0x1f/0x80" with the function's size. */
@@ -78,20 +81,38 @@ uint32_t counted_frame(struct stack *stack, struct frame_texts frame)
 {
     frame.name = without_offset(frame.name);
     frame.module = without_offset(frame.module);
+    if (text_is(frame.name, "[unknown]") ||
+        (counted_is_address(frame.name) && number_parse_hex(frame.name, &frame.address)))
+        frame.traits |= FUNCTION_IS_UNNAMED;
     stack->is_kernel_line = frame.kind == FRAME_KERNEL || is_kernel_entry(frame.name) ||
                             frame_kind_of_suffix(frame.name) == FRAME_KERNEL;
     return native_frame(stack->reader, frame);
 }
 
-void counted_choose_metric(struct counted *counted, struct text name, struct scaled_unit unit)
+static bool find_given_unit(const struct counted *counted, struct scaled_unit *unit)
 {
     const char *given = counted->reader->options->unit;
-    if (given && unit_parse(text_of(given), &unit) && text_is(name, "samples"))
-        name = unit.base == UNIT_NANOSECONDS ? TEXT("time")
-               : unit.base == UNIT_BYTES     ? TEXT("bytes")
-                                             : name;
+    return given && unit_parse(text_of(given), unit);
+}
+
+void counted_choose_metric(struct counted *counted, struct text name, struct scaled_unit unit)
+{
+    find_given_unit(counted, &unit);
     counted->metric = profile_metric(counted->reader->profile, name, unit.base);
     counted->factor = unit.factor;
+}
+
+void counted_choose_samples(struct counted *counted)
+{
+    struct scaled_unit unit = {UNIT_COUNT, 1};
+    find_given_unit(counted, &unit);
+    if (unit.base == UNIT_NANOSECONDS || unit.base == UNIT_BYTES) {
+        counted_choose_metric(counted, unit.base == UNIT_BYTES ? TEXT("bytes") : TEXT("time"),
+                              unit);
+    } else {
+        counted->metric = profile_samples_metric(counted->reader->profile, TEXT("samples"));
+        counted->factor = unit.factor;
+    }
 }
 
 void counted_add_key(struct counted *counted, struct text value)
@@ -121,7 +142,7 @@ static void add_count(struct counted *counted, uint32_t cell, struct text count)
 {
     int64_t weight;
     if (counted->metric == NO_ID)
-        counted_choose_metric(counted, TEXT("samples"), (struct scaled_unit){UNIT_COUNT, 1});
+        counted_choose_samples(counted);
     if (!number_parse_integer(count, &weight) ||
         __builtin_mul_overflow(weight, counted->factor, &weight))
         reader_fail(counted->reader, "\"%.*s\" is no count that fits 64 bits", TEXT_ARGS(count));
@@ -171,6 +192,8 @@ int counted_read(struct reader *reader, const struct counted_dialect *dialect)
         read_line(&counted, dialect, line);
     if (stack_depth(&counted.stack))
         reader_lose(reader, "skipped the last stack, which has no count: the text is cut short");
+    if (counted.metric == NO_ID)
+        counted_choose_samples(&counted);
     stack_release(&counted.stack);
     object_release(&counted.keys);
     return reader->error->failed ? -1 : 0;

@@ -27,8 +27,11 @@ struct counted_dialect {
 
 int counted_read(struct reader *reader, const struct counted_dialect *dialect);
 
-/* For the counts from here on. The user's --unit overrides `unit`. */
+/* A measured weight, for the counts from here on. The user's --unit overrides `unit`. */
 void counted_choose_metric(struct counted *counted, struct text name, struct scaled_unit unit);
+
+/* The same for counts that the text does not explain: samples, unless --unit says otherwise. */
+void counted_choose_samples(struct counted *counted);
 
 /* A value that the block is keyed by besides its stacks. It is noted as key1, key2 and so on. */
 void counted_add_key(struct counted *counted, struct text value);
@@ -55,7 +58,7 @@ bool counted_is_count(struct text word);
 /* Takes a last " (module)" or " [module]" off a line, given its `opening` and `closing`. */
 bool counted_take_module(struct text *line, const char *opening, char closing, struct text *module);
 
-/* Takes "ffffffff810a1b2c " off the start of a line, if more follows. */
-void counted_drop_address(struct text *line);
+/* Takes "ffffffff810a1b2c " off the start of a line, if more follows. Otherwise gives 0. */
+uint64_t counted_take_address(struct text *line);
 
 #endif

@@ -82,3 +82,9 @@ void stack_parse_source(struct frame_texts *frame, struct text source)
     position_take(&source, &frame->line);
     frame->file = source;
 }
+
+void stack_parse_line_source(struct frame_texts *frame, struct text source)
+{
+    position_take(&source, &frame->line);
+    frame->line_file = source;
+}

@@ -46,7 +46,10 @@ uint32_t stack_take_node(struct stack *stack, uint32_t parent);
 void stack_clear(struct stack *stack);
 void stack_release(struct stack *stack);
 
-/* Reads "file.c:12" or "file.c:12:5" into a frame. */
+/* Reads "file.c:12" or "file.c:12:5" into a frame, where that file declares the function. */
 void stack_parse_source(struct frame_texts *frame, struct text source);
+
+/* The same for compiled code whose line may have been inlined from another file. */
+void stack_parse_line_source(struct frame_texts *frame, struct text source);
 
 #endif

@@ -1,6 +1,6 @@
-/* What the text and the JSON form of GHC's profiles share. */
-#ifndef PROF_GHC_H
-#define PROF_GHC_H
+/* The tree of cost centres that both forms of GHC's profiles hold. */
+#ifndef PROF_GHC_CENTRES_H
+#define PROF_GHC_CENTRES_H
 
 #include "shapes/outline.h"
 
@@ -23,8 +23,5 @@ uint32_t ghc_frame(struct ghc *ghc, const struct cost_centre *centre);
 
 /* Adds a cost-centre stack with the costs that are its own. */
 int ghc_add(struct ghc *ghc, size_t depth, uint32_t frame, struct ghc_costs costs);
-
-int ghc_read_text(struct ghc *ghc);
-int ghc_read_json(struct ghc *ghc);
 
 #endif
