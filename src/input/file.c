@@ -11,17 +11,19 @@
 struct file_source {
     struct source source;
     int descriptor;
-    bool is_range; /* of a descriptor that someone else owns */
-    uint64_t position, end;
+    bool is_range;          /* of a descriptor that someone else owns */
+    uint64_t position, end; /* the end is 0 if it is not known, as of a pipe */
 };
 
 static size_t read_file(struct source *source, struct input *input, char *into, size_t room)
 {
     struct file_source *file = (struct file_source *)source;
+    /* A file that grows is read as it was when it was opened, however many threads read it. */
+    if (file->end || file->is_range)
+        room = (size_t)MIN(room, file->end - file->position);
     ssize_t size;
     do {
-        size = file->is_range ? pread(file->descriptor, into, MIN(room, file->end - file->position),
-                                      (off_t)file->position)
+        size = file->is_range ? pread(file->descriptor, into, room, (off_t)file->position)
                               : read(file->descriptor, into, room);
     } while (size < 0 && errno == EINTR);
     if (size < 0)

@@ -2,12 +2,8 @@
 
 #include "base/limits.h"
 
-#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
-
-/* Small enough that a reader finds the bytes still in the processor's cache. */
-#define READ_BYTES ((size_t)64 << 10)
 
 #if defined __SANITIZE_ADDRESS__
 #define HAS_ADDRESS_SANITIZER true
@@ -41,18 +37,11 @@ int input_fail(struct input *input, const char *format, ...)
     return error_set(input->context.error, "%s: %s", input->name, fault);
 }
 
-int input_refuse_held(struct input *input)
-{
-    return input_fail(input,
-                      "more than %" PRIu64
-                      " bytes would have to be held in memory; --max-input raises this limit",
-                      input->context.max_held_bytes);
-}
-
 static void fill(struct input *input, size_t wanted)
 {
     struct buffer *window = &input->window;
     const struct input_context *context = &input->context;
+    size_t room = input_window_bytes(input);
     if (input->start) {
         window->size -= input->start;
         memmove(window->at, window->at + input->start, window->size);
@@ -62,8 +51,7 @@ static void fill(struct input *input, size_t wanted)
         input_check_held(input, window->size);
         size_t size = 0;
         if (!context->error->failed && !(context->stop && context->stop->failed))
-            size = input->source->read(input->source, input, buffer_room(window, READ_BYTES),
-                                       READ_BYTES);
+            size = input->source->read(input->source, input, buffer_room(window, room), room);
         window->size += size;
         input->at_end = size == 0;
     }
@@ -121,6 +109,23 @@ bool input_skip(struct input *input, uint64_t size)
     return true;
 }
 
+/* `line` is all that follows the input's last LF. */
+static bool skips_cut_line(const struct input *input, struct text line)
+{
+    if (!input->context.has_cut_line || !line.size || text_last(line) == '\r')
+        return false;
+    *input->context.has_cut_line = true;
+    return true;
+}
+
+struct text input_peek_all_lines(struct input *input)
+{
+    struct text all = input_peek_all(input);
+    size_t last_break = text_find_last(all, "\n");
+    size_t size = last_break == NOT_FOUND ? 0 : last_break + 1;
+    return skips_cut_line(input, text_after(all, size)) ? text_head(all, size) : all;
+}
+
 bool input_line(struct input *input, struct text *line)
 {
     struct text held;
@@ -141,6 +146,8 @@ bool input_line(struct input *input, struct text *line)
     if (!held.size)
         return false;
     input_consume(input, MIN(size + 1, held.size));
+    if (size == held.size && skips_cut_line(input, held))
+        return false;
     input->line++;
     *line = text_head(held, size);
     text_drop_suffix(line, "\r");

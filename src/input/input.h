@@ -11,6 +11,7 @@
 #include "base/buffer.h"
 #include "base/error.h"
 
+#include <inttypes.h>
 #include <stdatomic.h>
 
 struct input;
@@ -27,6 +28,9 @@ struct input_context {
     const struct error *stop;     /* if set and failed, the input ends early */
     uint64_t max_held_bytes;      /* the most that one peek may hold */
     _Atomic uint64_t *read_bytes; /* if set, counts what is read from files, for progress */
+    _Atomic bool *has_cut_line;   /* if set, a last line without an end is skipped and noted here */
+    bool may_use_thread;          /* to unpack beside the reader */
+    size_t window_bytes;          /* 0, except in fuzzing; see input_window_bytes */
 };
 
 struct input {
@@ -50,6 +54,16 @@ void input_init(struct input *input, const char *name, struct input_context cont
                 struct source *source);
 void input_release(struct input *input);
 
+/*
+ * How much to read or to look at in one go. The fuzzer makes it small, so that its small inputs
+ * meet the same edges as large files.
+ */
+static inline size_t input_window_bytes(const struct input *input)
+{
+    /* Small enough that a reader finds the bytes still in the processor's cache. */
+    return input->context.window_bytes ? input->context.window_bytes : (size_t)64 << 10;
+}
+
 /* At least `wanted` bytes, unless the input ends first; often more. */
 struct text input_peek(struct input *input, size_t wanted);
 
@@ -58,6 +72,9 @@ static inline struct text input_peek_all(struct input *input)
 {
     return input_peek(input, SIZE_MAX);
 }
+
+/* The same for text that is split into lines: without a last line that input_line would skip. */
+struct text input_peek_all_lines(struct input *input);
 
 /* No more than the last peek gave. */
 static inline void input_consume(struct input *input, size_t size)
@@ -79,12 +96,16 @@ bool input_line(struct input *input, struct text *line);
 /* Sets the error, with the input's name before it. Returns -1. */
 int input_fail(struct input *input, const char *format, ...) PRINTF_LIKE(2, 3);
 
-int input_refuse_held(struct input *input);
+/* How --max-input refuses. The arguments are a plural, such as "samples", and the limit. */
+#define HELD_LIMIT_REFUSAL                                                                         \
+    "the %s to be held in memory take more than the limit of %" PRIu64                             \
+    " bytes; --max-input raises it"
 
 /* Fails if so many bytes are more of the input than may be held in memory. */
 static inline int input_check_held(struct input *input, uint64_t bytes)
 {
-    return bytes <= input->context.max_held_bytes ? 0 : input_refuse_held(input);
+    uint64_t limit = input->context.max_held_bytes;
+    return bytes <= limit ? 0 : input_fail(input, HELD_LIMIT_REFUSAL, "parts of the input", limit);
 }
 
 #endif

@@ -11,7 +11,8 @@
 #define MOST_TITLE_LINES 5
 #define LONGEST_TITLE_LINE 1024
 
-static const struct format *detect_json(struct input *input, size_t start, bool *is_json)
+static const struct format *detect_json(struct input *input, size_t start,
+                                        struct json_verdict *verdict)
 {
     ARRAY(const char *) marks = {0};
     ARRAY(const struct format *) owners = {0};
@@ -21,7 +22,7 @@ static const struct format *detect_json(struct input *input, size_t start, bool 
             ARRAY_PUSH(owners, *format);
         }
     }
-    size_t found = json_find_path(input, start, marks.at, marks.count, is_json);
+    size_t found = json_find_path(input, start, marks.at, marks.count, verdict);
     const struct format *owner = found < owners.count ? owners.at[found] : NULL;
     ARRAY_RELEASE(marks);
     ARRAY_RELEASE(owners);
@@ -94,9 +95,9 @@ static struct detection detect_from(struct input *input, size_t start)
                               .why = head.size || !input->at_end ? NULL : "it is empty"};
     bool is_one_line = has_only_carriage_returns(head);
     if (text_first(head) == '{' || text_first(head) == '[') {
-        bool is_json;
-        found.format = detect_json(input, start, &is_json);
-        if (is_json)
+        struct json_verdict verdict;
+        found.format = detect_json(input, start, &verdict);
+        if (verdict.is_json)
             found.why = "it is JSON, but cut short or of no profile format that prof knows";
     } else if (text_first(head) == '<') {
         found.format = detect_xml(head);

@@ -129,7 +129,10 @@ static int load_stream(struct loader *loader, struct input *input, struct profil
     if (!found.format || !found.format->read)
         return may_skip ? 1 : refuse_input(input, found);
     loader->format = found.format;
-    return conclude(loader, &reader, found.format->read(&reader));
+    int status = found.format->ends_every_line
+                     ? reader_read_whole_lines(&reader, found.format->read)
+                     : found.format->read(&reader);
+    return conclude(loader, &reader, status);
 }
 
 int load_input(struct loader *loader, struct input *input, struct profile *profile)

@@ -26,8 +26,9 @@ struct json_route {
 };
 
 enum json_flag {
-    JSON_MAY_END_EARLY = 1, /* json_read then gives JSON_CUT_SHORT and sets no error */
-    JSON_MANY_VALUES = 2,   /* one document after another, as in JSON Lines */
+    JSON_MAY_END_EARLY = 1,       /* json_read then gives JSON_CUT_SHORT and sets no error */
+    JSON_MANY_VALUES = 2,         /* one document after another, as in JSON Lines */
+    JSON_MAY_HAVE_LAST_COMMA = 4, /* before the ] of an array that a route's path leads through */
 };
 
 enum json_result {
@@ -40,12 +41,19 @@ enum json_result {
 enum json_result json_read(struct input *input, const struct json_route *routes, size_t count,
                            void *state, unsigned flags);
 
+/* What a text that has none of the paths turned out to be. */
+struct json_verdict {
+    bool is_json;
+    bool is_cut;        /* JSON, as far as it goes */
+    struct error fault; /* set if it is no JSON, yet came far enough to be meant as JSON */
+};
+
 /*
  * The index of the first of `paths` to appear from `start` on in the input, which is peeked as far
- * as need be, and not consumed. Otherwise NOT_FOUND, and `is_json` says whether it is JSON at all.
+ * as need be, and not consumed. Otherwise NOT_FOUND.
  */
 size_t json_find_path(struct input *input, size_t start, const char *const *paths, size_t count,
-                      bool *is_json);
+                      struct json_verdict *verdict);
 
 /* The one value that the text is, valid until the document next changes; or NULL. */
 const struct json *json_parse(struct json_document *document, struct text text);

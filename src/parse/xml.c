@@ -9,9 +9,9 @@
 #include <libxml/SAX2.h>
 #include <libxml/parser.h>
 #include <libxml/xmlerror.h>
+#include <libxml/xmlmemory.h>
 #include <pthread.h>
 
-#define PIECE_BYTES ((size_t)128 << 10)
 #define LONGEST_REFERENCE 16 /* also more than any UTF-8 sequence */
 #define SCAN_BYTES 32
 #define MOST_ATTRIBUTES 1000
@@ -274,13 +274,13 @@ static bool has_crowded_tag(struct coming_tag *tag, struct text rest)
     while (rest.size) {
         struct text stride = text_head(rest, (size_t)MOST_ATTRIBUTES * SHORTEST_ATTRIBUTE);
         rest = text_after(rest, stride.size);
-        count_attributes(tag, text_head(stride, text_find_byte(stride, '<')));
+        size_t first = text_find_byte(stride, '<');
+        count_attributes(tag, text_head(stride, first));
         if (tag->attribute_count > MOST_ATTRIBUTES)
             return true;
-        const char *last = memrchr(stride.at, '<', stride.size);
-        if (last) {
+        if (first != NOT_FOUND) {
             *tag = (struct coming_tag){.is_open = true};
-            count_attributes(tag, text_between(last, stride.at + stride.size));
+            count_attributes(tag, text_after(stride, text_find_last(stride, "<")));
         }
     }
     return false;
@@ -298,7 +298,8 @@ static void feed_all(struct parser *parser)
     struct input *input = parser->input;
     struct buffer copy = {0};
     struct coming_tag tag = {0};
-    size_t wanted = PIECE_BYTES;
+    const size_t usual = 2 * MAX(input_window_bytes(input), LONGEST_REFERENCE);
+    size_t wanted = usual;
     while (!parser->is_stopped) {
         struct text piece = text_head(input_peek(input, wanted), wanted);
         if (!piece.size)
@@ -317,18 +318,44 @@ static void feed_all(struct parser *parser)
             !parser->is_stopped && !parser->context->wellFormed)
             refuse(parser, "malformed XML");
         /* libxml2 scans an unfinished token anew with each piece. */
-        wanted = parser->tags == tags ? MIN(wanted * 2, MAX_LINE_BYTES) : PIECE_BYTES;
+        wanted = parser->tags == tags ? MIN(wanted * 2, MAX_LINE_BYTES) : usual;
         if (!parser->is_stopped && parser->undelivered_bytes > MAX_LINE_BYTES)
             refuse(parser, "an XML tag or comment is longer than the limit of 64 MiB");
     }
     buffer_release(&copy);
 }
 
+/* libxml2 does not survive every failure of its allocator, and calls some malformed XML. */
+static void *reallocate(void *bytes, size_t size)
+{
+    bytes = realloc(bytes, MAX(size, 1));
+    if (!bytes)
+        memory_exhausted();
+    return bytes;
+}
+
+static void *allocate(size_t size)
+{
+    return reallocate(NULL, size);
+}
+
+static char *copy_string(const char *string)
+{
+    size_t size = strlen(string) + 1;
+    return memcpy(allocate(size), string, size);
+}
+
+static void set_up_library(void)
+{
+    xmlMemSetup(free, allocate, reallocate, copy_string);
+    xmlInitParser();
+}
+
 enum xml_result xml_read(struct input *input, const struct xml_handlers *handlers, void *state,
                          unsigned flags)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, xmlInitParser);
+    pthread_once(&once, set_up_library);
     skip_leading_blanks(input);
     struct parser parser = {.input = input,
                             .handlers = handlers,

@@ -4,20 +4,13 @@
 
 #include "reader/reader.h"
 
-#include <inttypes.h>
-
 #define HELD_BYTES(array) ((uint64_t)(array).count * sizeof(*(array).at))
 
 /* Fails if the bytes are over the limit. `what` is a plural, such as "samples". */
 static inline int held_check(struct reader *reader, uint64_t bytes, const char *what)
 {
     uint64_t limit = reader->options->max_input_bytes;
-    if (bytes <= limit)
-        return 0;
-    return reader_fail(reader,
-                       "the %s to be held in memory take more than the limit of %" PRIu64
-                       " bytes; --max-input raises it",
-                       what, limit);
+    return bytes <= limit ? 0 : reader_fail(reader, HELD_LIMIT_REFUSAL, what, limit);
 }
 
 #endif

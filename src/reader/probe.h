@@ -14,6 +14,7 @@ struct probe {
 /* The highest bid wins. When there is none, the bids are shown more, up to 16 MiB. */
 enum bid {
     BID_NONE = 0,
+    BID_FAINT = 5,    /* it would parse, but so would many notes that are no profile */
     BID_LOOSE = 10,   /* it would parse, as much else would */
     BID_MORE = 20,    /* only more input can tell; not for a whole probe */
     BID_LIKELY = 50,  /* it has the format's shape */

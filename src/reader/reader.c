@@ -69,6 +69,21 @@ void reader_check_version(struct reader *reader, const char *what, int64_t versi
                     version, what, newest);
 }
 
+int reader_read_whole_lines(struct reader *reader, int (*read)(struct reader *reader))
+{
+    struct input *input = reader->input;
+    _Atomic bool has_cut_line = false;
+    input->context.has_cut_line = &has_cut_line;
+    int status = read(reader);
+    input->context.has_cut_line = NULL;
+    if (has_cut_line) {
+        reader->input = NULL; /* its line may be any that the reader last spoke of */
+        reader_lose(reader, "skipped the last line, which has no end: the file seems to be cut "
+                            "short");
+    }
+    return status;
+}
+
 uint32_t reader_cell(struct reader *reader, uint32_t node, uint32_t thread, struct text metadata,
                      uint64_t position)
 {

@@ -51,6 +51,9 @@ void reader_lose(struct reader *reader, const char *format, ...) PRINTF_LIKE(2, 
 /* Warns if the input's version of a format, such as "JFR", is later than the reader knows. */
 void reader_check_version(struct reader *reader, const char *what, int64_t version, int64_t newest);
 
+/* Calls `read`, from which a last line without an end is kept, and tells of such a line. */
+int reader_read_whole_lines(struct reader *reader, int (*read)(struct reader *reader));
+
 /* Whether metadata is worth building. */
 static inline bool reader_wants_metadata(const struct reader *reader)
 {

@@ -44,8 +44,8 @@ static bool has_marks(struct input *input, const struct format *format)
     size_t count = 0;
     while (format->json_marks && format->json_marks[count])
         count++;
-    return count &&
-           json_find_path(input, 0, format->json_marks, count, &(bool){false}) != NOT_FOUND;
+    return count && json_find_path(input, 0, format->json_marks, count,
+                                   &(struct json_verdict){0}) != NOT_FOUND;
 }
 
 static void check_claims(const struct format *owner, const char *path, struct text bytes)

@@ -209,8 +209,8 @@ static int read_trace(struct reader *reader)
         .time_decimals = MICROSECOND_DECIMALS,
         .last_thread = NO_ID,
     };
-    enum json_result result =
-        json_read(reader->input, routes, COUNT_OF(routes), &trace, JSON_MAY_END_EARLY);
+    enum json_result result = json_read(reader->input, routes, COUNT_OF(routes), &trace,
+                                        JSON_MAY_END_EARLY | JSON_MAY_HAVE_LAST_COMMA);
     if (result == JSON_CUT_SHORT && (trace.is_object || trace.event.depth))
         reader_lose(reader, "the trace is cut short; the events before this point were read");
     reader->input = NULL; /* what is told from here on names an event, not an offset */
