@@ -11,8 +11,8 @@
  * In each entry the line with an index in front is the function, those above are its callers, and
  * those below its callees. Only the callers are complete: a main() that took no time has no entry.
  * The times on edges are only shares by calls, rounded, so the calls are used in their place. A
- * cycle has an entry of its own, which repeats its members. The flat profile is read only if there
- * is no call graph.
+ * cycle has an entry of its own, which repeats its members. The flat profile adds the functions
+ * that have no entry, such as the profiler's own mcount.
  */
 #include "base/number.h"
 #include "formats/format.h"
@@ -28,10 +28,18 @@ enum section {
     SECTION_GRAPH,
 };
 
+struct flat_row {
+    uint32_t name; /* among the names */
+    int64_t steps, calls;
+};
+
 struct gprof {
     struct reader *reader;
     struct call_graph graph;
     struct map functions; /* by index */
+    struct pool names;    /* as they are printed */
+    struct map entries;   /* the names that have one in the call graph */
+    ARRAY(struct flat_row) flat_rows;
     enum section section;
     ARRAY(struct call_edge) callers; /* in the current entry */
     bool is_below_function;
@@ -71,11 +79,26 @@ static bool parse_index(struct text word, uint64_t *index)
            number_parse_unsigned(word, index);
 }
 
+static struct text without_cycle(struct text name)
+{
+    return text_trim(text_head(name, text_find(name, " <cycle ")));
+}
+
+/* Only BSD's flat profile has indexes. */
+static uint32_t intern_name(struct gprof *gprof, struct text name)
+{
+    struct text rest = name;
+    uint64_t index;
+    if (parse_index(text_take_last_word(&rest), &index))
+        name = rest;
+    return pool_intern(&gprof->names, without_cycle(name));
+}
+
 /* With -l a name reads "dig (orchard.c:9 @ 11c9)". */
 static uint32_t add_function(struct gprof *gprof, struct text name)
 {
     struct frame_texts frame = {.kind = FRAME_NATIVE};
-    frame.name = name = text_trim(text_head(name, text_find(name, " <cycle ")));
+    frame.name = name = without_cycle(name);
     size_t open = text_contains(name, " @ ") ? text_find_last(name, " (") : NOT_FOUND;
     if (open != NOT_FOUND) {
         struct text source = text_after(name, open + 2);
@@ -100,13 +123,18 @@ static uint32_t find_function(struct gprof *gprof, struct text name)
     return *function;
 }
 
-static int add_self(struct gprof *gprof, uint32_t function, struct text seconds)
+static int parse_steps(struct gprof *gprof, struct text seconds, int64_t *steps)
 {
-    int64_t steps;
-    if (!number_parse_decimal(seconds, PRINTED_DECIMALS, &steps) ||
-        !call_cost_add_self(&gprof->graph.costs.at[0], function, steps))
+    if (!number_parse_decimal(seconds, PRINTED_DECIMALS, steps))
         return reader_fail(gprof->reader, "\"%.*s\" is no time in seconds that fits 64 bits",
                            TEXT_ARGS(seconds));
+    return 0;
+}
+
+static int add_self(struct gprof *gprof, uint32_t function, int64_t steps)
+{
+    if (!call_cost_add_self(&gprof->graph.costs.at[0], function, steps))
+        return reader_fail(gprof->reader, "a function's time overflows 64 bits");
     return 0;
 }
 
@@ -124,7 +152,9 @@ static int read_function(struct gprof *gprof, struct row row)
     for (size_t i = 0; i < caller_count; i++)
         call_graph_add_calls(&gprof->graph, gprof->callers.at[i].caller, function,
                              gprof->callers.at[i].calls);
-    return add_self(gprof, function, row.figures[1]);
+    map_put(&gprof->entries, intern_name(gprof, row.name), function);
+    int64_t steps;
+    return parse_steps(gprof, row.figures[1], &steps) == 0 ? add_self(gprof, function, steps) : -1;
 }
 
 static void read_caller(struct gprof *gprof, struct row row)
@@ -159,9 +189,59 @@ static int read_graph_line(struct gprof *gprof, struct text line)
 static int read_flat_line(struct gprof *gprof, struct text line)
 {
     struct row row = parse_row(line);
-    if (row.figure_count < 3 || !row.name.size || gprof->has_graph)
+    if (row.figure_count < 3 || !row.name.size)
         return 0;
-    return add_self(gprof, add_function(gprof, row.name), row.figures[2]);
+    struct flat_row flat = {.name = intern_name(gprof, row.name)};
+    if (parse_steps(gprof, row.figures[2], &flat.steps) != 0)
+        return -1;
+    number_parse_integer(row.figures[3], &flat.calls);
+    ARRAY_PUSH(gprof->flat_rows, flat);
+    return 0;
+}
+
+/* The time that the flat profile has beyond the call graph's. */
+static int64_t find_missing_steps(const struct gprof *gprof)
+{
+    const struct call_cost *cost = &gprof->graph.costs.at[0];
+    int64_t steps = 0;
+    for (size_t i = 0; i < gprof->flat_rows.count; i++)
+        steps = number_add_clamped(steps, gprof->flat_rows.at[i].steps);
+    for (size_t i = 0; i < cost->self.count; i++)
+        steps = number_subtract_clamped(steps, cost->self.at[i]);
+    return steps;
+}
+
+/* Never adds more than is missing, so a name that the two tables spell apart counts once. */
+static int add_flat_rows(struct gprof *gprof)
+{
+    int64_t missing = find_missing_steps(gprof);
+    for (size_t i = 0; i < gprof->flat_rows.count; i++) {
+        struct flat_row row = gprof->flat_rows.at[i];
+        struct text name = pool_text(&gprof->names, row.name);
+        if (gprof->has_graph) {
+            if (map_get(&gprof->entries, row.name) != NO_ID || !row.steps || row.steps > missing)
+                continue;
+            missing -= row.steps;
+            reader_warn(gprof->reader, "%.*s is only in the flat profile, so it has no callers",
+                        TEXT_ARGS(name));
+        }
+        if (add_self(gprof, add_function(gprof, name), row.steps) != 0)
+            return -1;
+    }
+    return 0;
+}
+
+/* Without a call graph, each row has become the function of the same number. */
+static void add_flat_calls(struct gprof *gprof)
+{
+    struct profile *profile = gprof->reader->profile;
+    for (size_t i = 0; i < gprof->flat_rows.count; i++) {
+        if (!gprof->flat_rows.at[i].calls)
+            continue;
+        uint32_t node = profile_child(profile, ROOT_NODE, gprof->graph.functions.at[i].frame);
+        profile_add(profile, profile_cell(profile, node, NO_THREAD), profile_calls_metric(profile),
+                    gprof->flat_rows.at[i].calls, NO_TIME);
+    }
 }
 
 /* Whether a line has these words and no others, however they are spaced. */
@@ -187,10 +267,7 @@ static enum section section_after(struct text line)
 static int read_line(struct gprof *gprof, struct text line)
 {
     enum section next = section_after(line);
-    if (next == SECTION_GRAPH && !gprof->has_graph) {
-        gprof->has_graph = true;
-        gprof->graph.functions.count = gprof->graph.costs.at[0].self.count = 0;
-    }
+    gprof->has_graph |= next == SECTION_GRAPH;
     if (next != SECTION_OTHER) {
         gprof->section = next;
         gprof->callers.count = 0;
@@ -229,6 +306,8 @@ static int read_gprof(struct reader *reader)
     int status = 0;
     for (struct text line; status == 0 && input_line(reader->input, &line);)
         status = read_line(&gprof, text_trim(line));
+    if (status == 0)
+        status = add_flat_rows(&gprof);
     if (status == 0) {
         if (!gprof.has_graph)
             reader_warn(reader, "there is only a flat profile; gprof without -p adds the callers");
@@ -236,6 +315,8 @@ static int read_gprof(struct reader *reader)
             reader_lose(reader, "the call graph stops inside an entry: it is cut short");
         add_samples(&gprof);
         call_graph_add_paths(&gprof.graph, profile);
+        if (!gprof.has_graph)
+            add_flat_calls(&gprof);
         if (gprof.graph.edges.count && !profile->metrics.at[time].magnitude &&
             !reader->options->metric)
             reader_warn(reader,
@@ -243,6 +324,9 @@ static int read_gprof(struct reader *reader)
     }
     call_graph_release(&gprof.graph);
     map_release(&gprof.functions);
+    map_release(&gprof.entries);
+    pool_release(&gprof.names);
+    ARRAY_RELEASE(gprof.flat_rows);
     ARRAY_RELEASE(gprof.callers);
     return status;
 }

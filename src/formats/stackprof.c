@@ -8,7 +8,8 @@
  *
  * Traps: "raw" is runs of a depth, that many frames from the root, and a count; there is a time
  * stamp for each sample, not for each run. Without `raw: true` there are only the edges. Times are
- * microseconds, but in object mode the interval is a number of objects.
+ * microseconds, but in object mode the interval is a number of objects. A frame's "lines" has each
+ * line's total and own samples. Since 0.2.26 "raw_lines" repeats "raw" with a line for each frame.
  */
 #include "base/limits.h"
 #include "base/number.h"
@@ -17,8 +18,11 @@
 #include "parse/json_stream.h"
 #include "reader/held.h"
 #include "shapes/callgraph/graph.h"
+#include "shapes/callgraph/lines.h"
 
 #include <inttypes.h>
+
+#define NEWEST_MAJOR_VERSION 1
 
 /* "raw" may come before "frames", so its stacks go to a tree of their own. Path 0 is the root. */
 struct path {
@@ -46,6 +50,7 @@ struct stackprof {
     size_t depth, frames_left;
     bool is_in_run;
     ARRAY(struct run) runs;
+    ARRAY(uint32_t) raw_lines;
     ARRAY(int64_t) stamps_ns, elapsed_ns;
     bool is_timed, counts_objects;
     int64_t interval;
@@ -72,6 +77,29 @@ static int parse_id(struct stackprof *stackprof, struct text text, uint64_t *id)
     return 0;
 }
 
+static void add_line(struct call_graph *graph, struct call_line line, int64_t samples)
+{
+    if (samples > 0)
+        call_cost_add_line(&graph->costs.at[0], call_graph_add_line(graph, line), samples);
+}
+
+static void add_lines(struct call_graph *graph, uint32_t function, const struct json *lines,
+                      int64_t own_samples)
+{
+    JSON_FOR_EACH (counts, lines) {
+        int64_t number;
+        int64_t total = json_integer(json_at(counts, 0), 0);
+        int64_t own = json_integer(json_at(counts, 1), 0);
+        if (!number_parse_integer(counts->key, &number) || own < 0 || total < own)
+            continue;
+        add_line(graph, (struct call_line){function, CALLEE_NONE, 0, frame_position(number)}, own);
+        add_line(graph, (struct call_line){function, CALLEE_ANY, 0, frame_position(number)},
+                 total - own);
+        own_samples = number_subtract_clamped(own_samples, own);
+    }
+    add_line(graph, (struct call_line){function, CALLEE_NONE, 0, 0}, own_samples);
+}
+
 static int take_frame(void *state, const struct json *frame)
 {
     struct stackprof *stackprof = state;
@@ -91,12 +119,14 @@ static int take_frame(void *state, const struct json *frame)
     int64_t samples = json_integer(json_get(frame, "samples"), 0);
     if (samples < 0 || !call_cost_add_self(&graph->costs.at[0], function, samples))
         return reader_fail(stackprof->reader, "a frame's count of samples is out of range");
+    if (stackprof->reader->profile->keep & KEEP_LINES)
+        add_lines(graph, function, json_get(frame, "lines"), samples);
     JSON_FOR_EACH (edge, json_get(frame, "edges")) {
         if (parse_id(stackprof, edge->key, &id) != 0)
             return -1;
         uint32_t callee = find_function(stackprof, id);
-        if (callee ==
-            function) /* such an edge counts every level of a recursion, not its samples */
+        /* Such an edge counts every level of a recursion, not its samples. */
+        if (callee == function)
             continue;
         uint32_t call = call_graph_add_calls(graph, function, callee, 0);
         int64_t weight = json_integer(edge, 0);
@@ -130,7 +160,7 @@ static void descend(struct stackprof *stackprof, uint64_t frame_id)
 static int check_held(const struct stackprof *stackprof)
 {
     uint64_t bytes = HELD_BYTES(stackprof->runs) + HELD_BYTES(stackprof->stamps_ns) +
-                     HELD_BYTES(stackprof->elapsed_ns);
+                     HELD_BYTES(stackprof->elapsed_ns) + HELD_BYTES(stackprof->raw_lines);
     return held_check(stackprof->reader, bytes, "samples");
 }
 
@@ -156,6 +186,14 @@ static int take_raw(void *state, const struct json *number)
         stackprof->frames_left = (size_t)count;
     stackprof->depth = 0;
     stackprof->is_in_run = !stackprof->is_in_run;
+    return check_held(stackprof);
+}
+
+static int take_raw_line(void *state, const struct json *number)
+{
+    struct stackprof *stackprof = state;
+    if (stackprof->reader->profile->keep & KEEP_LINES)
+        ARRAY_PUSH(stackprof->raw_lines, frame_position(json_integer(number, 0)));
     return check_held(stackprof);
 }
 
@@ -191,6 +229,16 @@ static int take_fact(void *state, const struct json *value)
     return 0;
 }
 
+static int take_version(void *state, const struct json *version)
+{
+    struct text rest = json_text(version);
+    int64_t major;
+    if (number_parse_integer(text_take_until(&rest, '.'), &major))
+        reader_check_version(((struct stackprof *)state)->reader, "stackprof's format", major,
+                             NEWEST_MAJOR_VERSION);
+    return 0;
+}
+
 static int take_mode(void *state, const struct json *mode)
 {
     struct stackprof *stackprof = state;
@@ -221,37 +269,82 @@ static void add_scaled_cost(struct stackprof *stackprof)
     call_graph_add_scaled_cost(&stackprof->graph, metric, interval);
 }
 
-static int add_samples(struct stackprof *stackprof, uint32_t cell, int64_t count, int64_t time_ns)
+static int add_samples(struct stackprof *stackprof, uint32_t node, int64_t count, int64_t time_ns)
 {
+    struct profile *profile = stackprof->reader->profile;
+    uint32_t cell = profile_cell(profile, node, NO_THREAD);
     for (size_t i = 0; i < stackprof->graph.costs.count; i++) {
         const struct call_cost *cost = &stackprof->graph.costs.at[i];
         int64_t weight;
         if (__builtin_mul_overflow(count, cost->factor, &weight))
             return reader_fail(stackprof->reader, "%" PRId64 " samples overflow 64 bits", count);
-        profile_add(stackprof->reader->profile, cell, cost->metric, weight, time_ns);
+        profile_add(profile, cell, cost->metric, weight, time_ns);
     }
     return 0;
+}
+
+static uint32_t node_of_run(const struct stackprof *stackprof, size_t run)
+{
+    return stackprof->paths.at[stackprof->runs.at[run].path].node;
+}
+
+/* Whether "raw_lines" has a depth, that many lines and a count for each run. */
+static bool has_raw_lines(const struct stackprof *stackprof)
+{
+    size_t at = 0;
+    for (size_t run = 0; run < stackprof->runs.count; run++) {
+        uint32_t depth = stackprof->reader->profile->nodes.at[node_of_run(stackprof, run)].depth;
+        if (at + depth + 2 > stackprof->raw_lines.count || stackprof->raw_lines.at[at] != depth)
+            return false;
+        at += depth + 2;
+    }
+    return true;
+}
+
+/* Gives a stack the lines from `*lines` on, which it overwrites, and moves past its run. */
+static uint32_t take_lines(struct profile *profile, uint32_t node, uint32_t **lines)
+{
+    size_t depth = profile->nodes.at[node].depth;
+    uint32_t *frames = *lines + 1;
+    for (size_t i = depth; i-- > 0; node = profile->nodes.at[node].parent) {
+        struct frame frame = profile->frames.at[profile->nodes.at[node].frame];
+        frame.line = frames[i];
+        frames[i] = profile_intern_frame(profile, frame);
+    }
+    *lines += depth + 2;
+    return profile_stack(profile, ROOT_NODE, frames, depth);
 }
 
 static int add_runs(struct stackprof *stackprof)
 {
     struct profile *profile = stackprof->reader->profile;
+    struct call_graph *graph = &stackprof->graph;
     for (size_t i = 1; i < stackprof->paths.count; i++) {
         struct path *path = &stackprof->paths.at[i];
         path->node = profile_child(profile, stackprof->paths.at[path->parent].node,
-                                   stackprof->graph.functions.at[path->function].frame);
+                                   graph->functions.at[path->function].frame);
     }
+    uint32_t *lines = has_raw_lines(stackprof) ? stackprof->raw_lines.at : NULL;
+    struct line_dealer dealer = {0};
+    if (!lines)
+        line_dealer_init(&dealer, profile, graph, &graph->costs.at[0]);
     bool has_stamps = stackprof->stamps_ns.count;
     const int64_t *times_ns = has_stamps ? stackprof->stamps_ns.at : stackprof->elapsed_ns.at;
     size_t time_count = has_stamps ? stackprof->stamps_ns.count : stackprof->elapsed_ns.count;
     int status = 0;
-    for (size_t i = 0, next = 0; i < stackprof->runs.count && status == 0; i++) {
-        struct run run = stackprof->runs.at[i];
-        uint32_t cell = profile_cell(profile, stackprof->paths.at[run.path].node, NO_THREAD);
-        for (; run.count && next < time_count; run.count--)
-            add_samples(stackprof, cell, 1, times_ns[next++]);
-        status = add_samples(stackprof, cell, run.count, NO_TIME);
+    for (size_t run = 0, next = 0; run < stackprof->runs.count; run++) {
+        uint32_t stack = node_of_run(stackprof, run);
+        if (lines)
+            stack = take_lines(profile, stack, &lines);
+        for (int64_t left = stackprof->runs.at[run].count; left && status == 0;) {
+            bool is_stamped = next < time_count;
+            uint32_t node = stack;
+            int64_t count = line_dealer_take(&dealer, &node, NO_THREAD, is_stamped ? 1 : left);
+            status = add_samples(stackprof, node, count, is_stamped ? times_ns[next++] : NO_TIME);
+            left -= count;
+        }
     }
+    line_dealer_release(&dealer);
     return status;
 }
 
@@ -265,6 +358,9 @@ static int conclude(struct stackprof *stackprof)
         if (graph->functions.at[i].frame == NO_ID)
             graph->functions.at[i].frame = profile_named_frame(reader->profile, TEXT("[unknown]"));
     add_scaled_cost(stackprof);
+    if (!stackprof->raw_lines.count && graph->costs.at[0].by_line.count)
+        profile_add_fact(reader->profile, TEXT("lines"),
+                         TEXT("shared among stacks by each line's samples"));
     if (stackprof->runs.count)
         return add_runs(stackprof);
     if (graph->edges.count)
@@ -284,6 +380,8 @@ static bool is_marshal_dump(struct text head)
 static int read_stackprof(struct reader *reader)
 {
     static const struct json_route routes[] = {
+        {"version", .take = take_version},
+        {"raw_lines/[]", .take = take_raw_line},
         {"mode", .take = take_mode},
         {"interval", .take = take_interval},
         {"missed_samples", .take = take_fact},
@@ -309,6 +407,7 @@ static int read_stackprof(struct reader *reader)
     ARRAY_RELEASE(stackprof.paths);
     ARRAY_RELEASE(stackprof.stack);
     ARRAY_RELEASE(stackprof.runs);
+    ARRAY_RELEASE(stackprof.raw_lines);
     ARRAY_RELEASE(stackprof.stamps_ns);
     ARRAY_RELEASE(stackprof.elapsed_ns);
     return status;

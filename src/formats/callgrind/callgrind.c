@@ -13,7 +13,8 @@
  * "(1) name" defines a number for the name, and "(1)" uses it. A cost line has positions, which may
  * be relative to the last ones, and then costs, of which zeros at the end may be missing. The line
  * after "calls=" has the inclusive cost of those calls. A callee is in the current object and file
- * unless cob= or cfi= says otherwise, for that call only.
+ * unless cob= or cfi= says otherwise, for that call only. Callgrind's fl= is the function's file
+ * and fi= that of inlined lines, but Cachegrind has only fl=, which is the file of the lines.
  */
 #include "base/number.h"
 #include "formats/callgrind/event_units.h"
@@ -25,6 +26,7 @@
 #include <inttypes.h>
 
 #define MOST_EVENTS 64
+#define NEWEST_VERSION 1
 
 enum name_sort {
     NAME_OBJECT,
@@ -54,7 +56,7 @@ struct callgrind {
     int64_t sums[MOST_EVENTS];
     size_t column_count, position_count, line_position;
     int64_t pid;
-    bool is_xdebug, expects_end;
+    bool has_creator, is_xdebug, is_callgrind, expects_end;
 
     struct function_key place, callee_place; /* the callee's has NO_ID for what is not given */
     uint32_t inlined_file;
@@ -162,6 +164,35 @@ static bool parse_cost(struct text word, int64_t *cost)
     return is_cost;
 }
 
+static struct text known_name(const struct callgrind *callgrind, uint32_t id)
+{
+    struct text name = pool_text(&callgrind->names, id);
+    return text_is(name, "???") ? TEXT("") : name;
+}
+
+/* Xdebug gives a function that is built into PHP the line of its caller. */
+static bool is_built_in(const struct callgrind *callgrind, uint32_t name)
+{
+    return callgrind->is_xdebug && text_starts(known_name(callgrind, name), "php::");
+}
+
+/* The graph's line for the costs at hand, or NO_ID if none is wanted. */
+static uint32_t find_line(struct callgrind *callgrind)
+{
+    struct profile *profile = callgrind->reader->profile;
+    if (!(profile->keep & KEEP_LINES) || callgrind->line_position == NOT_FOUND ||
+        is_built_in(callgrind, callgrind->place.name))
+        return NO_ID;
+    struct call_line line = {
+        .function = callgrind->function,
+        .callee = callgrind->edge == NO_ID ? CALLEE_NONE
+                                           : callgrind->graph.edges.at[callgrind->edge].callee,
+        .file = profile_string(profile, known_name(callgrind, callgrind->inlined_file)),
+        .line = frame_position((int64_t)callgrind->line),
+    };
+    return call_graph_add_line(&callgrind->graph, line);
+}
+
 static int read_costs(struct callgrind *callgrind, struct text line)
 {
     struct reader *reader = callgrind->reader;
@@ -172,6 +203,7 @@ static int read_costs(struct callgrind *callgrind, struct text line)
         if (i == callgrind->line_position)
             read_line_position(callgrind, word);
     }
+    uint32_t source_line = find_line(callgrind);
     for (size_t i = 0;; i++) {
         struct text word = text_take_word(&line);
         int64_t amount;
@@ -182,6 +214,8 @@ static int read_costs(struct callgrind *callgrind, struct text line)
         if (!parse_cost(word, &amount))
             return reader_fail(reader, "\"%.*s\" is no cost that fits 64 bits", TEXT_ARGS(word));
         struct call_cost *cost = &callgrind->graph.costs.at[callgrind->columns[i]];
+        if (source_line != NO_ID && amount)
+            call_cost_add_line(cost, source_line, amount);
         if (callgrind->edge != NO_ID)
             call_cost_add_inclusive(cost, callgrind->edge, amount);
         else if (!call_cost_add_self(cost, callgrind->function, amount) ||
@@ -241,7 +275,7 @@ static void check_totals(struct callgrind *callgrind, struct text totals)
 static int read_header(struct callgrind *callgrind, struct text key, struct text value)
 {
     struct profile *profile = callgrind->reader->profile;
-    int64_t tid;
+    int64_t number;
     if (text_is(key, "events"))
         return read_events(callgrind, value);
     if (text_is(key, "positions"))
@@ -250,22 +284,30 @@ static int read_header(struct callgrind *callgrind, struct text key, struct text
         event_units_describe(&callgrind->units, value);
     } else if (text_is(key, "creator")) {
         callgrind->is_xdebug = text_starts(value, "xdebug");
-        callgrind->expects_end = callgrind->is_xdebug || text_starts(value, "callgrind-");
+        callgrind->is_callgrind = text_starts(value, "callgrind-");
+        callgrind->has_creator = true;
+        callgrind->expects_end = callgrind->is_xdebug || callgrind->is_callgrind;
         profile_add_fact(profile, key, value);
     } else if (text_is(key, "cmd")) {
         profile_add_fact(profile, TEXT("command"), value);
     } else if (text_is(key, "pid") && number_parse_integer(value, &callgrind->pid)) {
         profile_add_fact(profile, key, value);
-    } else if (text_is(key, "thread") && number_parse_integer(value, &tid)) {
-        callgrind->place.tid = (uint32_t)tid;
+    } else if (text_is(key, "thread") && number_parse_integer(value, &number)) {
+        callgrind->place.tid = (uint32_t)number;
+    } else if (text_is(key, "version") && number_parse_integer(value, &number)) {
+        reader_check_version(callgrind->reader, "Callgrind's format", number, NEWEST_VERSION);
+    } else if (text_is(key, "part")) {
+        callgrind->expects_end |= callgrind->is_callgrind;
     } else if (text_is(key, "desc")) {
         key = text_take_until(&value, ':');
+        /* Cachegrind names no creator, and ends with its summary. */
+        callgrind->expects_end |= !callgrind->has_creator && text_is(key, "I1 cache");
         if (value.size)
             profile_add_fact(profile, key, text_trim(value));
     } else if (text_is(key, "totals")) {
         check_totals(callgrind, value);
         callgrind->expects_end = false;
-    } else if (text_is(key, "summary") && callgrind->is_xdebug) {
+    } else if (text_is(key, "summary") && !callgrind->is_callgrind) {
         callgrind->expects_end = false;
     }
     return 0;
@@ -301,35 +343,68 @@ static struct text without_context(struct text name)
     return name;
 }
 
-static struct text known_name(const struct callgrind *callgrind, uint32_t id)
+static struct function_key key_of(const struct callgrind *callgrind, uint32_t function)
 {
-    struct text name = pool_text(&callgrind->names, id);
-    return text_is(name, "???") ? TEXT("") : name;
+    struct function_key key;
+    memcpy(&key, pool_text(&callgrind->function_keys, function + 1).at, sizeof key);
+    return key;
+}
+
+/* A function's recursion levels, contexts and threads may each start on another line. */
+static void join_first_lines(struct callgrind *callgrind)
+{
+    size_t count = callgrind->first_lines.count;
+    uint32_t *groups = memory_new(count, sizeof *groups);
+    int64_t *least = memory_new(count + 1, sizeof *least);
+    struct pool keys = {0};
+    for (uint32_t id = 0; id < count; id++) {
+        struct function_key key = key_of(callgrind, id);
+        key.name = pool_intern(&callgrind->names, without_context(known_name(callgrind, key.name)));
+        key.tid = 0;
+        groups[id] = pool_intern(&keys, (struct text){(const char *)&key, sizeof key});
+        int64_t line = callgrind->first_lines.at[id];
+        if (line && (!least[groups[id]] || line < least[groups[id]]))
+            least[groups[id]] = line;
+    }
+    for (uint32_t id = 0; id < count; id++)
+        callgrind->first_lines.at[id] = least[groups[id]];
+    pool_release(&keys);
+    free(least);
+    free(groups);
+}
+
+static uint32_t frame_of(struct callgrind *callgrind, struct function_key key, int64_t first_line)
+{
+    struct frame_texts frame = {.name = known_name(callgrind, key.name),
+                                .file = known_name(callgrind, key.file),
+                                .module = known_name(callgrind, key.object),
+                                .first_line = first_line};
+    if (callgrind->is_xdebug) {
+        frame.kind = FRAME_INTERPRETED;
+        if (is_built_in(callgrind, key.name))
+            frame = (struct frame_texts){.name = frame.name, .kind = FRAME_NATIVE};
+        return profile_frame(callgrind->reader->profile, &frame);
+    }
+    bool is_cachegrind = !callgrind->has_creator && !callgrind->graph.edges.count;
+    if (is_cachegrind)
+        frame = (struct frame_texts){
+            .name = frame.name, .line_file = frame.file, .module = frame.module};
+    frame.kind = frame.module.size ? FRAME_NATIVE : FRAME_UNKNOWN;
+    frame.name = without_context(frame.name);
+    return native_frame(callgrind->reader, frame);
 }
 
 static void add_functions(struct callgrind *callgrind)
 {
+    if (callgrind->reader->profile->keep & KEEP_SOURCE)
+        join_first_lines(callgrind);
     for (uint32_t id = 0; id < callgrind->first_lines.count; id++) {
-        struct function_key key;
-        memcpy(&key, pool_text(&callgrind->function_keys, id + 1).at, sizeof key);
-        struct frame_texts frame = {.name = known_name(callgrind, key.name),
-                                    .file = known_name(callgrind, key.file),
-                                    .module = known_name(callgrind, key.object),
-                                    .first_line = callgrind->first_lines.at[id]};
-        struct call_function function = {.thread = NO_THREAD};
+        struct function_key key = key_of(callgrind, id);
+        struct call_function function = {frame_of(callgrind, key, callgrind->first_lines.at[id]),
+                                         NO_THREAD};
         if (key.tid)
             function.thread = profile_thread(callgrind->reader->profile, callgrind->pid, key.tid,
                                              TEXT(""), TEXT(""));
-        if (callgrind->is_xdebug) {
-            frame.kind = FRAME_INTERPRETED;
-            if (text_starts(frame.name, "php::")) /* built in, and given its caller's line */
-                frame = (struct frame_texts){.name = frame.name, .kind = FRAME_NATIVE};
-            function.frame = profile_frame(callgrind->reader->profile, &frame);
-        } else {
-            frame.kind = frame.module.size ? FRAME_NATIVE : FRAME_UNKNOWN;
-            frame.name = without_context(frame.name);
-            function.frame = native_frame(callgrind->reader, frame);
-        }
         ARRAY_PUSH(callgrind->graph.functions, function);
     }
 }
@@ -371,13 +446,15 @@ static int read_callgrind(struct reader *reader)
             callgrind.graph.only_metric =
                 reader->options->metric ? reader->options->metric : first_event(&callgrind);
         call_graph_add_paths(&callgrind.graph, reader->profile);
+        if (!reader->profile->metrics.count)
+            status = reader_fail(reader, "the profile ends before its events: line");
         reader->profile->metric = 0;
     }
     callgrind_release(&callgrind);
     return status;
 }
 
-/* A header of "key: value" lines that names the events, and then a place. */
+/* A header of "key: value" lines that names the events, and then a place or the totals. */
 static enum bid bid_callgrind(const struct probe *probe)
 {
     static const char *const places[] = {"ob", "fl", "fn", NULL};
@@ -389,6 +466,11 @@ static enum bid bid_callgrind(const struct probe *probe)
         if (text_is(line, "# callgrind format"))
             return BID_CERTAIN;
         if (next == '=' && has_events && text_is_any(key, places))
+            return BID_STRONG;
+        if (next == ':' && has_events && (text_is(key, "summary") || text_is(key, "totals")) &&
+            is_digit(text_last(line)))
+            return BID_STRONG;
+        if (text_starts(line, "creator: callgrind-"))
             return BID_STRONG;
         has_events |= next == ':' && text_is(key, "events");
     }

@@ -10,6 +10,7 @@
  * theirs, so that every edge keeps its whole flow and the number of paths is bounded.
  */
 #include "base/number.h"
+#include "shapes/callgraph/lines.h"
 #include "shapes/callgraph/order.h"
 
 #include <math.h>
@@ -37,6 +38,12 @@ struct arrivals {
     ARRAY(struct arrival) list;
 };
 
+/* A path's part of a function's self cost. */
+struct share {
+    uint32_t node, thread;
+    int64_t amount;
+};
+
 struct estimate {
     const struct call_graph *graph;
     const struct call_order *order;
@@ -48,6 +55,7 @@ struct estimate {
     double least_cycling, grain;
     uint32_t turn;
     struct arrivals *arrivals; /* by function */
+    ARRAY(struct share) shares;
 };
 
 static int64_t self_of(const struct call_cost *cost, size_t function)
@@ -194,20 +202,15 @@ static void depart(struct estimate *estimate, const struct arrivals *from, uint3
 static void share_self(struct estimate *estimate, const struct arrivals *arrivals,
                        uint32_t function)
 {
-    struct profile *profile = estimate->profile;
+    uint32_t thread = estimate->graph->functions.at[function].thread;
     int64_t self = self_of(estimate->cost, function);
     int64_t given = 0;
     for (size_t i = 0; i < arrivals->list.count; i++) {
         double part = round(arrivals->list.at[i].flow * (double)self);
         int64_t sum = fabs(part) < fabs((double)self) ? (int64_t)part : self;
-        int64_t weight;
-        if (__builtin_mul_overflow(sum - given, estimate->cost->factor, &weight))
-            error_set(&profile->fault, "a function's cost overflows 64 bits");
-        else if (weight)
-            profile_add(profile,
-                        profile_cell(profile, arrivals->list.at[i].node,
-                                     estimate->graph->functions.at[function].thread),
-                        estimate->cost->metric, weight, NO_TIME);
+        if (sum != given)
+            ARRAY_PUSH(estimate->shares,
+                       (struct share){arrivals->list.at[i].node, thread, sum - given});
         given = sum;
     }
 }
@@ -237,6 +240,56 @@ static void descend_from(struct estimate *estimate, size_t lap, uint32_t functio
     ARRAY_RELEASE(here.list);
 }
 
+/* By node, its place in a walk that goes depth first. The caller frees them. */
+static uint32_t *find_walk_places(const struct profile *profile)
+{
+    size_t count = profile->nodes.count;
+    uint32_t *places = memory_new(count, sizeof *places);
+    uint32_t *below = memory_new(count, sizeof *below);
+    for (size_t node = count; node-- > 1;) {
+        uint32_t parent = profile->nodes.at[node].parent;
+        places[node] = below[parent] + 1;
+        below[parent] += below[node] + 1;
+    }
+    for (size_t node = 1; node < count; node++)
+        places[node] += places[profile->nodes.at[node].parent];
+    free(below);
+    return places;
+}
+
+static int compare_walk_places(const void *a, const void *b, void *context)
+{
+    const uint32_t *places = context;
+    return COMPARE(places[((const struct share *)a)->node],
+                   places[((const struct share *)b)->node]);
+}
+
+static void add_shares(struct estimate *estimate)
+{
+    struct profile *profile = estimate->profile;
+    struct line_dealer dealer;
+    line_dealer_init(&dealer, profile, estimate->graph, estimate->cost);
+    /* Paths that follow one another get the same lines for their common callers. */
+    if (dealer.decks.count) {
+        uint32_t *places = find_walk_places(profile);
+        ARRAY_SORT(estimate->shares, compare_walk_places, places);
+        free(places);
+    }
+    for (size_t i = 0; i < estimate->shares.count; i++) {
+        for (struct share share = estimate->shares.at[i]; share.amount;) {
+            uint32_t node = share.node;
+            int64_t weight = line_dealer_take(&dealer, &node, share.thread, share.amount);
+            share.amount -= weight;
+            if (__builtin_mul_overflow(weight, estimate->cost->factor, &weight))
+                error_set(&profile->fault, "a function's cost overflows 64 bits");
+            else
+                profile_add(profile, profile_cell(profile, node, share.thread),
+                            estimate->cost->metric, weight, NO_TIME);
+        }
+    }
+    line_dealer_release(&dealer);
+}
+
 static void add_paths_of(const struct call_graph *graph, const struct call_order *order,
                          const struct call_cost *cost, struct profile *profile)
 {
@@ -255,6 +308,8 @@ static void add_paths_of(const struct call_graph *graph, const struct call_order
     for (size_t lap = estimate.laps.count; lap-- > 0;)
         for (size_t place = 0; place < graph->functions.count; place++)
             descend_from(&estimate, lap, order->functions[place]);
+    add_shares(&estimate);
+    ARRAY_RELEASE(estimate.shares);
     for (size_t lap = 0; lap < estimate.laps.count; lap++)
         free(estimate.laps.at[lap]);
     ARRAY_RELEASE(estimate.laps);
