@@ -1,9 +1,9 @@
-/* Turns a DebugAnnotation into a member of the metadata. */
+#include "formats/perfetto/annotations.h"
+
 #include "base/escape.h"
 #include "base/limits.h"
 #include "base/number.h"
 #include "base/real.h"
-#include "formats/perfetto/perfetto.h"
 #include "parse/json_stream.h"
 
 #include <inttypes.h>
@@ -103,10 +103,8 @@ static struct text name_of(struct perfetto *trace, struct text annotation)
 /* A NestedValue lists its keys apart from its members. */
 static struct text next_key(struct cursor *keys)
 {
-    for (struct field field; protobuf_next(keys, &field);)
-        if (field.number == NESTED_KEYS)
-            return field.bytes;
-    return TEXT("");
+    struct field key;
+    return protobuf_find(keys, NESTED_KEYS, &key) ? key.bytes : TEXT("");
 }
 
 /* Interned strings would let a small event spell huge metadata. */

@@ -1,6 +1,6 @@
-/* Brings time stamps onto one clock, through the snapshots that read several clocks at once. */
+#include "formats/perfetto/clocks.h"
+
 #include "base/number.h"
-#include "formats/perfetto/perfetto.h"
 
 enum {
     CLOCK_ID_BOOTTIME = 6,
@@ -73,9 +73,8 @@ static int64_t snapshot_time(struct perfetto *trace, struct text snapshot)
 {
     int64_t time_ns = NO_TIME;
     struct field field;
-    for (struct cursor fields = cursor_over(snapshot); perfetto_next(trace, &fields, &field);) {
-        if (field.number != SNAPSHOT_CLOCKS)
-            continue;
+    for (struct cursor fields = cursor_over(snapshot);
+         perfetto_find(trace, &fields, SNAPSHOT_CLOCKS, &field);) {
         uint64_t id;
         struct clock read = read_clock(trace, field.bytes, &id);
         if (!is_sequence_clock(id) && map_get(&trace->clock_ids, key_of(trace, id)) != NO_ID)
@@ -91,9 +90,8 @@ void perfetto_add_clocks(struct perfetto *trace, struct text snapshot)
 {
     int64_t time_ns = snapshot_time(trace, snapshot);
     struct field field;
-    for (struct cursor fields = cursor_over(snapshot); perfetto_next(trace, &fields, &field);) {
-        if (field.number != SNAPSHOT_CLOCKS)
-            continue;
+    for (struct cursor fields = cursor_over(snapshot);
+         perfetto_find(trace, &fields, SNAPSHOT_CLOCKS, &field);) {
         uint64_t id;
         struct clock read = read_clock(trace, field.bytes, &id);
         read.offset_ns = number_subtract_clamped(time_ns, convert(&read, read.last));

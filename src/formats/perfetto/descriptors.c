@@ -1,8 +1,4 @@
-/*
- * Tracks, threads and processes. All three are tracks here: a described track's parent is its
- * thread, its process or another described track, and a thread's parent is its process.
- */
-#include "formats/perfetto/perfetto.h"
+#include "formats/perfetto/descriptors.h"
 
 enum {
     TRACK_UUID = 1,

@@ -1,5 +1,10 @@
-/* Reads a TracePacket: first the state of its sequence, then what it carries. */
-#include "formats/perfetto/perfetto.h"
+#include "formats/perfetto/packets.h"
+
+#include "formats/perfetto/clocks.h"
+#include "formats/perfetto/descriptors.h"
+#include "formats/perfetto/events.h"
+#include "formats/perfetto/samples.h"
+#include "formats/perfetto/stacks.h"
 
 enum {
     FLAG_STATE_CLEARED = 1,
@@ -20,42 +25,6 @@ enum {
     UTSNAME_MACHINE = 4,
 };
 
-bool perfetto_next(struct perfetto *trace, struct cursor *message, struct field *field)
-{
-    if (protobuf_next(message, field))
-        return true;
-    trace->is_malformed |= message->failed;
-    return false;
-}
-
-void perfetto_unpack(struct perfetto *trace, struct text bytes, struct message *message)
-{
-    struct field field;
-    *message = (struct message){0};
-    for (struct cursor fields = cursor_over(bytes); perfetto_next(trace, &fields, &field);)
-        if (field.number < MOST_FIELDS)
-            message->at[field.number] = field;
-}
-
-uint32_t *perfetto_entry(struct perfetto *trace, enum table table, uint64_t iid)
-{
-    return map_at(&trace->sequence->tables, hash_number(iid) + table);
-}
-
-uint32_t perfetto_string(struct perfetto *trace, enum table table, uint64_t iid)
-{
-    uint32_t id = *perfetto_entry(trace, table, iid);
-    if (id == NO_ID && iid)
-        reader_lose(trace->reader, "a name or a stack is missing, as the packet that had it was "
-                                   "lost; record with a bigger buffer");
-    return id == NO_ID ? 0 : id;
-}
-
-struct text perfetto_message(struct perfetto *trace, enum table table, uint64_t iid)
-{
-    return pool_text(&trace->messages, perfetto_string(trace, table, iid));
-}
-
 static void intern(struct perfetto *trace, const struct field *field)
 {
     struct message entry;
@@ -72,6 +41,7 @@ static void intern(struct perfetto *trace, const struct field *field)
         id = profile_string(trace->reader->profile, entry.at[ENTRY_STRING].bytes);
         break;
     case TABLE_SOURCE_LOCATIONS:
+    case TABLE_BUILD_IDS:
     case TABLE_FRAMES:
     case TABLE_CALLSTACKS:
     case TABLE_MAPPINGS:
@@ -90,11 +60,11 @@ static void intern_all(struct perfetto *trace, struct text packet)
 {
     struct field field;
     struct field entry;
-    for (struct cursor fields = cursor_over(packet); perfetto_next(trace, &fields, &field);)
-        if (field.number == PACKET_INTERNED_DATA)
-            for (struct cursor entries = cursor_over(field.bytes);
-                 perfetto_next(trace, &entries, &entry);)
-                intern(trace, &entry);
+    for (struct cursor fields = cursor_over(packet);
+         perfetto_find(trace, &fields, PACKET_INTERNED_DATA, &field);)
+        for (struct cursor entries = cursor_over(field.bytes);
+             perfetto_next(trace, &entries, &entry);)
+            intern(trace, &entry);
 }
 
 static void set_defaults(struct perfetto *trace, struct text defaults)

@@ -9,9 +9,10 @@
  * There is no magic number. Interned data, defaults and some clocks belong to a packet's sequence.
  * Packets are in time order only within a sequence, and descriptors and symbols may come last.
  */
-#include "formats/perfetto/perfetto.h"
-
 #include "formats/format.h"
+#include "formats/perfetto/descriptors.h"
+#include "formats/perfetto/packets.h"
+#include "formats/perfetto/samples.h"
 #include "input/file.h"
 #include "input/unpack.h"
 
@@ -114,12 +115,12 @@ static void finish(struct perfetto *trace)
     bool has_async = tracks_have_slices(&trace->tracks, true);
     perfetto_finish_tracks(trace);
     perfetto_finish_samples(trace);
-    if (!has_threads && !has_async)
+    if (!has_threads && !has_async && profile->metrics.count)
         return;
     options.metric = options.async_metric = profile_metric(profile, TEXT("time"), UNIT_NANOSECONDS);
     if (has_threads && has_async)
         options.async_metric = profile_metric(profile, TEXT("async"), UNIT_NANOSECONDS);
-    options.calls_metric = profile_metric(profile, TEXT("calls"), UNIT_COUNT);
+    options.calls_metric = profile_calls_metric(profile);
     if (trace->samples.count && !trace->reader->options->metric)
         reader_warn(trace->reader,
                     "the trace has stack samples as well as slices; `--metric %s` "

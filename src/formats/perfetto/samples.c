@@ -1,6 +1,9 @@
-/* Stack samples: traced_perf's, Chrome's, the general StackSample, and heapprofd's dumps. */
+#include "formats/perfetto/samples.h"
+
 #include "base/time_units.h"
-#include "formats/perfetto/perfetto.h"
+#include "formats/perfetto/clocks.h"
+#include "formats/perfetto/descriptors.h"
+#include "formats/perfetto/stacks.h"
 
 enum {
     TIMEBASE_PERIOD = 1,
@@ -96,7 +99,7 @@ static void add_sample(struct perfetto *trace, uint32_t track, uint32_t stack,
 {
     struct profile *profile = trace->reader->profile;
     struct held_sample sample = {trace->time_ns, 0, stack, track, NO_ID, true};
-    profile_metric(profile, TEXT("samples"), UNIT_COUNT);
+    profile_samples_metric(profile, TEXT("samples"));
     if (counter.name && amount) {
         sample.metric = profile_metric(profile, profile_text(profile, counter.name), counter.unit);
         if (__builtin_mul_overflow(amount, counter.multiplier, &sample.weight))
@@ -160,10 +163,9 @@ struct repeated {
 static bool next_value(struct repeated *list, uint64_t *value)
 {
     for (struct field field; !list->values.rest.size;) {
-        if (!protobuf_next(&list->message, &field))
+        if (!protobuf_find(&list->message, list->number, &field))
             return false;
-        if (field.number == list->number)
-            list->values = protobuf_values(&field);
+        list->values = protobuf_values(&field);
     }
     *value = cursor_varint(&list->values);
     return true;
@@ -220,24 +222,39 @@ void perfetto_add_heap_dumps(struct perfetto *trace, struct text profile)
 {
     struct field dump;
     struct field field;
-    for (struct cursor dumps = cursor_over(profile); perfetto_next(trace, &dumps, &dump);) {
-        if (dump.number != PROFILE_DUMPS)
-            continue;
+    for (struct cursor dumps = cursor_over(profile);
+         perfetto_find(trace, &dumps, PROFILE_DUMPS, &dump);) {
         struct message about;
         perfetto_unpack(trace, dump.bytes, &about);
         uint32_t track = perfetto_thread(trace, (int64_t)about.at[DUMP_PID].value, UNKNOWN_PID);
         uint32_t heap = profile_string(trace->reader->profile, about.at[DUMP_HEAP_NAME].bytes);
-        for (struct cursor fields = cursor_over(dump.bytes); perfetto_next(trace, &fields, &field);)
-            if (field.number == DUMP_SAMPLES)
-                add_heap_sample(trace, track, heap, field.bytes);
+        for (struct cursor fields = cursor_over(dump.bytes);
+             perfetto_find(trace, &fields, DUMP_SAMPLES, &field);)
+            add_heap_sample(trace, track, heap, field.bytes);
     }
+}
+
+/* `samples` stands behind a metric only if every sample that it counts weighs in that metric. */
+static void mark_metrics(struct perfetto *trace, uint32_t tally)
+{
+    struct profile *profile = trace->reader->profile;
+    uint32_t counted = tally;
+    for (size_t i = 0; i < trace->samples.count && counted != NO_ID; i++) {
+        const struct held_sample *sample = &trace->samples.at[i];
+        if (sample->is_counted)
+            counted = counted == tally || counted == sample->metric ? sample->metric : NO_ID;
+    }
+    for (uint32_t metric = 0; metric < profile->metrics.count; metric++)
+        if (metric != tally)
+            profile_mark_sampled(profile, metric, metric == counted ? tally : NO_ID);
 }
 
 void perfetto_finish_samples(struct perfetto *trace)
 {
     struct profile *profile = trace->reader->profile;
     uint32_t *nodes = perfetto_stack_nodes(trace);
-    uint32_t tally = profile_find_metric(profile, TEXT("samples"));
+    uint32_t tally = profile_find_role(profile, ROLE_SAMPLES);
+    mark_metrics(trace, tally);
     for (size_t i = 0; i < trace->samples.count; i++) {
         const struct held_sample *sample = &trace->samples.at[i];
         uint32_t cell = profile_cell(profile, nodes[sample->stack],

@@ -1,5 +1,5 @@
-/* Callstacks. They are held as addresses, since `traceconv symbolize` appends their symbols. */
-#include "formats/perfetto/perfetto.h"
+#include "formats/perfetto/stacks.h"
+
 #include "shapes/native.h"
 
 enum {
@@ -10,6 +10,8 @@ enum {
     FRAME_FILE_IID = 5,
     FRAME_LINE = 6,
     FRAME_KIND = 7,
+    MAPPING_BUILD_ID_IID = 2,
+    BUILD_ID_BYTES = 2,
     MAPPING_PATH_IIDS = 7,
     INLINE_FRAMES = 1,
     LINE_FUNCTION = 1,
@@ -22,6 +24,7 @@ enum {
 };
 
 #define LONGEST_PATH 4096
+#define LONGEST_BUILD_ID 128
 #define MOST_INLINED 256
 
 static uint32_t intern_address(struct perfetto *trace, struct address address)
@@ -61,6 +64,26 @@ static uint32_t read_module(struct perfetto *trace, uint64_t iid)
     return *perfetto_entry(trace, TABLE_READ_MAPPINGS, iid) = known;
 }
 
+/* Android gives its bytes, and Chrome its digits. */
+static uint32_t read_build_id(struct perfetto *trace, uint64_t mapping)
+{
+    struct profile *profile = trace->reader->profile;
+    if (!(profile->keep & KEEP_ADDRESSES))
+        return 0;
+    struct message message;
+    perfetto_unpack(trace, perfetto_message(trace, TABLE_MAPPINGS, mapping), &message);
+    uint32_t entry =
+        *perfetto_entry(trace, TABLE_BUILD_IDS, message.at[MAPPING_BUILD_ID_IID].value);
+    perfetto_unpack(trace, pool_text(&trace->messages, entry == NO_ID ? 0 : entry), &message);
+    struct text id = text_head(message.at[BUILD_ID_BYTES].bytes, LONGEST_BUILD_ID);
+    if (text_all(id, is_hex_digit))
+        return profile_string(profile, id);
+    trace->scratch.size = 0;
+    for (size_t i = 0; i < id.size; i++)
+        buffer_printf(&trace->scratch, "%02x", (unsigned char)id.at[i]);
+    return profile_string(profile, buffer_text(&trace->scratch));
+}
+
 static uint32_t read_frame(struct perfetto *trace, uint64_t iid)
 {
     static const enum frame_kind kinds[] = {FRAME_UNKNOWN, FRAME_NATIVE, FRAME_KERNEL,
@@ -77,6 +100,7 @@ static uint32_t read_frame(struct perfetto *trace, uint64_t iid)
     address.name = perfetto_string(trace, TABLE_FUNCTION_NAMES, frame.at[FRAME_NAME_IID].value);
     address.file = perfetto_string(trace, TABLE_SOURCE_PATHS, frame.at[FRAME_FILE_IID].value);
     address.module = read_module(trace, frame.at[FRAME_MAPPING_IID].value);
+    address.build_id = read_build_id(trace, frame.at[FRAME_MAPPING_IID].value);
     if (text_is(profile_text(trace->reader->profile, address.module), "/kernel"))
         address.kind = FRAME_KERNEL;
     known = intern_address(trace, address);
@@ -106,9 +130,7 @@ static uint32_t read_lines(struct perfetto *trace, struct text list, uint32_t nu
 {
     struct profile *profile = trace->reader->profile;
     struct field field;
-    for (struct cursor fields = cursor_over(list); perfetto_next(trace, &fields, &field);) {
-        if (field.number != number)
-            continue;
+    for (struct cursor fields = cursor_over(list); perfetto_find(trace, &fields, number, &field);) {
         struct message line;
         perfetto_unpack(trace, field.bytes, &line);
         struct address address = {.line = (uint32_t)line.at[LINE_NUMBER].value};
@@ -136,9 +158,7 @@ void perfetto_add_symbols(struct perfetto *trace, struct text module_symbols)
     perfetto_unpack(trace, module_symbols, &message);
     uint32_t module = profile_string(trace->reader->profile, message.at[MODULE_PATH].bytes);
     for (struct cursor fields = cursor_over(module_symbols);
-         perfetto_next(trace, &fields, &field);) {
-        if (field.number != MODULE_ADDRESSES)
-            continue;
+         perfetto_find(trace, &fields, MODULE_ADDRESSES, &field);) {
         perfetto_unpack(trace, field.bytes, &message);
         map_put(&trace->symbols, symbol_key(module, message.at[SYMBOLS_ADDRESS].value),
                 read_lines(trace, field.bytes, SYMBOLS_LINES));
@@ -163,12 +183,16 @@ static struct address address_of(const struct perfetto *trace, uint32_t id)
 static uint32_t frame_of(struct perfetto *trace, struct address address)
 {
     const struct profile *profile = trace->reader->profile;
-    return native_frame(trace->reader,
-                        (struct frame_texts){.name = profile_text(profile, address.name),
-                                             .line_file = profile_text(profile, address.file),
-                                             .module = profile_text(profile, address.module),
-                                             .line = address.line,
-                                             .kind = address.kind});
+    struct frame_texts frame = {.name = profile_text(profile, address.name),
+                                .line_file = profile_text(profile, address.file),
+                                .line = address.line,
+                                .address = address.pc,
+                                .kind = address.kind,
+                                .module = profile_text(profile, address.module),
+                                .build_id = profile_text(profile, address.build_id)};
+    if (address.kind == FRAME_INTERPRETED || address.kind == FRAME_JIT)
+        frame.file = frame.line_file;
+    return native_frame(trace->reader, frame);
 }
 
 /* Appends an address's frames to `trace->ids`, root first. Its symbols are innermost first. */
@@ -185,7 +209,9 @@ static void resolve(struct perfetto *trace, struct address address)
         ARRAY_PUSH(trace->ids, frame_of(trace, address));
     for (size_t i = count; i-- > 0;) {
         struct address line = address_of(trace, id_at(lines, i));
+        line.pc = address.pc;
         line.module = address.module;
+        line.build_id = address.build_id;
         line.kind = i + 1 == count ? address.kind : FRAME_INLINED;
         ARRAY_PUSH(trace->ids, frame_of(trace, line));
     }

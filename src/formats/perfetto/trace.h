@@ -1,6 +1,6 @@
 /* What the parts of the Perfetto reader share. Field numbers are from protos/perfetto/trace/. */
-#ifndef PROF_PERFETTO_H
-#define PROF_PERFETTO_H
+#ifndef PROF_PERFETTO_TRACE_H
+#define PROF_PERFETTO_TRACE_H
 
 #include "base/map.h"
 #include "parse/json.h"
@@ -48,6 +48,7 @@ enum table {
     TABLE_FUNCTION_NAMES = 5,
     TABLE_FRAMES = 6,
     TABLE_CALLSTACKS = 7,
+    TABLE_BUILD_IDS = 16,
     TABLE_MAPPING_PATHS = 17,
     TABLE_SOURCE_PATHS = 18,
     TABLE_MAPPINGS = 19,
@@ -87,7 +88,8 @@ struct sequence {
 struct address {
     uint64_t pc;
     uint32_t name, module, file, line; /* strings, but for the line */
-    uint32_t kind, unused;
+    uint32_t kind;
+    uint32_t build_id; /* a string, in hex */
 };
 
 struct held_sample {
@@ -123,10 +125,10 @@ struct perfetto {
     struct json_document document;
 };
 
-/* packets.c */
-
-/* As protobuf_next, and remembers a malformed message. */
+/* As protobuf_next, protobuf_find and protobuf_unpack, but these remember a malformed message. */
 bool perfetto_next(struct perfetto *trace, struct cursor *message, struct field *field);
+bool perfetto_find(struct perfetto *trace, struct cursor *message, uint32_t number,
+                   struct field *field);
 void perfetto_unpack(struct perfetto *trace, struct text bytes, struct message *message);
 
 /* Where the sequence keeps an entry's id, which is NO_ID if there is none. */
@@ -135,57 +137,5 @@ uint32_t *perfetto_entry(struct perfetto *trace, enum table table, uint64_t iid)
 /* An interned string's id, or an interned message. Missing ones are empty, and are told. */
 uint32_t perfetto_string(struct perfetto *trace, enum table table, uint64_t iid);
 struct text perfetto_message(struct perfetto *trace, enum table table, uint64_t iid);
-
-/* Returns the packet's compressed packets, if it has any. */
-struct field perfetto_add_packet(struct perfetto *trace, struct text packet);
-
-/* clocks.c */
-
-void perfetto_add_clocks(struct perfetto *trace, struct text snapshot);
-int64_t perfetto_time(struct perfetto *trace, uint64_t clock, uint64_t timestamp);
-
-/* For the older events, which count microseconds along their sequence. */
-int64_t perfetto_legacy_time(uint64_t microseconds);
-
-/* descriptors.c */
-
-uint32_t perfetto_track(struct perfetto *trace, uint64_t uuid);
-uint32_t perfetto_thread(struct perfetto *trace, int64_t pid, int64_t tid);
-
-/* The track of events that name none. */
-uint32_t perfetto_default_track(struct perfetto *trace);
-
-void perfetto_describe_track(struct perfetto *trace, struct text descriptor);
-void perfetto_describe_sequence(struct perfetto *trace, struct text thread_descriptor);
-uint32_t perfetto_describe_process(struct perfetto *trace, struct text descriptor);
-void perfetto_describe_processes(struct perfetto *trace, struct text process_tree);
-
-/* Gives each track the ids and names of its thread and process. */
-void perfetto_finish_tracks(struct perfetto *trace);
-
-/* events.c and annotations.c */
-
-void perfetto_add_event(struct perfetto *trace, struct text event);
-void perfetto_annotate(struct perfetto *trace, struct text annotation);
-
-/* stacks.c */
-
-/* A stack's id, from an interned Callstack or from an InlineCallstack. */
-uint32_t perfetto_stack(struct perfetto *trace, uint64_t iid);
-uint32_t perfetto_inline_stack(struct perfetto *trace, struct text callstack);
-void perfetto_add_symbols(struct perfetto *trace, struct text module_symbols);
-
-/* The node of each stack, by its id. The caller frees the array. */
-uint32_t *perfetto_stack_nodes(struct perfetto *trace);
-
-/* samples.c */
-
-struct counter perfetto_read_timebase(struct perfetto *trace, struct text timebase);
-struct counter perfetto_read_counter(struct perfetto *trace, struct text descriptor);
-void perfetto_add_perf_sample(struct perfetto *trace, struct text sample);
-void perfetto_add_stack_sample(struct perfetto *trace, struct text sample);
-void perfetto_add_streamed_samples(struct perfetto *trace, struct text samples);
-void perfetto_add_heap_dumps(struct perfetto *trace, struct text profile);
-void perfetto_finish_samples(struct perfetto *trace);
 
 #endif
