@@ -15,11 +15,11 @@
 #include "formats/format.h"
 #include "parse/json_stream.h"
 #include "reader/held.h"
-#include "shapes/v8_nodes.h"
+#include "shapes/v8_lines.h"
 
 struct cpuprofile {
     struct v8_nodes nodes;
-    ARRAY(struct sample) samples; /* until the end, each `weight` is the id of a node */
+    struct samples samples; /* until the end, each `weight` is the id of a node */
     size_t id_count, time_count;
     int64_t elapsed_ns;
     struct buffer start, end; /* as written, since their unit may come later */
@@ -97,19 +97,20 @@ static void add_untimed(struct cpuprofile *file, uint32_t link, int64_t count, i
 {
     struct profile *profile = file->nodes.reader->profile;
     uint32_t cell = links_cell(&file->nodes.links, file->nodes.reader, link, NO_THREAD);
-    profile_add(profile, cell, profile_metric(profile, TEXT("samples"), UNIT_COUNT), count,
-                NO_TIME);
+    profile_add(profile, cell, profile_samples_metric(profile, TEXT("samples")), count, NO_TIME);
     if (period)
-        profile_add(profile, cell, profile_metric(profile, TEXT("time"), UNIT_NANOSECONDS),
-                    count * period, NO_TIME);
+        profile_add(profile, cell, samples_time_metric(profile), count * period, NO_TIME);
 }
 
 static void add_hit_counts(struct cpuprofile *file)
 {
     int64_t hits = 0;
+    v8_lines_share_weights(&file->nodes);
     for (size_t i = 0; i < file->nodes.weights.count; i++)
         hits = number_add_clamped(hits, file->nodes.weights.at[i]);
     int64_t period = period_ns(file, hits);
+    if (!hits)
+        samples_time_metric(file->nodes.reader->profile);
     for (uint32_t i = 0; i < file->nodes.weights.count; i++)
         if (file->nodes.weights.at[i])
             add_untimed(file, i, file->nodes.weights.at[i], period);
@@ -127,12 +128,16 @@ static void add_samples(struct cpuprofile *file)
     for (size_t i = 0; i < file->id_count; i++) {
         struct sample *sample = &file->samples.at[i];
         sample->link = links_find(&file->nodes.links, (uint64_t)sample->weight);
-        sample->time_ns = number_add_clamped(origin_ns, sample->time_ns);
-        if (i >= file->time_count)
-            add_untimed(file, sample->link, 1, file->time_count ? 0 : period);
+        sample->time_ns =
+            i < file->time_count ? number_add_clamped(origin_ns, sample->time_ns) : NO_TIME;
     }
-    samples_add(reader, &file->nodes.links, NO_THREAD, file->samples.at,
-                MIN(file->id_count, file->time_count), false);
+    file->samples.count = file->id_count;
+    v8_lines_share_samples(&file->nodes, &file->samples);
+    size_t untimed = file->id_count - MIN(file->id_count, file->time_count); /* sorted first */
+    for (size_t i = 0; i < untimed; i++)
+        add_untimed(file, file->samples.at[i].link, 1, file->time_count ? 0 : period);
+    samples_add(reader, &file->nodes.links, NO_THREAD, file->samples.at + untimed,
+                file->samples.count - untimed, false);
 }
 
 static int read_cpuprofile(struct reader *reader)

@@ -141,7 +141,7 @@ static int read_papyrus(struct reader *reader)
 {
     struct papyrus papyrus = {.reader = reader};
     papyrus.time = profile_metric(reader->profile, TEXT("time"), UNIT_NANOSECONDS);
-    papyrus.calls = profile_metric(reader->profile, TEXT("calls"), UNIT_COUNT);
+    papyrus.calls = profile_calls_metric(reader->profile);
     papyrus.queued = profile_metric(reader->profile, TEXT("queued"), UNIT_NANOSECONDS);
     for (struct text line; input_line(reader->input, &line);) {
         struct log_line event;
@@ -163,5 +163,6 @@ const struct format papyrus_format = {
     .name = "papyrus",
     .summary = "Papyrus profiling logs, from Skyrim and Fallout 4",
     .bid = bid,
+    .ends_every_line = true,
     .read = read_papyrus,
 };

@@ -7,7 +7,8 @@
  *             {"name": "draw", "url": "https://example.com/a.js", "line": 20}, ...]}, ...],
  *         "sampleDurations": [0.0015, ...]}}
  *
- * Traps: times are seconds, and a sample's is when it ends. Frames are innermost first. Versions
+ * Traps: times are seconds, and a sample's is when it ends. Frames are innermost first. Their
+ * "line" is where the function is declared; "expressionLocation" is where it ran. Versions
  * that profile workers have "samples": [{"target", "stackTraces", "durations"}] instead.
  */
 #include "base/number.h"
@@ -15,9 +16,12 @@
 #include "formats/format.h"
 #include "parse/json_stream.h"
 #include "reader/held.h"
-#include "symbols/spelling.h"
+#include "shapes/sampled.h"
+#include "shapes/script.h"
 
-struct sample {
+#define NEWEST_VERSION 1
+
+struct stack_trace {
     int64_t end_ns;
     uint32_t node;
 };
@@ -25,29 +29,29 @@ struct sample {
 /* The samples of one page or worker wait here for their durations. */
 struct timeline {
     struct reader *reader;
-    ARRAY(struct sample) samples;
+    ARRAY(struct stack_trace) samples;
     ARRAY(int64_t) durations_ns;
     uint32_t thread;
     int64_t targets;
     ARRAY(uint32_t) frames;
-    struct buffer name;
 };
 
 static uint32_t read_frame(struct timeline *timeline, const struct json *frame)
 {
-    struct frame_texts texts = {.file = json_text(json_get(frame, "url")),
-                                .line = json_integer(json_get(frame, "line"), 0)};
-    timeline->name.size = 0;
-    symbol_name_function(&timeline->name, json_text(json_get(frame, "name")), texts.file,
-                         texts.line);
-    texts.name = buffer_text(&timeline->name);
-    return profile_frame(timeline->reader->profile, &texts);
+    const struct json *expression = json_get(frame, "expressionLocation");
+    struct frame_texts texts = {.name = json_text(json_get(frame, "name")),
+                                .file = json_text(json_get(frame, "url")),
+                                .first_line = json_integer(json_get(frame, "line"), 0),
+                                .first_column = json_integer(json_get(frame, "column"), 0),
+                                .line = json_integer(json_get(expression, "line"), 0),
+                                .column = json_integer(json_get(expression, "column"), 0)};
+    return script_frame(timeline->reader->profile, texts);
 }
 
 static int take_stack_trace(void *state, const struct json *trace)
 {
     struct timeline *timeline = state;
-    struct sample sample;
+    struct stack_trace sample;
     timeline->frames.count = 0;
     JSON_FOR_EACH (item, json_get(trace, "stackFrames")) {
         uint32_t frame = read_frame(timeline, item);
@@ -86,15 +90,15 @@ static int add_samples(void *state)
 {
     struct timeline *timeline = state;
     struct profile *profile = timeline->reader->profile;
-    uint32_t samples = profile_metric(profile, TEXT("samples"), UNIT_COUNT);
+    uint32_t samples = profile_samples_metric(profile, TEXT("samples"));
     uint32_t time = NO_ID;
     if (timeline->durations_ns.count)
-        time = profile_metric(profile, TEXT("time"), UNIT_NANOSECONDS);
+        time = samples_time_metric(profile);
     if (timeline->durations_ns.count != timeline->samples.count)
         reader_lose(timeline->reader, "there are %zu samples but %zu durations",
                     timeline->samples.count, timeline->durations_ns.count);
     for (size_t i = 0; i < timeline->samples.count; i++) {
-        struct sample sample = timeline->samples.at[i];
+        struct stack_trace sample = timeline->samples.at[i];
         int64_t ns = i < timeline->durations_ns.count ? timeline->durations_ns.at[i] : 0;
         int64_t start_ns =
             sample.end_ns == NO_TIME ? NO_TIME : number_subtract_clamped(sample.end_ns, ns);
@@ -114,9 +118,17 @@ static int take_name(void *state, const struct json *name)
     return 0;
 }
 
+static int take_version(void *state, const struct json *version)
+{
+    reader_check_version(((struct timeline *)state)->reader, "Safari's timeline format",
+                         json_integer(version, 0), NEWEST_VERSION);
+    return 0;
+}
+
 static int read_safari(struct reader *reader)
 {
     static const struct json_route routes[] = {
+        {"version", .take = take_version},
         {"recording", .close = add_samples},
         {"recording/displayName", .take = take_name},
         {"recording/sampleStackTraces/[]", .take = take_stack_trace},
@@ -128,13 +140,14 @@ static int read_safari(struct reader *reader)
     };
     struct timeline timeline = {.reader = reader};
     int status = json_read(reader->input, routes, COUNT_OF(routes), &timeline, 0);
-    if (status == 0 && !reader->profile->cells.count)
-        status = reader_fail(reader, "the timeline has no samples; record it with the "
-                                     "\"JavaScript & Events\" timeline on");
+    if (status == 0 && !reader->profile->cells.count) {
+        samples_time_metric(reader->profile);
+        reader_warn(reader,
+                    "Safari takes samples only with the \"JavaScript & Events\" timeline on");
+    }
     ARRAY_RELEASE(timeline.samples);
     ARRAY_RELEASE(timeline.durations_ns);
     ARRAY_RELEASE(timeline.frames);
-    buffer_release(&timeline.name);
     return status;
 }
 

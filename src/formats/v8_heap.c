@@ -45,6 +45,10 @@ static void add_weights(struct heap *heap, struct reader *reader)
     struct profile *profile = reader->profile;
     struct links *links = &heap->nodes.links;
     uint32_t bytes = profile_metric(profile, TEXT("inuse_space"), UNIT_BYTES);
+    uint32_t samples = heap->sample_counts.entries.count
+                           ? profile_samples_metric(profile, TEXT("samples"))
+                           : NO_ID;
+    profile_mark_sampled(profile, bytes, samples);
     for (uint32_t i = 0; i < heap->nodes.weights.count; i++)
         if (heap->nodes.weights.at[i])
             profile_add(profile, links_cell(links, reader, i, NO_THREAD), bytes,
@@ -54,8 +58,8 @@ static void add_weights(struct heap *heap, struct reader *reader)
         uint32_t link = map_get(&links->by_id, entry.key);
         if (link == NO_ID) /* V8 also samples its own writing of the tree */
             continue;
-        profile_add(profile, links_cell(links, reader, link, NO_THREAD),
-                    profile_metric(profile, TEXT("samples"), UNIT_COUNT), entry.value, NO_TIME);
+        profile_add(profile, links_cell(links, reader, link, NO_THREAD), samples, entry.value,
+                    NO_TIME);
     }
     profile->is_order_lost = true;
 }

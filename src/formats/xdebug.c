@@ -21,7 +21,9 @@
 #include "base/time_units.h"
 #include "formats/format.h"
 #include "shapes/levels.h"
-#include "symbols/spelling.h"
+#include "shapes/script.h"
+
+#define NEWEST_FILE_FORMAT 4
 
 enum line_type {
     LINE_UNKNOWN,
@@ -133,8 +135,8 @@ static uint32_t frame_of(struct xdebug *xdebug, const struct trace_line *event)
     if (text_drop_prefix(&place, "{closure:")) { /* {closure:/srv/demo.php:11-14} */
         texts.file = text_head(place, text_find_last(place, ":"));
         place = text_after(place, texts.file.size + 1);
-        number_parse_integer(text_head(place, text_span(place, is_digit)), &texts.line);
-        symbol_name_function(&xdebug->name, TEXT(""), texts.file, texts.line);
+        number_parse_integer(text_head(place, text_span(place, is_digit)), &texts.first_line);
+        texts.name = TEXT("");
     } else if (event->included.size && text_is_any(texts.name, includers)) {
         texts.file = event->included;
         buffer_add(&xdebug->name, texts.name);
@@ -143,14 +145,32 @@ static uint32_t frame_of(struct xdebug *xdebug, const struct trace_line *event)
     }
     if (xdebug->name.size)
         texts.name = buffer_text(&xdebug->name);
-    return profile_frame(xdebug->reader->profile, &texts);
+    return script_frame(xdebug->reader->profile, texts);
+}
+
+/* The caller's node, at the line of the call. PHP's own functions have no lines. */
+static uint32_t find_caller(struct xdebug *xdebug, const struct trace_line *event)
+{
+    struct profile *profile = xdebug->reader->profile;
+    uint32_t top = nesting_top(&xdebug->levels.nesting);
+    int64_t line;
+    if (!(profile->keep & KEEP_LINES) || top == ROOT_NODE ||
+        !number_parse_integer(event->line, &line) || !frame_position(line))
+        return top;
+    struct node caller = profile->nodes.at[top];
+    struct frame site = profile->frames.at[caller.frame];
+    if (site.kind == FRAME_NATIVE)
+        return top;
+    site.file = profile_string(profile, event->file);
+    site.line = frame_position(line);
+    return profile_child(profile, caller.parent, profile_intern_frame(profile, site));
 }
 
 static void enter(struct xdebug *xdebug, const struct trace_line *event)
 {
     struct reader *reader = xdebug->reader;
-    uint32_t node = profile_child(reader->profile, nesting_top(&xdebug->levels.nesting),
-                                  frame_of(xdebug, event));
+    uint32_t caller = find_caller(xdebug, event);
+    uint32_t node = profile_child(reader->profile, caller, frame_of(xdebug, event));
     if (reader_wants_metadata(reader) && event->line.size && !text_is(event->line, "0")) {
         buffer_set(&xdebug->name, event->file);
         buffer_add_byte(&xdebug->name, ':');
@@ -193,7 +213,12 @@ static void read_other_line(struct xdebug *xdebug, struct text line)
         end_trace(xdebug);
     } else if (text_drop_prefix(&line, "Version: ")) {
         profile_add_fact(profile, TEXT("xdebug version"), line);
-    } else if (line.size && !text_starts(line, "File format: ")) {
+    } else if (text_drop_prefix(&line, "File format: ")) {
+        int64_t version;
+        if (number_parse_integer(line, &version))
+            reader_check_version(xdebug->reader, "Xdebug's trace format", version,
+                                 NEWEST_FILE_FORMAT);
+    } else if (line.size) {
         reader_lose(xdebug->reader, "skipped \"%.*s\", which is no part of a trace",
                     TEXT_ARGS(line));
     }
@@ -204,8 +229,7 @@ static int read_xdebug(struct reader *reader)
     struct profile *profile = reader->profile;
     struct xdebug xdebug = {.reader = reader};
     uint32_t time = profile_metric(profile, TEXT("time"), UNIT_NANOSECONDS);
-    nesting_init(&xdebug.levels.nesting, profile, time,
-                 profile_metric(profile, TEXT("calls"), UNIT_COUNT));
+    nesting_init(&xdebug.levels.nesting, profile, time, profile_calls_metric(profile));
     xdebug.growth = profile_metric(profile, TEXT("memory-growth"), UNIT_BYTES);
     for (struct text line; input_line(reader->input, &line);) {
         struct trace_line event = {0};
@@ -235,5 +259,6 @@ const struct format xdebug_format = {
     .name = "xdebug",
     .summary = "Xdebug's function traces of PHP",
     .bid = bid,
+    .ends_every_line = true,
     .read = read_xdebug,
 };

@@ -1,5 +1,8 @@
 #include "shapes/lanes.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
 /* Of two that start together, the longer gets the lower lane. */
 static int earliest_first(const void *a, const void *b, void *context)
 {
@@ -25,7 +28,7 @@ static size_t take_lane(int64_t *free_ns, size_t width, const struct stay *stay)
     return leaf - width;
 }
 
-void lanes_assign(struct profile *profile, struct stay *stays, size_t count)
+void lanes_assign(const struct profile *profile, struct stay *stays, size_t count)
 {
     if (!(profile->keep & KEEP_THREADS))
         return;
@@ -41,15 +44,17 @@ void lanes_assign(struct profile *profile, struct stay *stays, size_t count)
     for (size_t i = 0; i < 2 * width; i++)
         free_ns[i] = INT64_MIN;
 
-    struct buffer name = {0};
-    for (size_t i = 0; i < count; i++) {
-        struct stay *stay = &stays[order[i]];
-        name.size = 0;
-        buffer_printf(&name, "lane %zu", take_lane(free_ns, width, stay) + 1);
-        stay->thread =
-            profile_thread(profile, UNKNOWN_PID, UNKNOWN_PID, buffer_text(&name), TEXT(""));
-    }
-    buffer_release(&name);
+    for (size_t i = 0; i < count; i++)
+        stays[order[i]].lane = (uint32_t)take_lane(free_ns, width, &stays[order[i]]);
     free(free_ns);
     free(order);
+}
+
+uint32_t lanes_thread(struct profile *profile, uint32_t lane)
+{
+    char name[sizeof "lane 4294967295"];
+    if (!(profile->keep & KEEP_THREADS))
+        return NO_THREAD;
+    snprintf(name, sizeof name, "lane %" PRIu32, lane + 1);
+    return profile_thread(profile, UNKNOWN_PID, UNKNOWN_PID, text_of(name), TEXT(""));
 }

@@ -6,10 +6,13 @@
 
 struct stay {
     int64_t start_ns, end_ns;
-    uint32_t thread;
+    uint32_t lane; /* from 0 */
 };
 
-/* Sets each `thread` to the lowest lane that is free when the stay starts, if threads are kept. */
-void lanes_assign(struct profile *profile, struct stay *stays, size_t count);
+/* Gives each stay the lowest lane that is free when it starts, if the profile keeps threads. */
+void lanes_assign(const struct profile *profile, struct stay *stays, size_t count);
+
+/* The thread "lane 1" for lane 0, and so on. */
+uint32_t lanes_thread(struct profile *profile, uint32_t lane);
 
 #endif

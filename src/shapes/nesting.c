@@ -40,6 +40,7 @@ void nesting_enter(struct nesting *nesting, uint32_t cell, int64_t time)
 {
     advance(nesting, time);
     ARRAY_PUSH(nesting->open, cell);
+    ARRAY_PUSH(nesting->entered_at, nesting->now);
     if (nesting->calls_metric != NO_ID)
         profile_add(nesting->profile, cell, nesting->calls_metric, 1, stamp(nesting));
 }
@@ -49,11 +50,16 @@ bool nesting_leave(struct nesting *nesting, int64_t time)
     if (!nesting->open.count)
         return false;
     advance(nesting, time);
-    nesting->open.count--;
+    struct slice call = {nesting->entered_at.at[--nesting->entered_at.count], nesting->now,
+                         nesting->open.at[--nesting->open.count], nesting->metric};
+    const struct metric *metric = &nesting->profile->metrics.at[nesting->metric];
+    if (nesting->is_clock && !metric->is_sampled && !metric->decimals)
+        profile_add_slice(nesting->profile, call);
     return true;
 }
 
 void nesting_release(struct nesting *nesting)
 {
     ARRAY_RELEASE(nesting->open);
+    ARRAY_RELEASE(nesting->entered_at);
 }

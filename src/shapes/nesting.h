@@ -1,7 +1,8 @@
 /*
  * Turns one thread's enter and leave events, in time order, into self time. Whatever is on top of
  * the stack between two events gets the time between them. Time never runs backwards here: an
- * event earlier than the last happens at the last one's time.
+ * event earlier than the last happens at the last one's time. Where the metric is measured time,
+ * each call is also added as a slice.
  */
 #ifndef PROF_NESTING_H
 #define PROF_NESTING_H
@@ -14,7 +15,8 @@ struct nesting {
     uint32_t calls_metric; /* gets 1 for each entry, or is NO_ID */
     bool is_clock;         /* false when the "time" of events is bytes or a count */
     int64_t now;
-    ARRAY(uint32_t) open; /* cells, outermost first */
+    ARRAY(uint32_t) open;      /* cells, outermost first */
+    ARRAY(int64_t) entered_at; /* when each of those was entered */
 };
 
 void nesting_init(struct nesting *nesting, struct profile *profile, uint32_t metric,

@@ -68,27 +68,52 @@ static int by_time(const void *a, const void *b, void *context)
     return COMPARE(((const struct sample *)a)->time_ns, ((const struct sample *)b)->time_ns);
 }
 
+void samples_sort(struct sample *samples, size_t count)
+{
+    memory_sort(samples, count, sizeof *samples, by_time, NULL);
+}
+
+int64_t samples_duration_ns(const struct sample *samples, size_t count, size_t index)
+{
+    if (samples[index].time_ns == NO_TIME || index + 1 == count)
+        return 0;
+    return number_subtract_clamped(samples[index + 1].time_ns, samples[index].time_ns);
+}
+
+static uint32_t sampled_metric(struct profile *profile, struct text name, enum unit unit)
+{
+    uint32_t tally = profile_samples_metric(profile, TEXT("samples"));
+    uint32_t metric = profile_metric(profile, name, unit);
+    profile_mark_sampled(profile, metric, tally);
+    return metric;
+}
+
+uint32_t samples_time_metric(struct profile *profile)
+{
+    return sampled_metric(profile, TEXT("time"), UNIT_NANOSECONDS);
+}
+
 void samples_add(struct reader *reader, struct links *links, uint32_t thread,
                  struct sample *samples, size_t count, bool has_weights)
 {
     struct profile *profile = reader->profile;
     if (!count)
         return;
-    memory_sort(samples, count, sizeof *samples, by_time, NULL);
-    uint32_t tally = profile_metric(profile, TEXT("samples"), UNIT_COUNT);
-    uint32_t weight = has_weights ? profile_metric(profile, TEXT("weight"), UNIT_COUNT) : NO_ID;
+    samples_sort(samples, count);
+    uint32_t tally = profile_samples_metric(profile, TEXT("samples"));
+    uint32_t weight = has_weights ? sampled_metric(profile, TEXT("weight"), UNIT_COUNT) : NO_ID;
     uint32_t time = NO_ID;
     for (size_t i = 0; i < count; i++) {
-        int64_t start = samples[i].time_ns;
+        int64_t start_ns = samples[i].time_ns;
         uint32_t cell = links_cell(links, reader, samples[i].link, thread);
-        profile_add(profile, cell, tally, 1, start);
+        profile_add(profile, cell, tally, !samples[i].is_remainder, start_ns);
         if (has_weights)
-            profile_add(profile, cell, weight, samples[i].weight, start);
-        if (start == NO_TIME || i + 1 == count || samples[i + 1].time_ns == start)
+            profile_add(profile, cell, weight, samples[i].weight, start_ns);
+        int64_t duration_ns = samples_duration_ns(samples, count, i);
+        if (!duration_ns)
             continue;
         if (time == NO_ID)
-            time = profile_metric(profile, TEXT("time"), UNIT_NANOSECONDS);
-        profile_add(profile, cell, time, number_subtract_clamped(samples[i + 1].time_ns, start),
-                    start);
+            time = samples_time_metric(profile);
+        profile_add(profile, cell, time, duration_ns, start_ns);
     }
 }

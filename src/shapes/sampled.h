@@ -36,8 +36,21 @@ struct sample {
     int64_t time_ns; /* or NO_TIME */
     int64_t weight;  /* in the producer's own measure */
     uint32_t link;
-    uint32_t track; /* for the reader's own use */
+    bool is_remainder; /* it takes over the rest of another sample's time, and is not counted */
 };
+
+struct samples {
+    struct sample *at;
+    size_t count, capacity;
+};
+
+void samples_sort(struct sample *samples, size_t count);
+
+/* Among sorted samples, each lasts until the next. */
+int64_t samples_duration_ns(const struct sample *samples, size_t count, size_t index);
+
+/* The metric `time`, as estimated from the metric `samples`. Adds both, if they are new. */
+uint32_t samples_time_metric(struct profile *profile);
 
 /*
  * Sorts one thread's samples, and adds each to `samples`, and to `time` until the next one starts.

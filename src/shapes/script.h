@@ -10,4 +10,10 @@
  */
 uint32_t script_frame(struct profile *profile, struct frame_texts frame);
 
+/* Takes ":LINE" or ":LINE:COLUMN" off the end of a text. Otherwise false, and nothing changes. */
+bool script_take_position(struct text *text, int64_t *line, int64_t *column);
+
+/* The same frame, at a line of its function's file. */
+uint32_t script_frame_at(struct profile *profile, uint32_t frame, int64_t line, int64_t column);
+
 #endif

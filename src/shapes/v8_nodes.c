@@ -1,12 +1,14 @@
 #include "shapes/v8_nodes.h"
 
 #include "base/number.h"
-#include "symbols/spelling.h"
+#include "shapes/script.h"
 
 enum container {
     CONTAINER_NODE,
     CONTAINER_CALL_FRAME,
     CONTAINER_CHILDREN,
+    CONTAINER_TICKS,
+    CONTAINER_LINE,
     CONTAINER_OTHER,
 };
 
@@ -20,6 +22,8 @@ static void read_member(struct v8_nodes *nodes, struct v8_node *node, const stru
         node->url = profile_string(profile, member->text);
     else if (text_is(key, "lineNumber"))
         node->line = json_integer(member, -1);
+    else if (text_is(key, "columnNumber"))
+        node->column = json_integer(member, -1);
     else if (text_is(key, "id"))
         node->id = json_integer(member, -1);
     else if (text_is(key, "hitCount") || text_is(key, "selfSize"))
@@ -35,15 +39,16 @@ static void define(struct v8_nodes *nodes, const struct v8_node *node)
 {
     struct profile *profile = nodes->reader->profile;
     struct text function = profile_text(profile, node->function);
-    /* Lines count from 0 in a callFrame, and from 1 in the nodes that came before those. */
-    struct frame_texts texts = {.file = profile_text(profile, node->url),
-                                .line = number_add_clamped(node->line, node->has_call_frame)};
-    nodes->name.size = 0;
-    symbol_name_function(&nodes->name, function, texts.file, MAX(texts.line, 0));
-    texts.name = buffer_text(&nodes->name);
+    /* Places count from 0 in a callFrame, and from 1 in the nodes that came before those. */
+    struct frame_texts texts = {
+        .name = function,
+        .file = profile_text(profile, node->url),
+        .first_line = number_add_clamped(node->line, node->has_call_frame),
+        .first_column = number_add_clamped(node->column, node->has_call_frame),
+    };
     object_add_text(&nodes->metadata, "deoptimized", profile_text(profile, node->deopt_reason));
     links_define(&nodes->links, node->link,
-                 text_is(function, "(root)") ? NO_ID : profile_frame(profile, &texts),
+                 text_is(function, "(root)") ? NO_ID : script_frame(profile, texts),
                  profile_string(profile, object_finish(&nodes->metadata)));
     if (node->weight > 0) {
         ARRAY_EXTEND(nodes->weights, (size_t)node->link + 1);
@@ -56,9 +61,32 @@ static void adopt(struct v8_nodes *nodes, uint32_t parent, uint32_t child)
     nodes->links.list.at[child].parent = parent;
 }
 
+static void read_line_member(struct line_ticks *line, const struct json *member)
+{
+    if (text_is(member->key, "line"))
+        line->line = frame_position(json_integer(member, 0));
+    else if (text_is(member->key, "ticks"))
+        line->ticks = frame_position(json_integer(member, 0));
+}
+
+static bool opens_ticks(const struct v8_nodes *nodes, const struct json *member)
+{
+    return (nodes->reader->profile->keep & KEEP_LINES) && text_is(member->key, "positionTicks");
+}
+
+static void read_ticks(struct v8_nodes *nodes, uint32_t link, const struct json *list)
+{
+    JSON_FOR_EACH (item, list) {
+        ARRAY_PUSH(nodes->ticks, (struct line_ticks){.link = link});
+        JSON_FOR_EACH (member, item)
+            read_line_member(&ARRAY_LAST(nodes->ticks), member);
+    }
+}
+
 void v8_nodes_add(struct v8_nodes *nodes, const struct json *node)
 {
-    struct v8_node read = {.link = v8_nodes_find(nodes, json_get(node, "id")), .line = -1};
+    struct v8_node read = {
+        .link = v8_nodes_find(nodes, json_get(node, "id")), .line = -1, .column = -1};
     JSON_FOR_EACH (member, node) {
         read_member(nodes, &read, member);
         if (text_is(member->key, "parent") && member->text.size) {
@@ -69,12 +97,15 @@ void v8_nodes_add(struct v8_nodes *nodes, const struct json *node)
         } else if (text_is(member->key, "callFrame")) {
             JSON_FOR_EACH (inner, member)
                 read_member(nodes, &read, inner);
+        } else if (opens_ticks(nodes, member)) {
+            read_ticks(nodes, read.link, member);
         }
     }
     define(nodes, &read);
 }
 
-static enum container container_of(const struct json *token, enum container outer)
+static enum container container_of(const struct v8_nodes *nodes, const struct json *token,
+                                   enum container outer)
 {
     if (outer == CONTAINER_CHILDREN && token->type == JSON_OBJECT)
         return CONTAINER_NODE;
@@ -82,7 +113,9 @@ static enum container container_of(const struct json *token, enum container oute
         return CONTAINER_CHILDREN;
     if (outer == CONTAINER_NODE && text_is(token->key, "callFrame"))
         return CONTAINER_CALL_FRAME;
-    return CONTAINER_OTHER;
+    if (outer == CONTAINER_NODE && opens_ticks(nodes, token))
+        return CONTAINER_TICKS;
+    return outer == CONTAINER_TICKS ? CONTAINER_LINE : CONTAINER_OTHER;
 }
 
 void v8_nodes_add_token(struct v8_nodes *nodes, const struct json *token)
@@ -100,22 +133,45 @@ void v8_nodes_add_token(struct v8_nodes *nodes, const struct json *token)
     }
     if (outer == CONTAINER_NODE || outer == CONTAINER_CALL_FRAME)
         read_member(nodes, &ARRAY_LAST(nodes->open), token);
+    else if (outer == CONTAINER_LINE)
+        read_line_member(&ARRAY_LAST(nodes->ticks), token);
     if (token->type != JSON_ARRAY && token->type != JSON_OBJECT)
         return;
-    ARRAY_PUSH(nodes->containers, (uint8_t)container_of(token, outer));
+    ARRAY_PUSH(nodes->containers, (uint8_t)container_of(nodes, token, outer));
     if (ARRAY_LAST(nodes->containers) == CONTAINER_NODE) {
-        struct v8_node node = {.link = links_add(&nodes->links), .id = -1, .line = -1};
+        struct v8_node node = {
+            .link = links_add(&nodes->links), .id = -1, .line = -1, .column = -1};
         adopt(nodes, nodes->open.count ? ARRAY_LAST(nodes->open).link : NO_ID, node.link);
         ARRAY_PUSH(nodes->open, node);
+    } else if (ARRAY_LAST(nodes->containers) == CONTAINER_LINE) {
+        ARRAY_PUSH(nodes->ticks, (struct line_ticks){.link = ARRAY_LAST(nodes->open).link});
     }
+}
+
+uint32_t v8_nodes_at_line(struct v8_nodes *nodes, uint32_t link, uint32_t line)
+{
+    struct profile *profile = nodes->reader->profile;
+    struct link own = nodes->links.list.at[link];
+    /* V8 gives a built-in function the line of the script that called it. */
+    if (!line || own.frame == NO_ID || !profile_function_of(profile, own.frame)->line)
+        return link;
+    uint32_t *found = map_at(&nodes->line_links, pair_key(link, line));
+    if (*found == NO_ID) {
+        *found = links_add(&nodes->links);
+        links_define(&nodes->links, *found, script_frame_at(profile, own.frame, line, 0),
+                     own.metadata);
+        adopt(nodes, own.parent, *found);
+    }
+    return *found;
 }
 
 void v8_nodes_release(struct v8_nodes *nodes)
 {
     links_release(&nodes->links);
+    map_release(&nodes->line_links);
+    ARRAY_RELEASE(nodes->ticks);
     ARRAY_RELEASE(nodes->weights);
     ARRAY_RELEASE(nodes->open);
     ARRAY_RELEASE(nodes->containers);
     object_release(&nodes->metadata);
-    buffer_release(&nodes->name);
 }

@@ -8,8 +8,13 @@
 /* A node's members, with its texts as the profile's strings. */
 struct v8_node {
     uint32_t link, function, url, deopt_reason;
-    int64_t id, line, weight;
+    int64_t id, line, column, weight;
     bool has_call_frame;
+};
+
+/* An item of positionTicks: how many of a node's own samples were on one line. */
+struct line_ticks {
+    uint32_t link, line, ticks;
 };
 
 /* Set `reader`, and leave the rest zero. */
@@ -17,10 +22,11 @@ struct v8_nodes {
     struct reader *reader;
     struct links links;
     ARRAY(int64_t) weights; /* by link: hitCount or selfSize; zeros at the end are left off */
+    ARRAY(struct line_ticks) ticks; /* only if the profile keeps lines */
+    struct map line_links;          /* from a link and a line */
     ARRAY(struct v8_node) open;
     ARRAY(uint8_t) containers; /* what each open array or object of "head" is */
     struct object metadata;
-    struct buffer name;
 };
 
 /* One item of "nodes", which names its children or its parent by id. */
@@ -34,6 +40,9 @@ static inline uint32_t v8_nodes_find(struct v8_nodes *nodes, const struct json *
 {
     return links_find(&nodes->links, (uint64_t)json_integer(id, -1));
 }
+
+/* Once the tree is whole: a link that has the same callers, and ran that line of its function. */
+uint32_t v8_nodes_at_line(struct v8_nodes *nodes, uint32_t link, uint32_t line);
 
 void v8_nodes_release(struct v8_nodes *nodes);
 

@@ -55,6 +55,52 @@ test_a_stray_end_is_skipped() {
     refuses 'strict' collapse --strict trace.json
 }
 
+test_an_end_may_be_listed_before_its_begin() {
+    slices 'B job 0' 'E poke 5' 'B poke 5' 'E poke 9' 'B poke 9' 'E job 100' >trace.json
+    equal "$(prof collapse --strict trace.json)" 'job 100000'
+    equal "$(prof collapse --metric calls trace.json)" $'job 1\njob;poke 2'
+    # With an end to spare, the trace started inside a slice.
+    slices 'E poke 5' 'B poke 5' 'E poke 9' >trace.json
+    warns 'event 1: skipped an end' collapse trace.json
+    equal "$(cat actual.out)" 'poke 4000'
+}
+
+test_the_longest_slice_keeps_its_args_though_its_child_has_the_time() {
+    echo '[{"ph":"X","name":"get","ts":0,"dur":5,"args":{"url":"/quick"}},
+        {"ph":"X","name":"get","ts":10,"dur":90,"args":{"url":"/slow"}},
+        {"ph":"X","name":"query","ts":10,"dur":89}]' >trace.json
+    has "$(prof collapse --meta --meta-limit 1 trace.json)" '"/slow"'
+}
+
+# usage: cpu_profile ID SOURCE START NAME DELTAS; of three samples, on the lines 4, 4 and 6
+cpu_profile() {
+    local event="\"ph\":\"P\",\"pid\":1,\"tid\":1,\"id\":$1,\"ts\":$3"
+    cat <<EOF
+{$event,"name":"Profile","args":{"data":{"startTime":$3,"source":"$2"}}},
+{$event,"name":"ProfileChunk","args":{"data":{"timeDeltas":[$5],"lines":[4,4,6],"cpuProfile":{
+ "nodes":[{"id":1,"callFrame":{"functionName":"$4","url":"a.js","lineNumber":2}}],"samples":[1,1,1]}}}},
+EOF
+}
+
+test_of_two_cpu_profiles_of_one_thread_one_is_kept() {
+    { echo '[' && cpu_profile 1 '' 1 short 0,2,2 && cpu_profile 2 '' 2 long 0,5,5; } >trace.json
+    warns 'left out a CPU profile' collapse trace.json
+    equal "$(cat actual.out)" 'long 10000'
+    { cpu_profile 3 Internal 3 internal 0,1,1 && cpu_profile 4 Inspector 20 later 0,3,3; } >>trace.json
+    equal "$(prof collapse -q trace.json)" $'internal 2000\nlater 6000'
+}
+
+test_a_chunk_gives_each_sample_its_line() {
+    { echo '[' && cpu_profile 1 '' 1 f 0,2,3; } >trace.json
+    equal "$(prof collapse --by line --metric samples trace.json)" $'f a.js:4 2\nf a.js:6 1'
+}
+
+test_time_cuts_slices_beside_samples() {
+    { echo '[{"ph":"X","name":"run","ts":1,"dur":100},' && cpu_profile 1 '' 1 f 0,20,30; } >trace.json
+    equal "$(prof collapse --metric slices --time 10us..25us trace.json)" 'run 15000'
+    equal "$(prof collapse -q --time 10us..25us trace.json)" 'f 30000'
+}
+
 test_an_open_slice_ends_with_its_thread_or_its_parent() {
     slices 'B a 0' 'B b 1' 'B c 2' 'E b 4' 'X d 5' 'X e 6 3' >trace.json
     warns 'never ends.*3 times' collapse --strict trace.json
@@ -119,7 +165,7 @@ test_losses_are_told() {
 
 test_held_events_are_limited() {
     awk 'BEGIN { print "["; for (i = 0; i < 50000; i++) print "{\"ph\":\"B\",\"ts\":1}," }' >trace.json
-    refuses 'to be sorted.*--max-input' collapse --max-input 1000000 trace.json
+    refuses 'events to be held.*--max-input' collapse --max-input 1000000 trace.json
 }
 
 test_the_writer_joins_samples_and_leaves_gaps() {

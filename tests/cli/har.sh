@@ -52,3 +52,8 @@ test_har_tells_what_it_loses() {
     head -c 60 "$DATA/har/awkward.har" >in.har
     refuses 'cut short before its first entry' collapse in.har
 }
+
+test_har_of_a_newer_major_version_is_told() {
+    echo '{"log":{"version":"2.0","entries":[{"time":1,"request":{"url":"http://example.com/"}}]}}' >in.har
+    warns 'version 2 of HAR' collapse in.har
+}

@@ -11,6 +11,17 @@ test_frames_have_their_sources() {
     has "$(prof collapse --meta "$DATA/safari/timeline.json")" '"file":"https://example.com/app.js\?v=2","line":20'
 }
 
+test_an_expression_is_the_line_that_ran() {
+    sed 's/"name": "draw",/& "expressionLocation": {"line": 22, "column": 9},/' \
+        "$DATA/safari/timeline.json" >in.json
+    has "$(prof collapse --by line in.json)" 'draw app.js.*:22 '
+}
+
+test_a_newer_version_is_told() {
+    sed 's/"version": 1/"version": 2/' "$DATA/safari/timeline.json" >in.json
+    warns 'version 2 of Safari' collapse in.json
+}
+
 test_each_target_is_a_thread() {
     about=$(prof info --to json "$DATA/safari/workers.json")
     has "$about" '"name":"worker.js"[^}]*"total":3000000'

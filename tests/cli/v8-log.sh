@@ -10,8 +10,8 @@ test_raw_and_preprocessed_logs_agree_on_time() {
 
 test_frames_have_sources_and_kinds() {
     stacks=$(prof collapse -q --meta "$DATA/v8-log/moves.log")
-    has "$stacks" '"file":"/srv/my shop/a.js","line":1,"kind":"interpreted"'
-    has "$stacks" '"file":"C:\\\\shop\\\\b.js","line":2,"kind":"jit"'
+    has "$stacks" '"file":"/srv/my shop/a.js","line":1,"col":5,"kind":"interpreted"'
+    has "$stacks" '"file":"C:\\\\shop\\\\b.js","line":2,"col":5,"kind":"jit"'
     has "$stacks" '"module":"/usr/bin/node","kind":"native"'
 }
 
@@ -32,4 +32,11 @@ test_json_that_is_cut_short_keeps_its_whole_ticks() {
     equal "$(cat actual.out)" 'f 1'
     head -c 200 "$DATA/v8-log/native.json" >cut.json
     refuses 'cut short' collapse cut.json
+}
+
+test_a_name_may_hold_a_space_and_a_slash() {
+    printf '%s\n' v8-version,11,3,244,8,-node.16,0 \
+        'code-creation,JS,10,1,0x100,16,GET /cart /srv/my shop/a.js:2:13,0x9,~' \
+        'code-creation,JS,10,1,0x200,16,a / b node:http:7:1,0x9,~' tick,0x101,5,0,0x0,0,0x201 >in.log
+    has "$(prof collapse -q --meta in.log)" '^a / b;GET /cart .*"node:http".*"file":"/srv/my shop/a.js"'
 }

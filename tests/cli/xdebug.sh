@@ -7,7 +7,7 @@ test_calls_keep_their_site_and_kind_but_not_their_values() {
         has "$(grep 'add;usleep' meta)" '"called_from":"[^"]*/cart.php:11"'
         lacks "$(cat meta)" tea
     done
-    has "$(prof collapse --meta "$DATA/xdebug/tabbed.xt" | grep str_repeat)" '"interpreted"\},\{"kind":"native"'
+    has "$(prof collapse --meta "$DATA/xdebug/tabbed.xt" | grep str_repeat)" '"interpreted"[^}]*\},\{"kind":"native"'
 }
 
 test_memory_growth_goes_to_the_call_that_was_running() {
@@ -34,4 +34,13 @@ test_a_trace_may_start_and_end_anywhere() {
 test_appended_traces_are_summed() {
     cat "$DATA/xdebug/tabbed.xt" "$DATA/xdebug/tabbed.xt" >both
     equal "$(prof collapse --strict both | total)" $((2 * (8751000 - 320000)))
+}
+
+test_a_call_is_on_a_line_of_its_caller() {
+    has "$(prof collapse --by line "$DATA/xdebug/tabbed.xt")" ';Shop.Cart->add cart.php:11;usleep'
+}
+
+test_a_newer_file_format_is_told() {
+    sed 's/^File format: 4/File format: 5/' "$DATA/xdebug/tabbed.xt" >trace
+    warns 'version 5 of Xdebug' collapse trace
 }

@@ -1,67 +1,9 @@
-/* Sends each trace event to its track. */
+#include "formats/chrome_trace/slices.h"
+
 #include "base/number.h"
-#include "formats/chrome_trace/trace.h"
+#include "formats/chrome_trace/recordings.h"
+#include "formats/chrome_trace/samples.h"
 #include "shapes/stored.h"
-
-struct text chrome_key(struct chrome_trace *trace, char kind, const enum event_member *members,
-                       size_t count)
-{
-    trace->key.size = 0;
-    buffer_add_byte(&trace->key, kind);
-    for (size_t i = 0; i < count; i++) {
-        buffer_add(&trace->key, chrome_id(event_text(&trace->event, members[i])));
-        buffer_add_byte(&trace->key, '\0');
-    }
-    return buffer_text(&trace->key);
-}
-
-/* PyTorch has words where the format wants numbers: "pid":"Spans", "tid":"stream 7". */
-static void read_id(struct chrome_trace *trace, enum event_member member, int64_t *id,
-                    uint32_t *name)
-{
-    struct text text = event_text(&trace->event, member);
-    if (!number_parse_integer(chrome_id(text), id))
-        *name = profile_string(trace->reader->profile, text);
-}
-
-static uint32_t find_process(struct chrome_trace *trace)
-{
-    bool is_new;
-    uint32_t id = tracks_find(&trace->tracks,
-                              chrome_key(trace, 'p', (enum event_member[]){EVENT_PID}, 1), &is_new);
-    struct track *process = &trace->tracks.list.at[id];
-    if (is_new)
-        read_id(trace, EVENT_PID, &process->pid, &process->process);
-    return id;
-}
-
-/* Whether a member is as in the event before. Runs of events share a thread and a category. */
-static bool repeats(struct chrome_trace *trace, enum event_member member, struct buffer *last)
-{
-    struct text text = event_text(&trace->event, member);
-    if (text_equal(text, buffer_text(last)))
-        return true;
-    buffer_set(last, text);
-    return false;
-}
-
-uint32_t chrome_thread(struct chrome_trace *trace)
-{
-    bool has_same_pid = repeats(trace, EVENT_PID, &trace->last_pid);
-    if (repeats(trace, EVENT_TID, &trace->last_tid) && has_same_pid && trace->last_thread != NO_ID)
-        return trace->last_thread;
-    bool is_new;
-    struct text key = chrome_key(trace, 't', (enum event_member[]){EVENT_PID, EVENT_TID}, 2);
-    trace->last_thread = tracks_find(&trace->tracks, key, &is_new);
-    if (is_new) {
-        uint32_t process = find_process(trace);
-        struct track *track = &trace->tracks.list.at[trace->last_thread];
-        track->parent = process;
-        track->pid = trace->tracks.list.at[process].pid;
-        read_id(trace, EVENT_TID, &track->tid, &track->name);
-    }
-    return trace->last_thread;
-}
 
 /* Async events nest when they share a category and an id. The older S and F do not nest. */
 static uint32_t find_async_track(struct chrome_trace *trace, bool is_nestable)
@@ -72,18 +14,10 @@ static uint32_t find_async_track(struct chrome_trace *trace, bool is_nestable)
         members[count++] = EVENT_PID;
     if (!is_nestable)
         members[count++] = EVENT_NAME;
-    uint32_t process = find_process(trace);
+    uint32_t process = chrome_process(trace);
     return tracks_find_async(&trace->tracks,
                              chrome_key(trace, is_nestable ? 'b' : 'S', members, count),
                              event_text(&trace->event, EVENT_CATEGORY), process);
-}
-
-int64_t chrome_time(const struct chrome_trace *trace, enum event_member member)
-{
-    int64_t time;
-    return number_parse_decimal(event_text(&trace->event, member), trace->time_decimals, &time)
-               ? time
-               : NO_TIME;
 }
 
 static void add_metadata(struct chrome_trace *trace)
@@ -93,7 +27,7 @@ static void add_metadata(struct chrome_trace *trace)
     const struct json *args = event_args(&trace->event);
     uint32_t name = profile_string(profile, json_text(json_get(args, "name")));
     if (text_is(kind, "process_name")) {
-        uint32_t id = find_process(trace);
+        uint32_t id = chrome_process(trace);
         trace->tracks.list.at[id].process = name;
     } else if (text_is(kind, "thread_name")) {
         uint32_t id = chrome_thread(trace);
@@ -104,7 +38,7 @@ static void add_metadata(struct chrome_trace *trace)
     }
 }
 
-/* prof gives a frame's source in args, and so do py-spy and React Native. */
+/* prof gives a frame's source in args. py-spy and React Native give the line that ran. */
 static bool read_source(struct chrome_trace *trace, struct frame_texts *frame)
 {
     const struct json *args = event_args(&trace->event);
@@ -133,7 +67,7 @@ static uint32_t read_frame(struct chrome_trace *trace, uint32_t name)
         name = profile_string(profile, TEXT("(unnamed)"));
     if (!(profile->keep & KEEP_SOURCE))
         return profile_plain_frame(profile, name, 0);
-    if (!repeats(trace, EVENT_CATEGORY, &trace->last_category))
+    if (!chrome_repeats(trace, EVENT_CATEGORY, &trace->last_category))
         trace->last_module = profile_string(profile, buffer_text(&trace->last_category));
     struct frame_texts frame = {.name = profile_text(profile, name),
                                 .module = profile_text(profile, trace->last_module)};

@@ -1,20 +1,10 @@
-/* What the parts of the Trace Event reader and writer share. */
+/* What is gathered of a trace while it is read, and the members of the event at hand. */
 #ifndef PROF_CHROME_TRACE_H
 #define PROF_CHROME_TRACE_H
 
 #include "formats/chrome_trace/event.h"
-#include "formats/format.h"
 #include "shapes/slices/tracks.h"
 #include "shapes/v8_nodes.h"
-
-/* Of the "prof" header in the files that prof writes. */
-#define CHROME_TRACE_VERSION 1
-
-/* How many decimals a time in such a file has: a count or a byte is shown as a microsecond. */
-static inline int chrome_time_decimals(const struct metric *metric)
-{
-    return metric->decimals + (metric->unit == UNIT_NANOSECONDS ? 3 : 0);
-}
 
 /* The samples of one ProfileChunk event. */
 struct chunk {
@@ -22,13 +12,24 @@ struct chunk {
     size_t first, count;
 };
 
-/* One of V8's CPU profiles. Until the end, a sample's time is the delta from the one before. */
+/* Who asked for a CPU profile. Of two that ran together, DevTools shows the one listed first. */
+enum recording_source {
+    SOURCE_INTERNAL,
+    SOURCE_INSPECTOR,
+    SOURCE_OTHER,
+};
+
+/*
+ * One of V8's CPU profiles. Until the end, a sample's time is the delta from the one before, and
+ * its weight is its line.
+ */
 struct recording {
     struct v8_nodes nodes;
-    ARRAY(struct sample) samples;
+    struct samples samples;
     ARRAY(struct chunk) chunks;
     int64_t start_ns; /* or NO_TIME */
     uint32_t track;
+    enum recording_source source;
 };
 
 /* What stackFrames says of one id, for PerfView's export: strings. */
@@ -43,7 +44,7 @@ struct chrome_trace {
     uint32_t position; /* of the event at hand */
     int time_decimals;
     size_t fact_depth;
-    struct buffer key, scratch;
+    struct buffer key;
     struct buffer last_pid, last_tid, last_category;
     uint32_t last_thread, last_module; /* what those stand for */
     struct object metadata;
@@ -54,7 +55,7 @@ struct chrome_trace {
     struct pool frame_ids;
     struct links stack_frames;             /* by the id in `frame_ids` */
     ARRAY(struct exported_frame) exported; /* by link */
-    ARRAY(struct sample) samples;
+    ARRAY(struct samples) samples;         /* by track */
     bool has_weights;
 
     struct pool recording_ids;
@@ -72,26 +73,14 @@ static inline struct text chrome_id(struct text written)
 struct text chrome_key(struct chrome_trace *trace, char kind, const enum event_member *members,
                        size_t count);
 
-/* The track of the event's thread. */
+/* The track of the event's process, or of its thread. */
+uint32_t chrome_process(struct chrome_trace *trace);
 uint32_t chrome_thread(struct chrome_trace *trace);
 
 /* The event's time, or NO_TIME. */
 int64_t chrome_time(const struct chrome_trace *trace, enum event_member member);
 
-void chrome_add_event(struct chrome_trace *trace);
-
-/* The link of an id in stackFrames. */
-uint32_t chrome_find_stack_frame(struct chrome_trace *trace, struct text id);
-void chrome_add_stack_frame(struct chrome_trace *trace, const struct json *frame);
-
-/* The event at hand as a sample, or as a part of a CPU profile. False if it is none. */
-bool chrome_add_sample(struct chrome_trace *trace);
-bool chrome_add_cpu_profile(struct chrome_trace *trace);
-
-/* Adds the samples of both kinds to the profile. */
-void chrome_finish_samples(struct chrome_trace *trace);
-void chrome_release_samples(struct chrome_trace *trace);
-
-int chrome_write(struct writer *writer);
+/* Whether a member is as in the event before, which `last` remembers. */
+bool chrome_repeats(struct chrome_trace *trace, enum event_member member, struct buffer *last);
 
 #endif

@@ -7,9 +7,11 @@
  *
  * A slice has one entry of metadata, so a frame's slice is split where its metadata changes.
  */
+#include "formats/chrome_trace/write.h"
+
 #include "base/escape.h"
+#include "base/map.h"
 #include "base/number.h"
-#include "formats/chrome_trace/trace.h"
 #include "model/timeline.h"
 #include "shapes/stored.h"
 

@@ -192,6 +192,15 @@ static int take_program(void *state, const struct json *program)
     return 0;
 }
 
+/* "1.2". Only a new major version may change what members mean. */
+static int take_version(void *state, const struct json *version)
+{
+    int64_t major;
+    if (number_parse_integer(text_head(version->text, text_span(version->text, is_digit)), &major))
+        reader_check_version(((struct har *)state)->reader, "HAR", major, 1);
+    return 0;
+}
+
 /* A page's title is often its URL. */
 static int take_page(void *state, const struct json *page)
 {
@@ -217,7 +226,9 @@ static void add_requests(struct har *har)
     struct profile *profile = har->reader->profile;
     uint32_t metrics[MEASURE_COUNT];
     for (size_t i = 0; i < MEASURE_COUNT; i++)
-        metrics[i] = profile_metric(profile, text_of(measures[i].name), measures[i].unit);
+        metrics[i] = i == CALLS
+                         ? profile_calls_metric(profile)
+                         : profile_metric(profile, text_of(measures[i].name), measures[i].unit);
 
     struct stay *stays = memory_new(har->requests.count, sizeof *stays);
     for (size_t i = 0; i < har->requests.count; i++) {
@@ -230,10 +241,13 @@ static void add_requests(struct har *har)
     lanes_assign(profile, stays, har->requests.count);
     for (size_t i = 0; i < har->requests.count; i++) {
         const struct request *request = &har->requests.at[i];
-        uint32_t cell = reader_cell(har->reader, request->node, stays[i].thread,
-                                    profile_text(profile, request->metadata), i + 1);
+        uint32_t cell =
+            reader_cell(har->reader, request->node, lanes_thread(profile, stays[i].lane),
+                        profile_text(profile, request->metadata), i + 1);
         for (size_t j = 0; j < MEASURE_COUNT; j++)
             profile_add(profile, cell, metrics[j], request->weights[j], request->start_ns);
+        profile_add_slice(profile,
+                          (struct slice){stays[i].start_ns, stays[i].end_ns, cell, metrics[TIME]});
     }
     free(stays);
 }
@@ -241,9 +255,8 @@ static void add_requests(struct har *har)
 static int read_har(struct reader *reader)
 {
     static const struct json_route routes[] = {
-        {"log/entries/[]", .take = take_entry},
-        {"log/pages/[]", .take = take_page},
-        {"log/creator", .take = take_program},
+        {"log/entries/[]", .take = take_entry}, {"log/pages/[]", .take = take_page},
+        {"log/version", .take = take_version},  {"log/creator", .take = take_program},
         {"log/browser", .take = take_program},
     };
     struct har har = {.reader = reader};

@@ -9,11 +9,11 @@
  * Traps: an address means the code that lay there at the time. Older versions quote their names,
  * and before Node.js 8 code has no time stamp. C++ functions' names are not in the log at all.
  */
+#include "formats/v8_log/raw.h"
 #include "base/number.h"
 #include "base/time_units.h"
 #include "base/utf8.h"
 #include "formats/v8_log/code_map.h"
-#include "formats/v8_log/ticks.h"
 
 struct raw_log {
     struct v8_ticks *ticks;

@@ -1,15 +1,21 @@
 #include "formats/v8_log/ticks.h"
 
 #include "base/number.h"
-#include "parse/position.h"
 #include "shapes/native.h"
-#include "symbols/spelling.h"
+#include "shapes/sampled.h"
+#include "shapes/script.h"
 
 /* The other states' numbers have changed between versions of V8. */
 #define COLLECTING_GARBAGE 1
 
 /* What a lone tick stands for: V8's default. */
 #define USUAL_INTERVAL_NS 1000000
+
+void v8_ticks_init(struct v8_ticks *ticks, struct reader *reader)
+{
+    *ticks = (struct v8_ticks){.reader = reader, .time = samples_time_metric(reader->profile)};
+    ticks->samples = reader->profile->metrics.at[ticks->time].samples;
+}
 
 uint32_t v8_add_code(struct v8_ticks *ticks, struct v8_code code)
 {
@@ -20,42 +26,49 @@ uint32_t v8_add_code(struct v8_ticks *ticks, struct v8_code code)
     return (uint32_t)ticks->codes.count - 1;
 }
 
-/* Both a name and a path may hold spaces: "get area /srv/my shop/a.js". */
+static bool starts_path(struct text text)
+{
+    struct text after_scheme = text_after(text, text_span(text, is_letter));
+    return text_first(text) == '/' || text_starts(text, "\\\\") || text_starts(text, "node:") ||
+           text_starts(after_scheme, ":/") || text_starts(after_scheme, ":\\");
+}
+
+/*
+ * The space between a name and its path. Both may hold spaces, and a name may hold a path of its
+ * own: "GET /cart /srv/my shop/a.js".
+ */
 static size_t find_path(struct text text)
 {
-    for (size_t i = 0; i < text.size; i++) {
-        if (text.at[i] != ' ')
-            continue;
-        struct text rest = text_after(text, i + 1);
-        size_t scheme = text_span(rest, is_letter);
-        if (!i || text_first(rest) == '/' || text_starts(rest, "\\\\") ||
-            (scheme && text_first(text_after(rest, scheme)) == ':'))
+    if (text_first(text) == ' ')
+        return 0;
+    for (size_t i = text.size; i-- > 0;)
+        if (text.at[i] == ' ' && starts_path(text_after(text, i + 1)))
             return i;
-    }
     return text_find_last(text, " ");
 }
 
-static void spell_script(struct buffer *out, struct text name, struct frame_texts *frame)
+static uint32_t make_script_frame(struct profile *profile, const struct v8_code *code)
 {
-    size_t space = position_take(&name, &frame->line) ? find_path(name) : NOT_FOUND;
+    struct frame_texts frame = {.name = code->name,
+                                .kind = code->is_interpreted ? FRAME_INTERPRETED : FRAME_JIT};
+    bool has_place = script_take_position(&frame.name, &frame.first_line, &frame.first_column);
+    size_t space = has_place ? find_path(frame.name) : NOT_FOUND;
     if (space != NOT_FOUND) {
-        frame->file = text_after(name, space + 1);
-        name = text_head(name, space);
-        text_drop_suffix(&name, " native"); /* "sort native array.js" */
+        frame.file = text_after(frame.name, space + 1);
+        frame.name = text_head(frame.name, space);
+        text_drop_suffix(&frame.name, " native"); /* "sort native array.js" */
     }
-    symbol_name_function(out, name, frame->file, frame->line);
+    return script_frame(profile, frame);
 }
 
 static uint32_t make_frame(struct v8_ticks *ticks, const struct v8_code *code)
 {
+    if (code->type == V8_SCRIPT)
+        return make_script_frame(ticks->reader->profile, code);
     struct buffer *out = &ticks->name;
     struct frame_texts frame = {.name = code->name, .kind = FRAME_NATIVE};
     out->size = 0;
-    if (code->type == V8_SCRIPT) {
-        spell_script(out, code->name, &frame);
-        frame.name = buffer_text(out);
-        frame.kind = code->is_interpreted ? FRAME_INTERPRETED : FRAME_JIT;
-    } else if (code->type == V8_REGEXP) {
+    if (code->type == V8_REGEXP) {
         buffer_add_string(out, "RegExp: ");
         buffer_add(out, code->name);
         frame = (struct frame_texts){.name = buffer_text(out), .kind = FRAME_JIT};
@@ -80,8 +93,6 @@ void v8_add_tick(struct v8_ticks *ticks, int64_t time_ns, int64_t vm_state)
 {
     struct profile *profile = ticks->reader->profile;
     if (!ticks->count++) {
-        ticks->samples = profile_metric(profile, TEXT("samples"), UNIT_COUNT);
-        ticks->time = profile_metric(profile, TEXT("time"), UNIT_NANOSECONDS);
         ticks->last_span_ns = USUAL_INTERVAL_NS;
     } else {
         time_ns = MAX(time_ns, ticks->last_ns);

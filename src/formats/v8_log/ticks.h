@@ -19,7 +19,6 @@ struct v8_code {
     uint32_t frame;
 };
 
-/* All zeros, with `reader` set, is ready. */
 struct v8_ticks {
     struct reader *reader;
     ARRAY(struct v8_code) codes;
@@ -34,6 +33,8 @@ struct v8_ticks {
     struct object metadata;
 };
 
+void v8_ticks_init(struct v8_ticks *ticks, struct reader *reader);
+
 /* Copies its texts, and returns its place in `codes`. */
 uint32_t v8_add_code(struct v8_ticks *ticks, struct v8_code code);
 
@@ -42,9 +43,5 @@ void v8_add_tick(struct v8_ticks *ticks, int64_t time_ns, int64_t vm_state);
 
 /* Ends the last tick, and releases everything. */
 void v8_ticks_finish(struct v8_ticks *ticks);
-
-/* The raw log's reader. */
-bool v8_is_raw_log(struct text head);
-int v8_read_raw_log(struct v8_ticks *ticks);
 
 #endif

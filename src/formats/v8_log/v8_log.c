@@ -11,7 +11,7 @@
  */
 #include "base/time_units.h"
 #include "formats/format.h"
-#include "formats/v8_log/ticks.h"
+#include "formats/v8_log/raw.h"
 #include "parse/json_stream.h"
 #include "reader/held.h"
 
@@ -137,7 +137,8 @@ static int read_json(struct log *log)
 
 static int read_v8_log(struct reader *reader)
 {
-    struct log log = {.ticks.reader = reader};
+    struct log log = {0};
+    v8_ticks_init(&log.ticks, reader);
     bool is_json = text_first(text_trim_start(input_peek(reader->input, 4096))) == '{';
     int status = is_json ? read_json(&log) : v8_read_raw_log(&log.ticks);
     v8_ticks_finish(&log.ticks);
@@ -156,5 +157,6 @@ const struct format v8_log_format = {
     .summary = "node --prof, raw or after --prof-process --preprocess",
     .bid = bid_v8_log,
     .json_marks = (const char *const[]){"code/[]/type", "ticks/[]/tm", "functions/[]/codes", NULL},
+    .ends_every_line = true,
     .read = read_v8_log,
 };

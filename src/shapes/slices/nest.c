@@ -1,17 +1,10 @@
 /* Turns the slices on tracks into call paths and self time. */
-#include "base/map.h"
 #include "base/number.h"
-#include "parse/json_stream.h"
 #include "shapes/nesting.h"
 #include "shapes/slices/tracks.h"
 
 /* Producers round to microseconds, so overlaps this small are not worth telling. */
 #define ROUNDING_NS 1000
-
-struct begun {
-    uint32_t mark;     /* NO_ID once it has ended */
-    uint32_t namesake; /* the next one out with the same name, or NO_ID */
-};
 
 struct entered {
     int64_t end_ns;
@@ -22,20 +15,9 @@ struct nester {
     struct tracks *tracks;
     struct reader *reader;
     const struct nest_options *options;
-    ARRAY(struct begun) begun;
-    struct map innermost; /* from a name to its place in `begun` */
     ARRAY(struct entered) entered;
     struct nesting nesting;
-    struct json_document documents[2];
-    struct object metadata;
 };
-
-static int by_start(const void *a, const void *b, void *context)
-{
-    (void)context;
-    return COMPARE(((const struct held_slice *)a)->start_ns,
-                   ((const struct held_slice *)b)->start_ns);
-}
 
 static int outermost_first(const void *left, const void *right, void *context)
 {
@@ -47,73 +29,6 @@ static int outermost_first(const void *left, const void *right, void *context)
     if (a->end_ns != b->end_ns)
         return COMPARE(b->end_ns, a->end_ns);
     return options->has_children_first ? COMPARE(b->position, a->position) : 0;
-}
-
-/* Where both have a key, the end's value wins. */
-static uint32_t merge_metadata(struct nester *nester, uint32_t begin, uint32_t end)
-{
-    if (!begin || !end || begin == end)
-        return begin ? begin : end;
-    struct profile *profile = nester->reader->profile;
-    const struct json *later = json_parse(&nester->documents[0], profile_text(profile, end));
-    struct pool keys = {0};
-    JSON_FOR_EACH (member, later)
-        pool_intern(&keys, member->key);
-    JSON_FOR_EACH (member, json_parse(&nester->documents[1], profile_text(profile, begin)))
-        if (pool_find(&keys, member->key) == NO_ID)
-            json_format(object_key(&nester->metadata, member->key), member);
-    JSON_FOR_EACH (member, later)
-        json_format(object_key(&nester->metadata, member->key), member);
-    pool_release(&keys);
-    return profile_string(profile, object_finish(&nester->metadata));
-}
-
-static void close_begun(struct nester *nester, struct slices *marks, size_t place, uint32_t end)
-{
-    struct begun *begun = &nester->begun.at[place];
-    struct held_slice *slice = &marks->at[begun->mark];
-    map_put(&nester->innermost, slice->name, begun->namesake);
-    slice->closed_by = end;
-    if (end != NO_ID) {
-        slice->end_ns = marks->at[end].start_ns;
-        slice->metadata = merge_metadata(nester, slice->metadata, marks->at[end].metadata);
-    }
-    begun->mark = NO_ID;
-    while (nester->begun.count && ARRAY_LAST(nester->begun).mark == NO_ID)
-        nester->begun.count--;
-}
-
-static void leave_open(struct nester *nester, const struct track *track, struct held_slice *slice)
-{
-    reader_warn(nester->reader, "event %u: a slice never ends, so it lasts as long as its thread",
-                slice->position);
-    slice->end_ns = track->last_ns;
-}
-
-/* Gives each begin its end. Those that have none are closed by NO_ID. */
-static void pair_marks(struct nester *nester, struct track *track)
-{
-    struct profile *profile = nester->reader->profile;
-    ARRAY_SORT(track->marks, by_start, NULL);
-    for (uint32_t i = 0; i < track->marks.count; i++) {
-        struct held_slice *mark = &track->marks.at[i];
-        uint32_t *innermost = map_at(&nester->innermost, mark->name);
-        if (mark->frame != NO_ID) {
-            ARRAY_PUSH(nester->begun, (struct begun){i, *innermost});
-            *innermost = (uint32_t)nester->begun.count - 1;
-        } else if (mark->name ? *innermost != NO_ID : nester->begun.count > 0) {
-            close_begun(nester, &track->marks, mark->name ? *innermost : nester->begun.count - 1,
-                        i);
-        } else {
-            reader_lose(nester->reader, "event %u: skipped an end without a begin%s%.*s",
-                        mark->position, mark->name ? ", of " : "",
-                        TEXT_ARGS(profile_text(profile, mark->name)));
-        }
-    }
-    while (nester->begun.count) {
-        leave_open(nester, track, &track->marks.at[ARRAY_LAST(nester->begun).mark]);
-        close_begun(nester, &track->marks, nester->begun.count - 1, NO_ID);
-    }
 }
 
 static void leave(struct nester *nester, int64_t latest_ns)
@@ -173,10 +88,7 @@ static void nest_track(struct nester *nester, uint32_t id)
     const struct nest_options *options = nester->options;
     struct track *track = &nester->tracks->list.at[id];
     uint32_t thread = options->place ? NO_THREAD : tracks_thread(nester->tracks, id);
-    pair_marks(nester, track);
-    for (size_t i = 0; i < track->complete.count; i++)
-        if (track->complete.at[i].closed_by == NO_ID)
-            leave_open(nester, track, &track->complete.at[i]);
+    tracks_pair(nester->tracks, track);
     ARRAY_SORT(track->complete, outermost_first, (void *)options);
     nesting_init(&nester->nesting, nester->reader->profile,
                  track->is_async ? options->async_metric : options->metric, options->calls_metric);
@@ -210,10 +122,5 @@ void tracks_nest(struct tracks *tracks, const struct nest_options *options)
     for (uint32_t i = 0; i < tracks->list.count; i++)
         if (track_has_slices(&tracks->list.at[i]))
             nest_track(&nester, i);
-    ARRAY_RELEASE(nester.begun);
     ARRAY_RELEASE(nester.entered);
-    map_release(&nester.innermost);
-    for (size_t i = 0; i < COUNT_OF(nester.documents); i++)
-        json_document_release(&nester.documents[i]);
-    object_release(&nester.metadata);
 }

@@ -1,17 +1,13 @@
 #include "shapes/slices/tracks.h"
 
-#include <inttypes.h>
+#include "reader/held.h"
+
 #include <stdio.h>
 
 void tracks_hold(struct tracks *tracks, size_t bytes)
 {
-    uint64_t limit = tracks->reader->options->max_input_bytes;
     tracks->held_bytes += bytes;
-    if (tracks->held_bytes > limit)
-        error_set(&tracks->reader->profile->fault,
-                  "the events to be sorted take more than the limit of %" PRIu64
-                  " bytes; --max-input raises it",
-                  limit);
+    held_check(tracks->reader, tracks->held_bytes, "events");
 }
 
 uint32_t tracks_find(struct tracks *tracks, struct text key, bool *is_new)

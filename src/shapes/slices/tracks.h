@@ -56,7 +56,7 @@ uint32_t tracks_find_async(struct tracks *tracks, struct text key, struct text c
 /* Tells of an event that is no part of a slice. */
 void tracks_leave_out(struct tracks *tracks);
 
-/* Counts what is kept until the end against --max-input. Passing it sets the profile's fault. */
+/* Counts what is kept until the end against --max-input. Passing it fails the reader. */
 void tracks_hold(struct tracks *tracks, size_t bytes);
 
 /* A begin and an end happen at `start_ns`. An end's metadata is merged into its begin's. */
@@ -88,6 +88,9 @@ struct nest_options {
 
 /* A trace has a floating track for each request or frame. Those that follow one another share. */
 void tracks_share_lanes(struct tracks *tracks);
+
+/* Gives each slice its end. One that has none is closed by NO_ID. tracks_nest does this. */
+void tracks_pair(struct tracks *tracks, struct track *track);
 
 /* Adds every slice to the profile, and frees it. */
 void tracks_nest(struct tracks *tracks, const struct nest_options *options);

@@ -17,14 +17,9 @@ static uint64_t key_of(const struct held_span *span, uint64_t id, uint64_t role)
     return hash_number(hash_number(span->trace + role) ^ id);
 }
 
-static uint32_t service_of(const struct spans *spans, const struct held_span *span)
-{
-    return spans->emitters.at[span->emitter].service;
-}
-
 static uint64_t server_role(const struct spans *spans, const struct held_span *span)
 {
-    return (uint64_t)SERVER_OF + service_of(spans, span);
+    return (uint64_t)SERVER_OF + spans_service(spans, span);
 }
 
 static bool agree(int64_t a, int64_t b, int64_t unknown)
@@ -37,7 +32,7 @@ static bool absorb(const struct spans *spans, struct held_span *first,
                    const struct held_span *later)
 {
     if (!agree(first->start_ns, later->start_ns, NO_TIME) ||
-        !agree(service_of(spans, first), service_of(spans, later), 0))
+        !agree(spans_service(spans, first), spans_service(spans, later), 0))
         return false;
     first->start_ns = MAX(first->start_ns, later->start_ns);
     first->duration_ns = MAX(first->duration_ns, later->duration_ns);
@@ -46,7 +41,7 @@ static bool absorb(const struct spans *spans, struct held_span *first,
         first->name = later->name;
     if (!first->parent_id)
         first->parent_id = later->parent_id;
-    if (!service_of(spans, first))
+    if (!spans_service(spans, first))
         first->emitter = later->emitter;
     return true;
 }

@@ -2,7 +2,6 @@
 #include "shapes/spans/spans.h"
 
 #include "base/number.h"
-#include "base/time_units.h"
 #include "reader/held.h"
 
 void spans_init(struct spans *spans, struct reader *reader)
@@ -133,25 +132,4 @@ int spans_add(struct spans *spans, const struct span_texts *span)
         return reader_fail(reader, "there are more spans than prof can number");
     ARRAY_PUSH(spans->list, held);
     return held_check(reader, spans->held_bytes, "spans");
-}
-
-int spans_read_json(struct spans *spans, const struct json_route *routes, size_t count, void *state)
-{
-    struct reader *reader = spans->reader;
-    enum json_result result =
-        json_read(reader->input, routes, count, state, JSON_MANY_VALUES | JSON_MAY_END_EARLY);
-    if (result == JSON_FAILED)
-        return -1;
-    if (result == JSON_CUT_SHORT && !spans->list.count)
-        return reader_fail(reader, "the JSON is cut short before its first span ends");
-    if (result == JSON_CUT_SHORT)
-        reader_lose(reader, "the JSON is cut short; the spans before that are read");
-    spans_finish(spans);
-    return 0;
-}
-
-int64_t spans_microseconds(const struct json *value, int64_t otherwise)
-{
-    int64_t nanoseconds;
-    return json_decimal(value, MICROSECOND_DECIMALS, &nanoseconds) ? nanoseconds : otherwise;
 }

@@ -53,6 +53,11 @@ struct spans {
 void spans_init(struct spans *spans, struct reader *reader);
 void spans_release(struct spans *spans);
 
+static inline uint32_t spans_service(const struct spans *spans, const struct held_span *span)
+{
+    return spans->emitters.at[span->emitter].service;
+}
+
 /* An emitter may be named and described after its spans. Its attributes become facts. */
 uint32_t spans_add_emitter(struct spans *spans);
 void spans_name_emitter(struct spans *spans, uint32_t emitter, struct text service);

@@ -15,7 +15,9 @@ struct interval {
 struct placement {
     struct interval whole, critical;
     uint32_t first_child, child_count; /* in the forest's `children` */
-    uint32_t node, stay;
+    uint32_t node;
+    uint32_t stay;       /* has its own time, which overlaps no other span's there */
+    uint32_t slice_stay; /* has its slice, which is drawn below its parent's if it can be */
 };
 
 struct forest {
@@ -76,7 +78,7 @@ static struct placement *place(struct forest *forest, uint32_t index, uint32_t p
 
 static uint32_t add_stay(struct forest *forest, struct interval interval)
 {
-    ARRAY_PUSH(forest->stays, (struct stay){interval.start_ns, interval.end_ns, NO_THREAD});
+    ARRAY_PUSH(forest->stays, (struct stay){interval.start_ns, interval.end_ns, 0});
     return (uint32_t)forest->stays.count - 1;
 }
 
@@ -90,7 +92,7 @@ static void place_roots(struct forest *forest)
         if (spans->list.at[i].parent == NO_ID) {
             struct placement *root = place(forest, i, ROOT_NODE, earliest_ns);
             root->critical = root->whole;
-            root->stay = add_stay(forest, root->whole);
+            root->stay = root->slice_stay = add_stay(forest, root->whole);
         }
     }
 }
@@ -104,8 +106,11 @@ static int last_to_end_first(const void *a, const void *b, void *context)
     return order ? order : COMPARE(left.start_ns, right.start_ns);
 }
 
-static void place_children(struct forest *forest, const struct placement *parent)
+static void place_children(struct forest *forest, uint32_t index)
 {
+    const struct spans *spans = forest->spans;
+    uint32_t service = spans_service(spans, &spans->list.at[index]);
+    const struct placement *parent = &forest->placements[index];
     uint32_t *children = forest->children + parent->first_child;
     for (uint32_t i = 0; i < parent->child_count; i++)
         place(forest, children[i], parent->node, parent->whole.start_ns);
@@ -127,7 +132,15 @@ static void place_children(struct forest *forest, const struct placement *parent
         } else {
             child->stay = add_stay(forest, child->whole);
         }
+        bool is_local = spans_service(spans, &spans->list.at[children[i]]) == service;
+        child->slice_stay =
+            is_local || child->stay == parent->stay ? parent->slice_stay : child->stay;
     }
+}
+
+static uint32_t thread_of(struct forest *forest, uint32_t stay)
+{
+    return lanes_thread(forest->profile, forest->stays.at[stay].lane);
 }
 
 /* The cell for the metadata of span `index`, at a placement. */
@@ -142,7 +155,7 @@ static uint32_t find_cell(struct forest *forest, uint32_t index, const struct pl
         object_add_text(metadata, "instance", profile_text(forest->profile, emitter.instance));
         object_add_members(metadata, span->metadata);
     }
-    return reader_cell(spans->reader, placement->node, forest->stays.at[placement->stay].thread,
+    return reader_cell(spans->reader, placement->node, thread_of(forest, placement->stay),
                        object_finish(metadata), index + 1);
 }
 
@@ -161,11 +174,24 @@ static void add_own_time(struct forest *forest, uint32_t cell, const struct plac
     add_interval(forest, cell, forest->critical, overlap(own, placement->critical));
 }
 
+static void add_slice(struct forest *forest, uint32_t cell, const struct placement *placement)
+{
+    if (placement->slice_stay != placement->stay && (forest->profile->keep & KEEP_ORDER)) {
+        struct cell beside = forest->profile->cells.at[cell];
+        beside.thread = thread_of(forest, placement->slice_stay);
+        beside.count = 0; /* its metadata has been counted */
+        cell = profile_intern_cell(forest->profile, beside);
+    }
+    profile_add_slice(forest->profile, (struct slice){placement->whole.start_ns,
+                                                      placement->whole.end_ns, cell, forest->time});
+}
+
 static void weigh(struct forest *forest, uint32_t index)
 {
     const struct placement *placement = &forest->placements[index];
     uint32_t cell = find_cell(forest, index, placement);
     struct interval rest = placement->whole;
+    add_slice(forest, cell, placement);
     profile_add(forest->profile, cell, forest->calls, 1, rest.start_ns);
     if (forest->spans->list.at[index].has_failed)
         profile_add(forest->profile, cell, forest->errors, 1, rest.start_ns);
@@ -190,7 +216,7 @@ void spans_finish(struct spans *spans)
     };
     forest.time = profile_metric(profile, TEXT("time"), UNIT_NANOSECONDS);
     forest.critical = profile_metric(profile, TEXT("critical"), UNIT_NANOSECONDS);
-    forest.calls = profile_metric(profile, TEXT("calls"), UNIT_COUNT);
+    forest.calls = profile_calls_metric(profile);
     forest.errors = profile_metric(profile, TEXT("errors"), UNIT_COUNT);
 
     spans->reader->input = NULL; /* its offset no longer says where a fault lies */
@@ -198,7 +224,7 @@ void spans_finish(struct spans *spans)
     group_children(&forest);
     place_roots(&forest);
     for (size_t i = 0; i < forest.order.count; i++)
-        place_children(&forest, &forest.placements[forest.order.at[i]]);
+        place_children(&forest, forest.order.at[i]);
     lanes_assign(profile, forest.stays.at, forest.stays.count);
     for (uint32_t i = 0; i < spans->list.count; i++) {
         if (spans->list.at[i].is_repeat)
