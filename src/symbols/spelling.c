@@ -2,16 +2,9 @@
 
 #include "base/number.h"
 #include "base/utf8.h"
+#include "symbols/demangle.h"
 
 #include <inttypes.h>
-
-#ifdef HAVE_LIBIBERTY
-#define HAVE_DECL_BASENAME 1
-#include <libiberty/demangle.h>
-#endif
-
-/* Rust's newer mangling can describe a name that doubles with each few bytes. */
-#define LONGEST_MANGLED_RUST 4096
 
 /* `code` lies between two dollar signs. */
 static bool add_rust_escape(struct buffer *out, struct text code)
@@ -82,22 +75,11 @@ enum demangling symbol_demangle(struct buffer *out, struct text symbol)
     if (text_starts(mangled, "__Z") || text_starts(mangled, "__R")) /* Mach-O */
         mangled = text_after(mangled, 1);
     bool is_mangled = text_starts(mangled, "_Z") || text_starts(mangled, "_R");
-#ifdef HAVE_LIBIBERTY
-    if (is_mangled && mangled.size <= LONGEST_MANGLED_RUST) {
-        char string[LONGEST_MANGLED_RUST + 1];
-        memcpy(string, mangled.at, mangled.size);
-        string[mangled.size] = '\0';
-        /* Older Rust is valid C++ too, so Rust goes first. */
-        char *name = rust_demangle(string, 0);
-        if (!name)
-            name = cplus_demangle_v3(string, 0);
-        if (name) {
-            buffer_add_string(out, name);
-            buffer_add(out, suffix);
-            free(name);
-            return SYMBOL_DEMANGLED;
-        }
+    if (is_mangled && demangle_bounded(out, mangled)) {
+        buffer_add(out, suffix);
+        return SYMBOL_DEMANGLED;
     }
+#ifdef HAVE_LIBIBERTY
     is_mangled = false;
 #endif
     if (finish_rust(out, symbol))
