@@ -2,13 +2,10 @@
 #ifndef PROF_UNPACK_H
 #define PROF_UNPACK_H
 
-#include "input/input.h"
+#include "input/decompress.h"
 
 /* Undoes gzip and zstd, turns UTF-16 into UTF-8, and drops a byte order mark. */
 int input_unpack(struct input *input);
-
-/* From here on, the input gives what its gzip or zlib stream holds. */
-void input_inflate(struct input *input);
 
 /* Counts one more layer of packing against the limit. */
 int input_count_layer(struct input *input);
