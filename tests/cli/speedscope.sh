@@ -103,7 +103,7 @@ f 1 {"prof.frames":[{"file":"a.c","line":12}]}
 f 1 {"prof.frames":[{"file":"b.c","line":7}]}
 END
     equal "$(grep -o '"file":[^}]*' out | sort)" \
-        $'"file":"a.c","line":12\n"file":"a.c","line":15,"prof.kind":"jit"\n"file":"b.c","line":7'
+        $'"file":"a.c","line":12,"prof.declares":true\n"file":"a.c","line":15,"prof.kind":"jit"\n"file":"b.c","line":7'
 }
 
 test_version_1_is_read_whole() {
@@ -182,4 +182,21 @@ test_what_prof_wrote_can_be_chosen_from_by_time_and_label() {
     done
     prints collapse --time 5ms..8ms --label state=UNMANAGED_CODE_TIME out.json \
         <<<'Till.Program.Main;Till.Basket.Total 1500000'
+}
+
+# usage: roles PROFILE...; the metrics of another producer's file with these profiles
+roles() {
+    local IFS=,
+    echo "{\"shared\":{\"frames\":[{\"name\":\"f\"}]},\"profiles\":[$*]}" |
+        prof info -q --to json | jq -c '[.metrics[] | [.name, .role, .sampled, .samples]] | sort'
+}
+
+test_only_sampled_time_has_the_count_behind_it() {
+    need jq
+    local time='{"unit":"seconds","samples":[[0]],"weights":[1]}'
+    local bytes='{"unit":"bytes","samples":[[0]],"weights":[1]}'
+    local events='{"unit":"seconds","events":[{"type":"O","frame":0,"at":0},{"type":"C","frame":0,"at":1}]}'
+    has "$(roles "$time")" '\["time","weight",true,"samples"\]'
+    has "$(roles "$time" "$bytes")" '\["bytes","weight",false,null\].*\["time","weight",true,null\]'
+    has "$(roles "$time" "$events")" '\["time","weight",false,null\]'
 }

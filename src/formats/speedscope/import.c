@@ -133,10 +133,45 @@ static void map_cells(struct import *import, struct copy *copy, const uint32_t *
     free(threads);
 }
 
+/*
+ * In other producers' files, time is sampled if all its profiles are. Other weights are often
+ * sums, whose items are no samples. The count stands behind the time alone only
+ * if no other unit has samples.
+ */
+static void mark_sampled_time(struct import *import)
+{
+    struct profile *draft = &import->draft;
+    uint32_t time = NO_ID;
+    bool has_other_samples = false;
+    for (size_t i = 0; i < import->headings.count; i++) {
+        const struct track_heading *heading = &import->headings.at[i];
+        enum unit unit = draft->metrics.at[heading->metric].unit;
+        if (unit == UNIT_NANOSECONDS && heading->has_events)
+            return;
+        if (unit == UNIT_NANOSECONDS && heading->has_samples)
+            time = heading->metric;
+        has_other_samples |= unit != UNIT_NANOSECONDS && heading->has_samples;
+    }
+    if (time != NO_ID)
+        profile_mark_sampled(draft, time,
+                             has_other_samples ? NO_ID : profile_find_role(draft, ROLE_SAMPLES));
+}
+
+static void read_meanings(struct import *import)
+{
+    struct json_document document = {0};
+    stored_read_meanings(import->reader->profile,
+                         json_parse(&document, buffer_text(&import->extras.meanings)));
+    json_document_release(&document);
+}
+
 static void map_metrics(struct import *import, struct copy *copy)
 {
-    if (!import->headings.count)
+    if (!import->headings.count) {
+        if (!copy->target->metrics.count)
+            profile_metric(copy->target, TEXT("weight"), UNIT_NONE);
         return;
+    }
     size_t active = (uint64_t)import->active < import->headings.count ? (size_t)import->active : 0;
     uint32_t shown = import->headings.at[active].metric;
     if (import->extras.has_version)
@@ -178,11 +213,12 @@ int import_resolve(struct import *import)
         free(frames);
     }
     if (status == 0) {
+        if (!import->extras.has_version)
+            mark_sampled_time(import);
         map_metrics(import, &copy);
         carry_weights(&copy, NULL);
-        struct json_document document = {0};
-        stored_read_meanings(profile, json_parse(&document, buffer_text(&import->extras.meanings)));
-        json_document_release(&document);
+        if (import->extras.has_version)
+            read_meanings(import);
     }
     copy_release(&copy);
     profile->is_order_lost = import->is_sorted;

@@ -10,6 +10,7 @@ struct track_heading {
     struct text name;
     int64_t thread; /* "prof.thread" */
     uint32_t metric;
+    bool has_samples, has_events;
 };
 
 struct import {

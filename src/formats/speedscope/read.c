@@ -90,6 +90,8 @@ static int close_track(void *state)
     struct import *import = state;
     int status = track_finish(&import->track);
     ARRAY_LAST(import->headings).metric = import->track.metric;
+    ARRAY_LAST(import->headings).has_samples = import->track.samples.count > 0;
+    ARRAY_LAST(import->headings).has_events = import->track.has_begun;
     return status;
 }
 

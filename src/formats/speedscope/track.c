@@ -282,7 +282,7 @@ int track_weight_token(struct track *track, const struct json *token)
 
 static int add_samples(struct track *track, struct text weights)
 {
-    uint32_t samples = profile_metric(track->draft, TEXT("samples"), UNIT_COUNT);
+    uint32_t samples = profile_samples_metric(track->draft, TEXT("samples"));
     size_t count = 0;
     struct text previous = {0};
     int64_t weight = 0;
