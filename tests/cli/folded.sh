@@ -69,3 +69,39 @@ test_the_number_of_jobs_changes_nothing() {
         prof svg "-j$jobs" in.txt | cmp one.svg -
     done
 }
+
+test_other_text_whose_lines_end_in_numbers_is_refused() {
+    refuses 'not a profile' collapse <<<$'Process, Stack, Weight\napp, main/sum, 1.5\napp, main;scan, 2.5'
+    refuses 'not a profile' collapse <<<$'name; calls; time\nsum; 3; 15\nscan; 1; 25'
+    refuses 'not a profile' collapse <<<$'name\tcalls\ttime\nsum\t3\t15\nscan\t1\t25'
+    refuses 'not a profile' collapse <<<$'workers: 4\ntimeout: 30\nname: shop'
+    refuses 'not a profile' collapse <<<$'[pool]\nworkers = 4\ntimeout = 30'
+    refuses 'not a profile' collapse <<<$'cpu0 10 20 30 40\ncpu1 11 21 31 41'
+    refuses 'not a profile' collapse <<<$'Problems\n  in "a.py", line 3\n  in "b.py", line 7'
+}
+
+test_stacks_of_one_frame_are_read() {
+    local stacks=$'-[Shop add:] 4\nRegExp: a+ 2\noperator= 1\nsort rows 3\nworker 7 5'
+    equal "$(prof collapse <<<"$stacks")" "$stacks"
+}
+
+test_names_survive_folded_text() {
+    need jq
+    local name stack
+    for name in 'a\tb' 'a\t' 'a ' 'a  ' '\ufeffa' 'pid:' 'a, b,' '  a' '12:00:00 a' 'a    b'; do
+        for stack in 0 0,0; do
+            echo "{\"shared\":{\"frames\":[{\"name\":\"$name\"}]},\"profiles\":[{\"unit\":\"none\",
+                \"samples\":[[$stack]],\"weights\":[5]}]}" >in.json
+            prof collapse in.json >plain
+            prof collapse --meta in.json >meta
+            prof diff in.json in.json >diff
+            for text in plain meta diff; do
+                equal "$(prof convert $text | jq -c '[.shared.frames[].name]')" "$(jq -c '[.shared.frames[].name]' in.json)"
+            done
+        done
+    done
+}
+
+test_blanks_before_a_count_only_line_it_up() {
+    equal "$(prof collapse <<<$'main;a    1\nmain;a\t2\nmain;bcd 30')" $'main;a 3\nmain;bcd 30'
+}

@@ -101,3 +101,82 @@ test_the_fuzzers_seeds_and_findings_replay() {
     need "$replay"
     find "$DATA" "$TESTS/fuzz/regressions" -type f -print0 | xargs -0 "$replay"
 }
+
+test_large_packed_input_is_the_same_for_any_jobs() {
+    need zstd
+    local packed jobs
+    seq -f 'main;a_function_with_a_long_name_%07g 1' 200000 >stacks
+    { head -n 120000 stacks | gzip -1 && head -c 9 /dev/zero && tail -n +120001 stacks | gzip -1; } >in.gz
+    { head -n 120000 stacks | zstd -q && tail -n +120001 stacks | zstd -q; } >in.zst
+    for packed in in.gz in.zst; do
+        for jobs in 1 2; do
+            prof collapse "-j$jobs" "$packed" | cmp stacks -
+            head -c -5 "$packed" | refuses 'data is cut short' collapse "-j$jobs"
+            { cat "$packed" && echo garbage; } | refuses 'data is damaged' collapse "-j$jobs"
+        done
+    done
+}
+
+test_a_last_line_without_an_end_is_skipped_and_told() {
+    printf '#0  0x1000 in scan () at a.c:1\n#1  0x2000 in main () at a.c:9\n#2  0x3000 in _sta' >cut.txt
+    warns 'cut.txt: skipped the last line' collapse --from gdb cut.txt
+    equal "$(cat actual.out)" 'main;scan 1'
+    refuses 'skipped the last line' collapse --strict --from gdb cut.txt
+    equal "$(printf 'a 1\nb 2' | prof collapse --strict)" $'a 1\nb 2'
+}
+
+test_a_comma_may_follow_the_last_event() {
+    local event='{"ph":"X","pid":1,"tid":1,"name":"a","ts":0,"dur":2}'
+    equal "$(prof collapse <<<"[$event,]")" 'a 2000'
+    equal "$(printf '{"traceEvents":[%s,%300000s],"more":[1]}' "$event" '' | prof collapse)" 'a 2000'
+    refuses 'offset 55: invalid JSON' collapse <<<"[$event,,]"
+    refuses 'offset 57: invalid JSON' collapse <<<"[$event,] ]"
+}
+
+# usage: trace_with_a_string BYTES
+trace_with_a_string() {
+    printf '[{"ph":"X","pid":1,"tid":1,"ts":1,"dur":1,"name":"a","args":{"a":"'
+    head -c "$1" /dev/zero | tr '\0' a
+    echo '"}}]'
+}
+
+test_a_json_string_has_a_limit() {
+    trace_with_a_string $(((64 << 20) + 1)) >long.json
+    refuses 'JSON string is longer than the limit of 64 MiB' collapse long.json
+    refuses 'JSON string is longer than the limit of 64 MiB' collapse < <(printf '{"a":"' && yes | tr -d '\n')
+}
+
+test_memory_may_run_out_inside_a_library() {
+    local file megabytes status
+    (ulimit -v 200000 && "$PROF" --version >/dev/null 2>&1) || [ $? = 2 ] || skip 'sanitizers need more address space'
+    trace_with_a_string 30000000 >in.json
+    { printf '<StackSource a="' && head -c 30000000 /dev/zero | tr '\0' a && echo '"/>'; } >in.xml
+    for file in in.json in.xml; do
+        for megabytes in 70 88 110; do
+            status=0
+            (ulimit -v $((megabytes << 10)) && exec "$PROF" collapse -j1 "$file" -o out) 2>>errors || status=$?
+            has "$status" '^[02]$'
+        done
+    done
+    has "$(cat errors)" 'out of memory'
+    lacks "$(ls -A)" '^\.prof-'
+}
+
+# usage: demangled SYMBOL
+demangled() {
+    printf 'app 1 1.0: 1 cycles:\n\t1000 %s+0x1 (/bin/app)\n' "$1" | prof collapse --no-comm
+}
+
+test_a_symbol_that_would_never_end_stays_mangled() {
+    local type=iiE digit symbol
+    for digit in {1..9} {A..Z}; do
+        type="S0_I${type}S${digit}_E"
+    done
+    type=1PI$type
+    for symbol in "_Z1fI${type}Evv" "_Z1fIDp${type}Evv" _RINvC1a1fFGzzzzzzzzz_EuE _RNvC1a1fIC1bFGzzzzzzzzz_EuE; do
+        equal "$(demangled "$symbol")" "$symbol 1"
+    done
+    [ "$(demangled _Z1fv)" != '_Z1fv 1' ] || skip 'needs libiberty'
+    equal "$(demangled _Z7displayI1PIS0_IiiES1_EEvv)" 'display<P<P<int, int>, P<int, int> > > 1'
+    equal "$(demangled _RINvC1a10CFGBuilderFG0_EuE)" "a::CFGBuilder::<for<'a, 'b> fn()> 1"
+}

@@ -2,7 +2,8 @@
 #ifndef PROF_FOLDED_METADATA_H
 #define PROF_FOLDED_METADATA_H
 
-#include "formats/folded/folded.h"
+#include "base/object.h"
+#include "formats/folded/line.h"
 #include "model/entries.h"
 
 struct metadata_reader {
@@ -35,7 +36,8 @@ void metadata_writer_init(struct metadata_writer *state, const struct profile *p
                           const struct tree *by_name);
 void metadata_writer_release(struct metadata_writer *state);
 
-void metadata_write_header(struct buffer *out, const struct profile *profile);
+/* Adds what a header says of the metric and the recording. */
+void metadata_describe(struct object *header, const struct profile *profile);
 
 /* The line's JSON object, or the empty text. Valid until the next call. */
 struct text metadata_of_line(struct metadata_writer *state, uint32_t block);

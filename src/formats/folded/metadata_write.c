@@ -72,26 +72,18 @@ void metadata_writer_release(struct metadata_writer *state)
     ARRAY_RELEASE(state->path);
 }
 
-void metadata_write_header(struct buffer *out, const struct profile *profile)
+void metadata_describe(struct object *header, const struct profile *profile)
 {
     const struct metric *metric = &profile->metrics.at[profile->metric];
     struct text name = profile_text(profile, metric->name);
-    struct object header = {0};
-    object_add_integer(&header, "version", FOLDED_VERSION);
-    if (profile->baseline != NO_ID)
-        object_add_integer(&header, "counts", 2);
-    else if (!text_is(name, FOLDED_METRIC))
-        object_add_text(&header, "metric", name);
+    if (profile->baseline == NO_ID && !text_is(name, FOLDED_METRIC))
+        object_add_text(header, "metric", name);
     if (metric->unit != UNIT_NONE)
-        object_add_text(&header, "unit", text_of(unit_name(metric->unit)));
+        object_add_text(header, "unit", text_of(unit_name(metric->unit)));
     if (profile->baseline == NO_ID)
-        stored_add_lone_meaning(&header, profile, samples_beside(profile) != NO_ID);
+        stored_add_lone_meaning(header, profile, samples_beside(profile) != NO_ID);
     if (profile->facts.count)
-        profile_format_facts(profile, object_key(&header, TEXT("info")));
-    buffer_add_string(out, FOLDED_HEADER " ");
-    buffer_add(out, object_finish(&header));
-    buffer_add_byte(out, '\n');
-    object_release(&header);
+        profile_format_facts(profile, object_key(header, TEXT("info")));
 }
 
 /* Whether there is more to say of a frame than its name does. */

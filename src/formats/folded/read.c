@@ -16,6 +16,7 @@ struct mark {
 /* What all the parts of a file share, and do not change. */
 struct settings {
     bool has_two_counts;
+    bool is_exact; /* a stack is all that stands before the one blank before its first count */
     struct text metric_name;
     enum unit unit;
     struct json_document header;
@@ -74,17 +75,6 @@ static uint32_t node_of_stack(struct folded *folded, struct text stack)
     return mark.node;
 }
 
-int folded_parse_weight(struct reader *reader, uint32_t metric, struct text text, int64_t *weight)
-{
-    struct profile *profile = reader->profile;
-    if (!profile->metrics.at[metric].decimals && number_parse_integer(text, weight))
-        return 0;
-    profile_refine_metric(profile, metric, number_decimals(text));
-    if (number_parse_decimal(text, profile->metrics.at[metric].decimals, weight))
-        return 0;
-    return reader_fail(reader, "the weight %.*s overflows 64 bits", TEXT_ARGS(text));
-}
-
 /* Files joined by cat have a header each. */
 static void read_header(struct folded *folded, struct text json, struct settings *settings)
 {
@@ -104,6 +94,7 @@ static void read_header(struct folded *folded, struct text json, struct settings
         uint32_t name = profile_string(profile, json_text(json_get(header, "metric")));
         settings->metric_name = profile_text(profile, name);
         settings->unit = unit.base;
+        settings->is_exact = json_is_true(json_get(header, "exact"));
         json_parse(&settings->header, json);
     } else if (!merge_units_agree(unit.base, folded->settings->unit)) {
         reader_fail(reader, "%s cannot be added to the %s above", unit_name(unit.base),
@@ -123,6 +114,8 @@ static bool read_stack(struct folded *folded, struct text line)
     if (!folded_split(line, &parts, &folded->document) ||
         (folded->settings->has_two_counts && !folded_take_count(&parts.stack, &old)))
         return false;
+    if (folded->settings->is_exact)
+        parts.stack = text_between(line.at, (old.size ? old.at : parts.weight.at) - 1);
     uint32_t node = node_of_stack(folded, parts.stack);
     int64_t weight = 0;
     if (parts.object || parts.words.size)
@@ -163,7 +156,8 @@ static int read_part(struct reader *reader, void *state)
     if (reader->is_part)
         add_metrics(reader->profile, &file->settings);
     for (struct text line; input_line(reader->input, &line);) {
-        text_drop_prefix(&line, "\xef\xbb\xbf"); /* of a file that was joined on */
+        if (!file->settings.is_exact || text_starts(line, BYTE_ORDER_MARK FOLDED_HEADER))
+            text_drop_prefix(&line, BYTE_ORDER_MARK); /* of a file that was joined on */
         if (text_drop_prefix(&line, FOLDED_HEADER)) {
             read_header(&folded, line, NULL);
         } else if (folded_is_comment(line)) {

@@ -1,7 +1,11 @@
 #include "base/escape.h"
 #include "base/number.h"
+#include "formats/folded/census.h"
 #include "formats/folded/folded.h"
 #include "formats/folded/metadata.h"
+
+/* How much of a text is looked at first to find its format. */
+#define PROBE_BYTES ((size_t)64 << 10)
 
 /* A block's own line, or all the lines below it. */
 struct task {
@@ -17,6 +21,8 @@ struct folded_writer {
     struct tree tree;
     int64_t *weights, *old_weights; /* by block; the old ones only in a diff */
     struct metadata_writer metadata;
+    bool is_exact;          /* some name needs the header's "exact" to be read back as it is */
+    bool is_header_settled; /* it has been written, or is not needed */
     struct buffer stack;
     ARRAY(struct task) tasks; /* the next is on top */
     ARRAY(uint32_t) waiting;
@@ -75,6 +81,52 @@ static bool would_read_as_diff(const struct folded_writer *folded)
     return has_lines;
 }
 
+/* A reader takes blanks before a count for padding, and drops a mark at the start of a line. */
+static bool has_fragile_names(const struct folded_writer *folded)
+{
+    for (uint32_t block = 1; block < folded->tree.blocks.count; block++) {
+        struct text name = name_of(folded, block);
+        if ((is_blank(text_last(name)) && text_trim_end(name).size && has_line(folded, block)) ||
+            (!folded->tree.blocks.at[block].parent && text_starts(name, BYTE_ORDER_MARK)))
+            return true;
+    }
+    return false;
+}
+
+/* Puts the header above the lines so far, none of which has left the buffer yet. */
+static void write_header(struct folded_writer *folded)
+{
+    const struct writer *writer = folded->writer;
+    struct object header = {0};
+    object_add_integer(&header, "version", FOLDED_VERSION);
+    if (folded->old_weights || !writer->with_metadata)
+        object_add_integer(&header, "counts", folded->old_weights ? 2 : 1);
+    if (folded->is_exact)
+        object_add_flag(&header, "exact", true);
+    if (writer->with_metadata)
+        metadata_describe(&header, writer->profile);
+    struct buffer *out = &writer->output->pending;
+    struct buffer lines = *out;
+    *out = (struct buffer){0};
+    buffer_add_string(out, FOLDED_HEADER " ");
+    buffer_add(out, object_finish(&header));
+    buffer_add_byte(out, '\n');
+    buffer_add(out, buffer_text(&lines));
+    buffer_release(&lines);
+    object_release(&header);
+    folded->is_header_settled = true;
+}
+
+/* Stacks that would be taken for a log or a table get a header, so that prof reads them back. */
+static void settle_header(struct folded_writer *folded)
+{
+    struct text lines = buffer_text(&folded->writer->output->pending);
+    if (!folded->is_header_settled && lines.size &&
+        !folded_census_passes(folded_take_census(lines, false)))
+        write_header(folded);
+    folded->is_header_settled = true;
+}
+
 static void add_weight(struct buffer *out, const struct profile *profile, uint32_t metric,
                        int64_t weight)
 {
@@ -103,6 +155,9 @@ static void write_line(struct folded_writer *folded, int64_t old_weight, int64_t
         buffer_add(out, object);
     }
     buffer_add_byte(out, '\n');
+    if (out->size < PROBE_BYTES)
+        return;
+    settle_header(folded);
     output_drain(writer->output);
 }
 
@@ -194,14 +249,14 @@ int folded_write(struct writer *writer)
     if (profile->baseline != NO_ID)
         folded.old_weights = tree_self_weights(&folded.tree, profile, profile->baseline);
 
-    if (writer->with_metadata) {
+    if (writer->with_metadata)
         metadata_writer_init(&folded.metadata, profile, &folded.tree);
-        metadata_write_header(&writer->output->pending, profile);
-    } else if (!folded.old_weights && would_read_as_diff(&folded)) {
-        buffer_printf(&writer->output->pending, FOLDED_HEADER " {\"version\":%d,\"counts\":1}\n",
-                      FOLDED_VERSION);
-    }
+    folded.is_exact = has_fragile_names(&folded);
+    if (writer->with_metadata || folded.is_exact ||
+        (!folded.old_weights && would_read_as_diff(&folded)))
+        write_header(&folded);
     write_lines(&folded);
+    settle_header(&folded);
 
     metadata_writer_release(&folded.metadata);
     ARRAY_RELEASE(folded.tasks);
