@@ -59,3 +59,17 @@ struct symbolizer *native_symbolizer(struct reader *reader)
 {
     return symbolizer_new(reader->name, reader->options->symfs, reader->warnings);
 }
+
+unsigned native_details(const struct reader *reader)
+{
+    unsigned keep = reader->profile->keep;
+    return keep & KEEP_LINES ? CODE_SOURCE : keep & KEEP_SOURCE ? CODE_DECLARATION : 0;
+}
+
+void native_locate(struct frame_texts *frame, const struct code_frame *code)
+{
+    frame->file = code->declaring_file;
+    frame->first_line = code->first_line;
+    frame->line_file = code->file;
+    frame->line = code->line;
+}

@@ -16,4 +16,11 @@ uint32_t native_address_frame(struct reader *reader, uint64_t address, struct fr
 /* One that follows --symfs and warns as the reader does. See symbols/symbolizer.h. */
 struct symbolizer *native_symbolizer(struct reader *reader);
 
+/* The set of enum code_detail for what the profile keeps, without CODE_INLINED. */
+unsigned native_details(const struct reader *reader);
+
+/* Fills in where a function that the symbolizer found is declared, and where it ran. */
+struct code_frame;
+void native_locate(struct frame_texts *frame, const struct code_frame *code);
+
 #endif

@@ -7,7 +7,8 @@
 
 #ifdef HAVE_ELFUTILS
 
-#include "symbols/ranges.h"
+#include "base/map.h"
+#include "symbols/line_table.h"
 
 #include <dwarf.h>
 #include <elfutils/libdwelf.h>
@@ -18,7 +19,16 @@
 struct scope {
     Dwarf_Die die;
     uint64_t start;
-    uint32_t caller; /* an earlier scope, or NO_ID */
+    uint32_t caller;      /* an earlier scope, or NO_ID */
+    uint32_t description; /* NO_ID until it is needed */
+};
+
+/* What is the same for each address in a scope. */
+struct description {
+    struct code_frame frame;
+    unsigned details; /* with which it was made */
+    struct text call_file;
+    uint32_t call_line;
 };
 
 struct source_unit {
@@ -33,6 +43,11 @@ struct debug_info {
     ARRAY(struct source_unit) units;
     struct ranges unit_ranges;
     ARRAY(struct scope) scopes;
+    ARRAY(struct description) descriptions;
+    struct line_sections sections, shared_sections;
+    ARRAY(struct line_table) line_tables;
+    struct map line_table_ids; /* by the address of the unit's handle */
+    struct pool paths;
 };
 
 /* Returns where the first range starts, or 0, which is where a linker puts code that it dropped. */
@@ -63,19 +78,23 @@ static bool attach_shared(struct debug_info *info, struct elf_file *file, const 
     return info->shared_dwarf;
 }
 
-/* libdw inflates every section that it knows, and these large ones say nothing about code. */
+/* libdw inflates every section that it knows, and these large ones do not name code. */
 static void hide_unused_sections(const struct elf_file *file)
 {
-    static const char *const names[] = {".debug_loc", ".debug_loclists", ".debug_macro",
-                                        ".debug_aranges", ".debug_pubnames"};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        Elf_Scn *section = elf_file_section(file, names[i]);
-        GElf_Shdr header;
-        if (gelf_getshdr(section, &header)) {
-            header.sh_type = SHT_NOBITS;
-            gelf_update_shdr(section, &header);
-        }
-    }
+    static const char *const endings[] = {"loc",     "loclists", "macro",
+                                          "aranges", "pubnames", "frame"};
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        elf_section_hide(elf_file_dwarf_section(file, endings[i]));
+}
+
+/* Only once libdw has inflated them. */
+static struct line_sections find_line_sections(const struct elf_file *file)
+{
+    const char *identity = elf_getident(file->elf, NULL);
+    return (struct line_sections){elf_section_bytes(elf_file_dwarf_section(file, "line")),
+                                  elf_section_bytes(elf_file_dwarf_section(file, "line_str")),
+                                  elf_section_bytes(elf_file_dwarf_section(file, "str")),
+                                  identity && identity[EI_DATA] == ELFDATA2MSB};
 }
 
 struct debug_info *debug_info_new(struct elf_file *file, const char *symfs)
@@ -87,6 +106,8 @@ struct debug_info *debug_info_new(struct elf_file *file, const char *symfs)
         debug_info_free(info);
         return NULL;
     }
+    info->sections = find_line_sections(file);
+    info->shared_sections = find_line_sections(&info->shared);
     struct source_unit unit = {0};
     Dwarf_CU *at = NULL;
     while (dwarf_get_units(info->dwarf, at, &at, NULL, NULL, &unit.die, NULL) == 0)
@@ -102,6 +123,12 @@ void debug_info_free(struct debug_info *info)
         return;
     for (size_t i = 0; i < info->units.count; i++)
         ranges_release(&info->units.at[i].scopes);
+    for (size_t i = 0; i < info->line_tables.count; i++)
+        line_table_release(&info->line_tables.at[i]);
+    ARRAY_RELEASE(info->line_tables);
+    map_release(&info->line_table_ids);
+    pool_release(&info->paths);
+    ARRAY_RELEASE(info->descriptions);
     ARRAY_RELEASE(info->units);
     ARRAY_RELEASE(info->scopes);
     ranges_release(&info->unit_ranges);
@@ -109,11 +136,6 @@ void debug_info_free(struct debug_info *info)
     dwarf_end(info->shared_dwarf);
     elf_file_release(&info->shared);
     free(info);
-}
-
-Dwarf *debug_info_dwarf(const struct debug_info *info)
-{
-    return info->dwarf;
 }
 
 /* Returns the scope that the entry's children are in. */
@@ -124,7 +146,7 @@ static uint32_t add_scope(struct debug_info *info, struct source_unit *unit, Dwa
     if (tag != DW_TAG_subprogram && tag != DW_TAG_inlined_subroutine)
         return outer;
     struct scope scope = {*die, add_ranges(&unit->scopes, die, info->scopes.count),
-                          tag == DW_TAG_subprogram ? NO_ID : outer};
+                          tag == DW_TAG_subprogram ? NO_ID : outer, NO_ID};
     if (!scope.start)
         return scope.caller;
     ARRAY_PUSH(info->scopes, scope);
@@ -158,6 +180,7 @@ static bool may_describe_code(const struct source_unit *unit, Dwarf_Die *die)
         return dwarf_haschildren(die) > 0;
     }
 }
+
 /*
  * From the zero that ends a list of children to what follows their parent, with the results of
  * dwarf_siblingof. That function would read the children again, as only GCC links siblings.
@@ -175,7 +198,7 @@ static void index_unit(struct debug_info *info, struct source_unit *unit)
     struct level {
         Dwarf_Die die;
         uint32_t scope;
-    } *path = memory_new(DEEPEST_NESTING, sizeof *path);
+    } path[DEEPEST_NESTING];
     path[0].scope = NO_ID;
     unit->is_plain_c = is_plain_c(dwarf_srclang(&unit->die));
     size_t depth = dwarf_child(&unit->die, &path[0].die) == 0;
@@ -195,7 +218,6 @@ static void index_unit(struct debug_info *info, struct source_unit *unit)
             break;
         path[depth - 1].die = next;
     }
-    free(path);
     ranges_finish(&unit->scopes);
     unit->is_indexed = true;
 }
@@ -206,11 +228,11 @@ static struct text string_of(Dwarf_Die *die, unsigned name)
     return text_of(dwarf_formstring(dwarf_attr_integrate(die, name, &attribute)));
 }
 
-static Dwarf_Word number_of(Dwarf_Die *die, unsigned name, Dwarf_Word otherwise)
+/* `attribute` may be NULL. */
+static Dwarf_Word number_in(Dwarf_Attribute *attribute, Dwarf_Word otherwise)
 {
-    Dwarf_Attribute attribute;
     Dwarf_Word number;
-    return dwarf_formudata(dwarf_attr(die, name, &attribute), &number) == 0 ? number : otherwise;
+    return dwarf_formudata(attribute, &number) == 0 ? number : otherwise;
 }
 
 static void name_frame(struct code_frame *frame, struct source_unit *unit, Dwarf_Die *die)
@@ -223,28 +245,74 @@ static void name_frame(struct code_frame *frame, struct source_unit *unit, Dwarf
         frame->name = string_of(die, DW_AT_name);
 }
 
-static void locate_address(struct code_frame *frame, struct source_unit *unit, uint64_t address)
+/* Valid until the next call. */
+static struct line_table *line_table_of(struct debug_info *info, Dwarf_CU *unit)
 {
-    Dwarf_Line *row = dwarf_getsrc_die(&unit->die, address);
-    int line;
-    if (row && dwarf_lineno(row, &line) == 0) {
-        frame->file = text_of(dwarf_linesrc(row, NULL, NULL));
+    uint32_t *id = map_at(&info->line_table_ids, (uintptr_t)unit);
+    if (*id != NO_ID)
+        return &info->line_tables.at[*id];
+    *id = (uint32_t)info->line_tables.count;
+    ARRAY_EXTEND(info->line_tables, (size_t)*id + 1);
+    struct line_table *table = &ARRAY_LAST(info->line_tables);
+    Dwarf_Die die;
+    Dwarf_Attribute attribute;
+    bool is_shared = dwarf_cu_getdwarf(unit) != info->dwarf;
+    if (dwarf_cu_die(unit, &die, NULL, NULL, NULL, NULL, NULL, NULL))
+        line_table_init(table, is_shared ? &info->shared_sections : &info->sections,
+                        number_in(dwarf_attr(&die, DW_AT_stmt_list, &attribute), UINT64_MAX),
+                        string_of(&die, DW_AT_comp_dir));
+    return table;
+}
+
+/* A file's number counts in the unit that has the attribute, which may not be the code's. */
+static struct text file_in(struct debug_info *info, Dwarf_Attribute *attribute)
+{
+    if (!attribute)
+        return TEXT("");
+    return line_table_file(line_table_of(info, attribute->cu), number_in(attribute, UINT64_MAX),
+                           &info->paths);
+}
+
+static const struct description *describe_scope(struct debug_info *info, struct source_unit *unit,
+                                                uint32_t id, unsigned details)
+{
+    struct scope *scope = &info->scopes.at[id];
+    if (scope->description == NO_ID) {
+        scope->description = (uint32_t)info->descriptions.count;
+        struct description named = {.frame = {.scope = id, .start = scope->start}};
+        name_frame(&named.frame, unit, &scope->die);
+        ARRAY_PUSH(info->descriptions, named);
+    }
+    struct description *description = &info->descriptions.at[scope->description];
+    unsigned missing = details & ~description->details;
+    description->details |= details;
+    Dwarf_Die *die = &scope->die;
+    Dwarf_Attribute room;
+    if (missing & (CODE_DECLARATION | CODE_SOURCE)) {
+        struct code_frame *frame = &description->frame;
+        frame->declaring_file = file_in(info, dwarf_attr_integrate(die, DW_AT_decl_file, &room));
+        frame->first_line =
+            (uint32_t)number_in(dwarf_attr_integrate(die, DW_AT_decl_line, &room), 0);
+    }
+    if (missing & CODE_SOURCE) {
+        description->call_file = file_in(info, dwarf_attr(die, DW_AT_call_file, &room));
+        description->call_line = (uint32_t)number_in(dwarf_attr(die, DW_AT_call_line, &room), 0);
+    }
+    return description;
+}
+
+static void locate_address(struct debug_info *info, struct source_unit *unit, uint64_t address,
+                           struct code_frame *frame)
+{
+    struct line_table *table = line_table_of(info, unit->die.cu);
+    uint32_t file, line;
+    if (line_table_find(table, address, &file, &line)) {
+        frame->file = line_table_file(table, file, &info->paths);
         frame->line = line;
     }
 }
 
-static void locate_call(struct code_frame *frame, struct source_unit *unit, Dwarf_Die *inlined)
-{
-    Dwarf_Files *files;
-    size_t count;
-    if (dwarf_getsrcfiles(&unit->die, &files, &count) != 0)
-        return;
-    Dwarf_Word file = number_of(inlined, DW_AT_call_file, count);
-    frame->file = text_of(dwarf_filesrc(files, file, NULL, NULL));
-    frame->line = (uint32_t)number_of(inlined, DW_AT_call_line, 0);
-}
-
-void debug_info_find(struct debug_info *info, uint64_t address, bool with_source,
+void debug_info_find(struct debug_info *info, uint64_t address, unsigned details,
                      struct code_frames *frames)
 {
     frames->list.count = 0;
@@ -259,17 +327,23 @@ void debug_info_find(struct debug_info *info, uint64_t address, bool with_source
     for (uint32_t at = id; at != NO_ID; at = info->scopes.at[at].caller)
         depth++;
     ARRAY_EXTEND(frames->list, MAX(depth, 1));
-    if (with_source)
-        locate_address(&ARRAY_LAST(frames->list), unit, address);
-    for (; depth--; id = info->scopes.at[id].caller) {
-        struct scope *scope = &info->scopes.at[id];
-        struct code_frame *frame = &frames->list.at[depth];
-        name_frame(frame, unit, &scope->die);
-        frame->scope = id;
-        frame->start = scope->start;
-        if (depth && with_source)
-            locate_call(frame - 1, unit, &scope->die);
+    struct text call_file = {0};
+    uint32_t call_line = 0;
+    /* Of inlined code that is not shown, only the outermost call's line is of use. */
+    size_t wanted = details & CODE_INLINED ? depth : details & CODE_SOURCE ? 2 : 1;
+    for (size_t level = depth; level--; id = info->scopes.at[id].caller) {
+        if (level >= wanted)
+            continue;
+        const struct description *description = describe_scope(info, unit, id, details);
+        struct code_frame *frame = &frames->list.at[level];
+        *frame = description->frame;
+        frame->file = call_file;
+        frame->line = call_line;
+        call_file = description->call_file;
+        call_line = description->call_line;
     }
+    if ((details & CODE_SOURCE) && (depth <= 1 || (details & CODE_INLINED)))
+        locate_address(info, unit, address, &ARRAY_LAST(frames->list));
 }
 
 #endif

@@ -9,13 +9,11 @@
 struct debug_info *debug_info_new(struct elf_file *file, const char *symfs);
 void debug_info_free(struct debug_info *info);
 
-struct Dwarf *debug_info_dwarf(const struct debug_info *info);
-
 /*
  * Sets `frames` to the functions at an address, outermost first. Where DWARF has a line but no
- * function, that is one frame without a name.
+ * function, that is one frame without a name. `details` is a set of enum code_detail.
  */
-void debug_info_find(struct debug_info *info, uint64_t address, bool with_source,
+void debug_info_find(struct debug_info *info, uint64_t address, unsigned details,
                      struct code_frames *frames);
 
 #endif

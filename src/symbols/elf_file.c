@@ -3,16 +3,28 @@
 
 #ifdef HAVE_ELFUTILS
 
-#include "symbols/files.h"
-
 #include <elfutils/libdwelf.h>
 #include <gelf.h>
+#include <inttypes.h>
 #include <link.h>
+#include <pthread.h>
+#include <stdio.h>
 #include <sys/auxv.h>
 #include <unistd.h>
 #include <zlib.h>
 
+#ifdef HAVE_LZMA
+#include <lzma.h>
+#endif
+
 #define DEBUG_FOLDER "/usr/lib/debug"
+#define MINI_DEBUG_STEP_BYTES ((size_t)64 << 10)
+#define LARGEST_MINI_DEBUG_BYTES ((size_t)256 << 20)
+
+/* Where a process that still runs has its own "/". */
+struct process_root {
+    char path[sizeof "/proc/-2147483648/root"];
+};
 
 /* Takes over `elf`, which may be NULL, and keeps it if it is that build. */
 static bool adopt(struct elf_file *file, Elf *elf, const char *build_id)
@@ -61,28 +73,64 @@ static bool open_build(struct elf_file *file, const char *path, const char *buil
     return adopt(file, map_file(path), build_id);
 }
 
-bool elf_file_find(struct elf_file *file, const char *symfs, const char *path, const char *build_id,
-                   bool *is_other_build)
+static void start_libelf(void)
 {
     elf_version(EV_CURRENT);
-    bool is_vdso = strcmp(path, "[vdso]") == 0;
-    Elf *elf =
-        is_vdso ? copy_own_vdso(&file->copy) : map_file(files_path(&file->path, symfs, "%s", path));
-    *is_other_build = elf != NULL;
-    if (adopt(file, elf, build_id))
-        return true;
-    const char *member = is_vdso ? "vdso" : "elf";
-    return *build_id &&
-           open_build(file, files_cached_path(&file->path, symfs, build_id, member), build_id);
 }
 
-static bool open_by_build_id(struct elf_file *file, const char *symfs, const char *id)
+/* False unless the recording can tell its file from that of a later process with the same id. */
+static bool find_process_root(struct process_root *root, const struct elf_wanted *wanted)
+{
+    snprintf(root->path, sizeof root->path, "/proc/%" PRId32 "/root", wanted->pid);
+    return wanted->pid > 0 && !wanted->symfs && (*wanted->build_id || wanted->identity.inode);
+}
+
+/* Below --symfs lie copies, so there the inode says nothing. */
+static bool open_below(struct elf_file *file, const char *root, const struct elf_wanted *wanted,
+                       bool *is_other)
+{
+    const char *path = files_path(&file->path, root, "%s", wanted->path);
+    Elf *elf = map_file(path);
+    *is_other |= elf != NULL;
+    if (*wanted->build_id || wanted->symfs || !wanted->identity.inode ||
+        files_is_same(path, wanted->identity))
+        return adopt(file, elf, wanted->build_id);
+    elf_end(elf);
+    return false;
+}
+
+static bool open_cached(struct elf_file *file, const char *symfs, const char *id,
+                        const char *member)
+{
+    return *id && open_build(file, files_cached_path(&file->path, symfs, id, member), id);
+}
+
+bool elf_file_find(struct elf_file *file, const struct elf_wanted *wanted, bool *is_other)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, start_libelf);
+    *is_other = strcmp(wanted->path, "[vdso]") == 0;
+    if (*is_other)
+        return adopt(file, copy_own_vdso(&file->copy), wanted->build_id) ||
+               open_cached(file, wanted->symfs, wanted->build_id, "vdso");
+    struct process_root root;
+    return open_below(file, wanted->symfs, wanted, is_other) ||
+           (find_process_root(&root, wanted) && open_below(file, root.path, wanted, is_other)) ||
+           open_cached(file, wanted->symfs, wanted->build_id, "elf");
+}
+
+static bool open_by_build_id(struct elf_file *file, const char *root, const char *id)
 {
     if (!*id)
         return false;
-    files_path(&file->path, symfs, DEBUG_FOLDER "/.build-id/%.2s/%s.debug", id, id + 2);
-    return open_build(file, buffer_string(&file->path), id) ||
-           open_build(file, files_cached_path(&file->path, symfs, id, "debug"), id);
+    files_path(&file->path, root, DEBUG_FOLDER "/.build-id/%.2s/%s.debug", id, id + 2);
+    return open_build(file, buffer_string(&file->path), id);
+}
+
+/* DWARF counts for more than symbols. */
+static int count_names(const struct elf_file *file)
+{
+    return 2 * !!elf_file_dwarf_section(file, "info") + !!elf_file_section(file, ".symtab");
 }
 
 /* Opens the file at its path. Without a build id, the link's checksum tells the builds apart. */
@@ -92,8 +140,7 @@ static bool open_linked(struct elf_file *file, const char *build_id, GElf_Word c
         return false;
     size_t size = 0;
     const char *bytes = elf_rawfile(file->elf, &size);
-    bool has_names = elf_file_section(file, ".symtab") || elf_file_section(file, ".debug_info");
-    if (has_names && (*build_id || crc32_z(0, (const Bytef *)bytes, size) == checksum))
+    if (count_names(file) && (*build_id || crc32_z(0, (const Bytef *)bytes, size) == checksum))
         return true;
     elf_file_release(file);
     return false;
@@ -104,22 +151,65 @@ static int folder_size(const char *path)
     return (int)(strlen(path) - text_basename(text_of(path)).size);
 }
 
-bool elf_file_find_debug(struct elf_file *file, const char *symfs, const char *path,
-                         struct elf_file *binary)
+static bool open_debug_below(struct elf_file *file, const char *root, const char *path,
+                             struct elf_file *binary)
 {
     static const char *const places[] = {"%.*s%s", "%.*s.debug/%s", DEBUG_FOLDER "/%.*s%s"};
     const char *build_id = buffer_string(&binary->build_id);
-    if (open_by_build_id(file, symfs, build_id))
+    if (open_by_build_id(file, root, build_id))
         return true;
     GElf_Word checksum;
     const char *link = dwelf_elf_gnu_debuglink(binary->elf, &checksum);
     for (size_t i = 0; link && i < COUNT_OF(places); i++) {
-        files_path(&file->path, symfs, places[i], folder_size(path), path, link);
+        files_path(&file->path, root, places[i], folder_size(path), path, link);
         bool is_itself = text_equal(buffer_text(&file->path), buffer_text(&binary->path));
         if (!is_itself && open_linked(file, build_id, checksum))
             return true;
     }
     return false;
+}
+
+bool elf_file_find_debug(struct elf_file *file, const struct elf_wanted *wanted,
+                         struct elf_file *binary)
+{
+    if (elf_file_dwarf_section(binary, "info") && elf_file_section(binary, ".symtab"))
+        return false;
+    const char *build_id = buffer_string(&binary->build_id);
+    struct process_root root;
+    if (open_debug_below(file, wanted->symfs, wanted->path, binary) ||
+        open_cached(file, wanted->symfs, build_id, "debug") ||
+        (find_process_root(&root, wanted) && text_starts(buffer_text(&binary->path), root.path) &&
+         open_debug_below(file, root.path, wanted->path, binary)))
+        return true;
+    /* perf may have copied the binary before it was stripped. */
+    if (open_cached(file, wanted->symfs, build_id, "elf") &&
+        count_names(file) > count_names(binary))
+        return true;
+    elf_file_release(file);
+    return false;
+}
+
+bool elf_file_unpack_mini_debug(struct elf_file *file, const struct elf_file *binary)
+{
+#ifdef HAVE_LZMA
+    struct text packed = elf_section_bytes(elf_file_section(binary, ".gnu_debugdata"));
+    lzma_stream stream = {.next_in = (const uint8_t *)packed.at, .avail_in = packed.size};
+    if (!packed.size)
+        return false;
+    lzma_ret result = lzma_stream_decoder(&stream, LARGEST_MINI_DEBUG_BYTES, 0);
+    while (result == LZMA_OK && file->copy.size < LARGEST_MINI_DEBUG_BYTES) {
+        stream.next_out = (uint8_t *)buffer_room(&file->copy, MINI_DEBUG_STEP_BYTES);
+        stream.avail_out = MINI_DEBUG_STEP_BYTES;
+        result = lzma_code(&stream, LZMA_FINISH);
+        file->copy.size = (size_t)stream.total_out;
+    }
+    lzma_end(&stream);
+    return result == LZMA_STREAM_END && adopt(file, elf_memory(file->copy.at, file->copy.size), "");
+#else
+    (void)file;
+    (void)binary;
+    return false;
+#endif
 }
 
 bool elf_file_find_shared(struct elf_file *file, const char *symfs, struct elf_file *owner,
@@ -134,7 +224,8 @@ bool elf_file_find_shared(struct elf_file *file, const char *symfs, struct elf_f
     else
         files_path(&file->path, NULL, "%.*s%s", folder_size(beside), beside, path);
     bool is_found = open_build(file, buffer_string(&file->path), build_id) ||
-                    open_by_build_id(file, symfs, build_id);
+                    open_by_build_id(file, symfs, build_id) ||
+                    open_cached(file, symfs, build_id, "debug");
     free(beside);
     buffer_release(&hex);
     return is_found;
@@ -154,9 +245,49 @@ Elf_Scn *elf_file_section(const struct elf_file *file, const char *name)
     return NULL;
 }
 
+Elf_Scn *elf_file_dwarf_section(const struct elf_file *file, const char *ending)
+{
+    char name[32];
+    snprintf(name, sizeof name, ".debug_%s", ending);
+    Elf_Scn *section = elf_file_section(file, name);
+    snprintf(name, sizeof name, ".zdebug_%s", ending);
+    return section ? section : elf_file_section(file, name);
+}
+
+struct text elf_section_bytes(Elf_Scn *section)
+{
+    const Elf_Data *data = elf_getdata(section, NULL);
+    return data && data->d_buf ? (struct text){data->d_buf, data->d_size} : TEXT("");
+}
+
+void elf_section_hide(Elf_Scn *section)
+{
+    GElf_Shdr header;
+    if (gelf_getshdr(section, &header)) {
+        header.sh_name = 0;
+        gelf_update_shdr(section, &header);
+    }
+}
+
+/* The files that `perf inject --jit` wrote before Linux 6.1 have no program headers. */
+static bool find_address_by_section(const struct elf_file *file, uint64_t offset, uint64_t *address)
+{
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
+        if (gelf_getshdr(section, &header) && (header.sh_flags & SHF_EXECINSTR) &&
+            offset - header.sh_offset < header.sh_size) {
+            *address = offset - header.sh_offset + header.sh_addr;
+            return true;
+        }
+    }
+    return false;
+}
+
 bool elf_file_address(const struct elf_file *file, uint64_t offset, uint64_t *address)
 {
     GElf_Phdr segment;
+    if (!gelf_getphdr(file->elf, 0, &segment))
+        return find_address_by_section(file, offset, address);
     for (int i = 0; i < PN_XNUM && gelf_getphdr(file->elf, i, &segment); i++) {
         if (segment.p_type == PT_LOAD && offset - segment.p_offset < segment.p_filesz) {
             *address = offset - segment.p_offset + segment.p_vaddr;

@@ -28,35 +28,59 @@ static struct text name_of(const struct entries *symbols, const GElf_Sym *symbol
 }
 
 /* Data counts too, since it ends a function that has no size. Arm's "$x" only marks a mode. */
-static bool is_wanted(Elf *elf, const GElf_Sym *symbol, struct text name)
+static bool is_wanted(const GElf_Sym *symbol, const char *name, uint64_t section_flags)
 {
-    GElf_Shdr section;
-    if (!name.size || !gelf_getshdr(elf_getscn(elf, symbol->st_shndx), &section) ||
-        !(section.sh_flags & SHF_ALLOC))
+    if (!(section_flags & SHF_ALLOC))
         return false;
     int type = GELF_ST_TYPE(symbol->st_info);
     if (type == STT_NOTYPE)
-        return name.at[0] != '$' && (section.sh_flags & SHF_EXECINSTR) &&
-               GELF_ST_VISIBILITY(symbol->st_other) != STV_HIDDEN;
+        return (section_flags & SHF_EXECINSTR) &&
+               GELF_ST_VISIBILITY(symbol->st_other) != STV_HIDDEN && name[0] != '$';
     return type == STT_FUNC || type == STT_GNU_IFUNC || type == STT_OBJECT;
 }
 
+/* By section. The caller frees them. */
+static uint64_t *list_section_flags(Elf *elf, size_t *count)
+{
+    if (elf_getshdrnum(elf, count) != 0)
+        *count = 0;
+    *count = MIN(*count, SHN_LORESERVE);
+    uint64_t *flags = memory_new(*count, sizeof *flags);
+    GElf_Shdr header;
+    for (size_t i = 0; i < *count; i++)
+        flags[i] = gelf_getshdr(elf_getscn(elf, i), &header) ? header.sh_flags : 0;
+    return flags;
+}
+
+/* The names are not read here: they are most of the file's bytes, and few will be needed. */
 static void add_symbols(struct symbol_table *table, const struct elf_file *file, const char *name)
 {
     struct entries entries = entries_of(file->elf, elf_file_section(file, name));
+    if (!entries.data)
+        return;
+    struct text names = elf_section_bytes(elf_getscn(file->elf, entries.link));
+    while (names.size && text_last(names))
+        names.size--;
     GElf_Ehdr header;
     bool has_thumb_bit = gelf_getehdr(file->elf, &header) && header.e_machine == EM_ARM;
+    size_t section_count;
+    uint64_t *flags = list_section_flags(file->elf, &section_count);
+    ARRAY_RESERVE(table->symbols, table->symbols.count + entries.data->d_size / sizeof(GElf_Sym));
     GElf_Sym entry;
     for (int i = 0; i < INT_MAX && gelf_getsym(entries.data, i, &entry); i++) {
+        if (!entry.st_name || entry.st_name >= names.size || entry.st_shndx >= section_count)
+            continue;
         int binding = GELF_ST_BIND(entry.st_info);
-        struct symbol symbol = {entry.st_value & ~(uint64_t)has_thumb_bit, entry.st_size,
-                                name_of(&entries, &entry),
-                                binding == STB_GLOBAL ? BINDING_GLOBAL
-                                : binding == STB_WEAK ? BINDING_WEAK
-                                                      : BINDING_LOCAL};
-        if (is_wanted(file->elf, &entry, symbol.name))
+        struct symbol symbol = {.start = entry.st_value & ~(uint64_t)has_thumb_bit,
+                                .name = names.at + entry.st_name,
+                                .size = (uint32_t)MIN(entry.st_size, UINT32_MAX),
+                                .binding = binding == STB_GLOBAL ? BINDING_GLOBAL
+                                           : binding == STB_WEAK ? BINDING_WEAK
+                                                                 : BINDING_LOCAL};
+        if (is_wanted(&entry, symbol.name, flags[entry.st_shndx]))
             ARRAY_PUSH(table->symbols, symbol);
     }
+    free(flags);
 }
 
 /* Where the first stub is, after the one that calls the dynamic linker. 0 if that is not known. */
@@ -76,7 +100,7 @@ static uint64_t find_first_stub(const struct elf_file *binary)
 }
 
 /* A function that is chosen at run time has no symbol in its relocation, only its chooser. */
-static struct text name_target(const struct elf_symbols *symbols, const struct entries *imports,
+static struct text name_target(struct elf_symbols *symbols, const struct entries *imports,
                                const GElf_Rela *relocation)
 {
     GElf_Sym import;
@@ -85,7 +109,7 @@ static struct text name_target(const struct elf_symbols *symbols, const struct e
         return name_of(imports, &import);
     const struct symbol *chooser =
         symbol_table_find(&symbols->linked, (uint64_t)relocation->r_addend);
-    return chooser ? chooser->name : TEXT("");
+    return chooser ? text_of(chooser->name) : TEXT("");
 }
 
 /* Stubs are in the order of their slots in the GOT, which need not be the relocations' order. */
@@ -108,8 +132,9 @@ static void add_stubs(struct elf_symbols *symbols, const struct elf_file *binary
             !buffer_set(&name, name_target(symbols, &imports, &relocation)).size)
             continue;
         buffer_add_string(&name, "@plt");
-        struct symbol stub = {first_stub + slot * STUB_BYTES, STUB_BYTES,
-                              arena_copy(&symbols->stub_names, buffer_text(&name)), BINDING_GLOBAL};
+        struct symbol stub = {.start = first_stub + slot * STUB_BYTES,
+                              .name = arena_copy(&symbols->stub_names, buffer_text(&name)).at,
+                              .size = STUB_BYTES};
         ARRAY_PUSH(symbols->stubs.symbols, stub);
     }
     buffer_release(&name);
@@ -119,7 +144,10 @@ void elf_symbols_init(struct elf_symbols *symbols, const struct elf_file *binary
                       const struct elf_file *debug)
 {
     *symbols = (struct elf_symbols){0};
-    add_symbols(&symbols->linked, elf_file_section(debug, ".symtab") ? debug : binary, ".symtab");
+    const struct elf_file *whole = elf_file_section(debug, ".symtab") ? debug : binary;
+    if (!elf_file_section(whole, ".symtab") && elf_file_unpack_mini_debug(&symbols->mini, binary))
+        whole = &symbols->mini;
+    add_symbols(&symbols->linked, whole, ".symtab");
     add_symbols(&symbols->linked, binary, ".dynsym");
     symbol_table_finish_linked(&symbols->linked);
     add_stubs(symbols, binary);
@@ -131,9 +159,10 @@ void elf_symbols_release(struct elf_symbols *symbols)
     symbol_table_release(&symbols->linked);
     symbol_table_release(&symbols->stubs);
     arena_release(&symbols->stub_names);
+    elf_file_release(&symbols->mini);
 }
 
-const struct symbol *elf_symbols_find(const struct elf_symbols *symbols, uint64_t address)
+const struct symbol *elf_symbols_find(struct elf_symbols *symbols, uint64_t address)
 {
     const struct symbol *stub = symbol_table_find(&symbols->stubs, address);
     return stub ? stub : symbol_table_find(&symbols->linked, address);

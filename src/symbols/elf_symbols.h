@@ -9,6 +9,7 @@
 struct elf_symbols {
     struct symbol_table linked, stubs;
     struct arena stub_names;
+    struct elf_file mini; /* MiniDebugInfo, where a stripped binary has it */
 };
 
 /* Both files must outlast the symbols. `debug` may be one that was not found. */
@@ -17,6 +18,6 @@ void elf_symbols_init(struct elf_symbols *symbols, const struct elf_file *binary
 void elf_symbols_release(struct elf_symbols *symbols);
 
 /* NULL if there is none. */
-const struct symbol *elf_symbols_find(const struct elf_symbols *symbols, uint64_t address);
+const struct symbol *elf_symbols_find(struct elf_symbols *symbols, uint64_t address);
 
 #endif

@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
 #define READ_BYTES ((size_t)256 << 10)
@@ -46,13 +47,67 @@ const char *files_path(struct buffer *path, const char *symfs, const char *forma
     return buffer_string(path);
 }
 
+/* From a line such as `dir = "/var/cache/perf" # shared`. */
+static struct text config_value(struct text line)
+{
+    line = text_trim(line);
+    if (text_drop_prefix(&line, "\""))
+        return text_take_until(&line, '"');
+    return text_trim(text_head(line, MIN(text_find_byte(line, '#'), text_find_byte(line, ';'))));
+}
+
+/* Sets `folder` if the file, which perf-config(1) describes, has buildid.dir. */
+static void read_cache_setting(const char *path, struct buffer *folder)
+{
+    struct buffer content = {0};
+    files_read(path, &content);
+    bool is_in_section = false;
+    for (struct text rest = buffer_text(&content); rest.size;) {
+        struct text line = text_trim(text_take_line(&rest));
+        if (text_drop_prefix(&line, "["))
+            is_in_section = text_is(text_trim(text_take_until(&line, ']')), "buildid");
+        if (is_in_section && text_is(text_trim(text_take_until(&line, '=')), "dir"))
+            buffer_set(folder, config_value(line));
+    }
+    buffer_release(&content);
+}
+
+static void find_cache(struct buffer *folder, const char *symfs)
+{
+    const char *home = getenv("HOME");
+    const char *config = getenv("PERF_CONFIG");
+    files_path(folder, symfs ? symfs : home, ".debug");
+    if (symfs)
+        return;
+    struct buffer path = {0};
+    read_cache_setting(config ? config : "/etc/perfconfig", folder);
+    if (home && !config)
+        read_cache_setting(files_path(&path, home, ".perfconfig"), folder);
+    buffer_release(&path);
+    const char *chosen = getenv("PERF_BUILDID_DIR");
+    if (chosen)
+        buffer_set(folder, text_of(chosen));
+}
+
 const char *files_cached_path(struct buffer *path, const char *symfs, const char *build_id,
                               const char *member)
 {
-    const char *chosen = symfs ? NULL : getenv("PERF_BUILDID_DIR");
-    const char *home = symfs ? symfs : getenv("HOME");
-    return files_path(path, chosen ? chosen : home, "%s/.build-id/%.2s/%s/%s",
-                      chosen ? "" : ".debug", build_id, build_id + strnlen(build_id, 2), member);
+    find_cache(path, symfs);
+    buffer_printf(path, "/.build-id/%.2s/%s/%s", build_id, build_id + strnlen(build_id, 2), member);
+    return buffer_string(path);
+}
+
+/*
+ * Overlay file systems and btrfs have devices of major number 0, which stat and the kernel's
+ * records number differently. An overlay may also add to an inode's upper half.
+ */
+bool files_is_same(const char *path, struct file_identity recorded)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || (uint32_t)status.st_ino != (uint32_t)recorded.inode)
+        return false;
+    return !recorded.major || !major(status.st_dev) ||
+           (major(status.st_dev) == recorded.major && minor(status.st_dev) == recorded.minor);
 }
 
 void build_id_format(struct buffer *out, struct text bytes)

@@ -18,6 +18,14 @@ const char *files_path(struct buffer *path, const char *symfs, const char *forma
 const char *files_cached_path(struct buffer *path, const char *symfs, const char *build_id,
                               const char *member);
 
+/* A file as the kernel knew it when it was mapped. An inode of 0 is not known. */
+struct file_identity {
+    uint32_t major, minor;
+    uint64_t inode;
+};
+
+bool files_is_same(const char *path, struct file_identity recorded);
+
 /* Appends a build id's bytes in hex. */
 void build_id_format(struct buffer *out, struct text bytes);
 

@@ -24,7 +24,7 @@ bool symbol_list_read_perf_map(struct symbol_list *list, const char *path);
 
 /* Empty if there is none. The first is for the kernel without its modules. */
 struct text symbol_list_find_core(const struct symbol_list *list, uint64_t address);
-struct text symbol_list_find(const struct symbol_list *list, uint64_t address);
+struct text symbol_list_find(struct symbol_list *list, uint64_t address);
 
 /* Leaves the list empty. */
 void symbol_list_release(struct symbol_list *list);

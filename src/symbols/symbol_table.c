@@ -1,60 +1,82 @@
 #include "symbols/symbol_table.h"
 
+#include "base/keyed.h"
 #include "symbols/spelling.h"
 
 /* How far the last symbol reaches if it has no size. */
 #define LAST_SYMBOL_BYTES 4096
-
-static int compare_starts(const void *a, const void *b, void *context)
-{
-    (void)context;
-    return COMPARE(((const struct symbol *)a)->start, ((const struct symbol *)b)->start);
-}
 
 static bool is_underscore(char c)
 {
     return c == '_';
 }
 
-/* The order of choose_best_symbol in perf, which judges names once they are demangled. */
-static bool is_better_alias(const struct symbol *new, const struct symbol *old,
-                            struct buffer *names)
+/* The order of choose_best_symbol in perf, as far as it needs no names. Positive if `new` wins. */
+static int compare_aliases(const struct symbol *new, const struct symbol *old)
 {
-    if (!new->size != !old->size)
-        return new->size;
-    if (new->binding != old->binding)
-        return new->binding > old->binding;
-    names->size = 0;
-    symbol_demangle(names, new->name);
-    size_t new_size = names->size;
-    symbol_demangle(names, old->name);
-    struct text new_name = text_head(buffer_text(names), new_size);
-    struct text old_name = text_after(buffer_text(names), new_size);
-    int order = COMPARE(text_span(old_name, is_underscore), text_span(new_name, is_underscore));
-    return order ? order > 0 : new_name.size > old_name.size;
+    return !new->size != !old->size ? COMPARE(new->size, old->size)
+                                    : COMPARE(new->binding, old->binding);
+}
+
+/* The rest of that order, which judges names once they are demangled. */
+static bool is_better_name(struct text new, struct text old)
+{
+    int order = COMPARE(text_span(old, is_underscore), text_span(new, is_underscore));
+    return order ? order > 0 : new.size > old.size;
+}
+
+/* Gives the first of several rivals the best of their names. */
+static void choose_name(struct symbol *first)
+{
+    struct buffer best = {0};
+    struct buffer other = {0};
+    for (const struct symbol *rival = first; (rival++)->has_rival;) {
+        if (strcmp(rival->name, first->name) == 0)
+            continue;
+        if (!best.size)
+            symbol_demangle(&best, text_of(first->name));
+        other.size = 0;
+        symbol_demangle(&other, text_of(rival->name));
+        if (is_better_name(buffer_text(&other), buffer_text(&best))) {
+            buffer_set(&best, buffer_text(&other));
+            first->name = rival->name;
+        }
+    }
+    first->has_rival = false;
+    buffer_release(&best);
+    buffer_release(&other);
 }
 
 void symbol_table_finish_linked(struct symbol_table *table)
 {
+    ARRAY_SORT_BY_KEY(table->symbols);
     struct symbol *symbols = table->symbols.at;
     size_t count = table->symbols.count;
-    ARRAY_SORT(table->symbols, compare_starts, NULL);
-
-    struct buffer names = {0};
     size_t kept = 0;
+    size_t leader = 0; /* the first that is kept at the latest address */
     for (size_t i = 0; i < count; i++) {
         struct symbol symbol = symbols[i];
-        const struct symbol *last = &symbols[kept ? kept - 1 : 0];
+        struct symbol *last = &symbols[leader];
         if (!symbol.size && symbol.start > last->start && symbol.start - last->start < last->size)
             continue; /* a label within a function */
+        uint64_t gap = i + 1 < count ? symbols[i + 1].start - symbol.start : LAST_SYMBOL_BYTES;
         if (!symbol.size)
-            symbol.size = i + 1 < count ? symbols[i + 1].start - symbol.start : LAST_SYMBOL_BYTES;
-        if (!kept || last->start != symbol.start)
-            symbols[kept++] = symbol;
-        else if (is_better_alias(&symbol, last, &names))
-            symbols[kept - 1] = symbol;
+            symbol.size = (uint32_t)MIN(gap, UINT32_MAX);
+        bool is_alias = kept && last->start == symbol.start;
+        int order = is_alias ? compare_aliases(&symbol, last) : 1;
+        if (order < 0)
+            continue;
+        if (order == 0) {
+            last->size = MAX(last->size, symbol.size);
+            symbols[kept - 1].has_rival = true;
+            symbol.size = 0; /* so that it gets no range of its own */
+        } else if (is_alias) {
+            kept = leader;
+        } else {
+            leader = kept;
+        }
+        symbols[kept++] = symbol;
     }
-    buffer_release(&names);
     table->symbols.count = kept;
     symbol_table_finish_in_order(table);
 }
@@ -69,10 +91,15 @@ void symbol_table_finish_in_order(struct symbol_table *table)
     ranges_finish(&table->ranges);
 }
 
-const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t address)
+const struct symbol *symbol_table_find(struct symbol_table *table, uint64_t address)
 {
     uint32_t found = ranges_find(&table->ranges, address);
-    return found == NO_ID ? NULL : &table->symbols.at[found];
+    if (found == NO_ID)
+        return NULL;
+    struct symbol *symbol = &table->symbols.at[found];
+    if (symbol->has_rival)
+        choose_name(symbol);
+    return symbol;
 }
 
 void symbol_table_release(struct symbol_table *table)

@@ -13,9 +13,11 @@ enum binding {
 };
 
 struct symbol {
-    uint64_t start, size;
-    struct text name; /* borrowed */
-    enum binding binding;
+    uint64_t start;
+    const char *name; /* borrowed, and not read until its address is looked up */
+    uint32_t size;
+    uint8_t binding;
+    bool has_rival; /* the next is an alias, and only their names can decide between them */
 };
 
 /* Push symbols, and then finish the table in one of the two ways. */
@@ -24,15 +26,14 @@ struct symbol_table {
     struct ranges ranges;
 };
 
-/* For a linker's symbols: one without a size reaches the next, and of aliases perf's choice stays.
- */
+/* For a linker's: one without a size reaches the next, and of aliases perf's choice stays. */
 void symbol_table_finish_linked(struct symbol_table *table);
 
 /* For code that replaces other code: where symbols overlap, the one pushed last counts. */
 void symbol_table_finish_in_order(struct symbol_table *table);
 
 /* NULL if there is none. */
-const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t address);
+const struct symbol *symbol_table_find(struct symbol_table *table, uint64_t address);
 
 void symbol_table_release(struct symbol_table *table);
 

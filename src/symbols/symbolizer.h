@@ -8,13 +8,15 @@
 #ifndef PROF_SYMBOLIZER_H
 #define PROF_SYMBOLIZER_H
 
-#include "base/text.h"
 #include "base/warnings.h"
+#include "symbols/files.h"
 
 /* A function that is running at an address. The texts are valid as long as the symbolizer. */
 struct code_frame {
     struct text name; /* as the linker has it, so mangled */
-    struct text file;
+    struct text declaring_file;
+    int64_t first_line;
+    struct text file;    /* of the line */
     int64_t line;        /* of the address or, in a caller, of the inlined call; or 0 */
     bool is_unqualified; /* DWARF has only "run" for a C++ "ns::run" that is local to its file */
     uint32_t scope;      /* tells this copy of the function's code from others in the binary */
@@ -29,13 +31,14 @@ struct code_frames {
 struct code_place {
     struct text symbol; /* from the symbol table; empty if there is none */
     uint64_t symbol_start;
-    const struct code_frame *frames; /* valid until the next look-up */
+    const struct code_frame *frames; /* valid until the binary's next look-up */
     size_t count;                    /* 0 if the address has no name */
 };
 
 enum code_detail {
-    CODE_SOURCE = 1,  /* files and lines */
-    CODE_INLINED = 2, /* without this there is one frame at most, named by the symbol */
+    CODE_SOURCE = 1,      /* declarations, and the lines that ran */
+    CODE_INLINED = 2,     /* without this there is one frame at most, named by the symbol */
+    CODE_DECLARATION = 4, /* declaring files and first lines, which cost less than all lines */
 };
 
 /* Warnings start with the name of the input. `symfs` may be NULL. All three must outlive it. */
@@ -56,7 +59,33 @@ struct binary *symbolizer_binary(struct symbolizer *symbolizer, struct text path
  */
 struct code_place symbolizer_find(struct binary *binary, uint64_t offset, unsigned details);
 
-/* For the unwinder: what DWARF says of the stack frame at an offset, to be freed; or NULL. */
-struct Dwarf_Frame_s *symbolizer_call_frame(struct binary *binary, uint64_t offset);
+/* The same for an address as the linker gave it. */
+struct code_place symbolizer_find_address(struct binary *binary, uint64_t address,
+                                          unsigned details);
+
+/* As symbolizer_binary, for a recording that also says which process mapped which file. */
+struct binary *symbolizer_mapped_binary(struct symbolizer *symbolizer, struct text path,
+                                        struct text build_id, int32_t pid,
+                                        struct file_identity identity);
+
+/* Warns, once, if the binary has been looked for in vain. */
+void symbolizer_tell(struct binary *binary);
+
+/* The rest may be called on any thread, and so warn of nothing. */
+
+/* Reads ahead what look-ups with these details will need. */
+void symbolizer_load(struct binary *binary, unsigned details);
+
+/* As symbolizer_find. A binary's look-ups must be made by one thread at a time. */
+struct code_place symbolizer_find_quietly(struct binary *binary, uint64_t offset, unsigned details);
+
+/*
+ * For the unwinder: shows `visit` what DWARF says of the stack frame at an offset, and returns its
+ * answer. False if DWARF says nothing.
+ */
+struct Dwarf_Frame_s;
+bool symbolizer_visit_call_frame(struct binary *binary, uint64_t offset,
+                                 bool (*visit)(struct Dwarf_Frame_s *frame, void *context),
+                                 void *context);
 
 #endif

@@ -5,14 +5,18 @@
  */
 #include "symbols/unwinder.h"
 
+#include "base/hash.h"
+#include "base/index.h"
 #include "parse/cursor.h"
+
+#include <pthread.h>
 
 #ifdef HAVE_ELFUTILS
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 #endif
 
-#define BY_FRAME_POINTER 0
+#define MOST_OPERATIONS 96
 #define WORD_BYTES 8
 /* A frame pointer that is further up than this is taken for some other value. */
 #define LARGEST_PLAIN_FRAME 0x4000
@@ -21,33 +25,42 @@ const struct architecture architecture_x86_64 = {"x86_64", 17, 7, 6, 16, UINT64_
 const struct architecture architecture_aarch64 = {"aarch64", 32, 31, 29, 30, UINT64_MAX >> 16};
 
 struct operation {
-    uint8_t code;
-    uint64_t operand, offset;
+    uint8_t code, base; /* the register that it reads */
+    uint64_t operand;
 };
 
-/* An expression: a stretch of the unwinder's operations. */
+/*
+ * An expression: a stretch of the rule's operations. Nearly all have none: then the frame's address
+ * is a register plus `offset`, and a register was saved at the frame's address plus `offset`.
+ */
 struct recipe {
-    int target; /* the register that it restores */
-    size_t first, count;
+    uint8_t number; /* of the register that it restores, or that gives the frame's address */
+    uint8_t first, count;
+    int32_t offset;
 };
 
-struct rule {
-    struct recipe frame_address;
-    size_t first, count; /* of the unwinder's recipes */
-    bool is_outermost, is_signal_frame;
+/* Equal rules are kept once, so they are compared as bytes, up to the last operation. */
+struct unwind_rule {
+    const struct architecture *architecture;
+    bool is_by_frame_pointer, is_outermost, is_signal_frame;
+    uint8_t recipe_count, operation_count;
+    struct recipe frame_address, recipes[UNWIND_REGISTERS];
+    struct operation operations[MOST_OPERATIONS];
 };
 
 struct unwinder {
-    const struct architecture *architecture;
-    ARRAY(struct rule) rules; /* rule `id` is at id - 1 */
-    ARRAY(struct recipe) recipes;
-    ARRAY(struct operation) operations;
+    struct unwind_rule by_frame_pointer;
+    pthread_mutex_t lock;
+    ARRAY(struct unwind_rule *) rules;
+    struct index index;
 };
 
 struct unwinder *unwinder_new(const struct architecture *architecture)
 {
     struct unwinder *unwinder = memory_new(1, sizeof *unwinder);
-    unwinder->architecture = architecture;
+    unwinder->by_frame_pointer.architecture = architecture;
+    unwinder->by_frame_pointer.is_by_frame_pointer = true;
+    pthread_mutex_init(&unwinder->lock, NULL);
     return unwinder;
 }
 
@@ -55,10 +68,20 @@ void unwinder_free(struct unwinder *unwinder)
 {
     if (!unwinder)
         return;
+    for (size_t i = 0; i < unwinder->rules.count; i++)
+        free(unwinder->rules.at[i]);
     ARRAY_RELEASE(unwinder->rules);
-    ARRAY_RELEASE(unwinder->recipes);
-    ARRAY_RELEASE(unwinder->operations);
+    index_release(&unwinder->index);
+    pthread_mutex_destroy(&unwinder->lock);
     free(unwinder);
+}
+
+bool unwinder_keeps_return_address(const struct unwind_rule *rule)
+{
+    for (size_t i = 0; i < rule->recipe_count; i++)
+        if (rule->recipes[i].number == rule->architecture->return_address)
+            return false;
+    return !rule->is_by_frame_pointer && !rule->is_outermost;
 }
 
 /* 0 outside the copy. perf does not read its last word, and stacks should end where perf's do. */
@@ -95,50 +118,123 @@ static enum unwind_result follow_frame_pointer(const struct architecture *archit
 
 #ifdef HAVE_ELFUTILS
 
-static struct recipe keep_recipe(struct unwinder *unwinder, int target, const Dwarf_Op *operations,
-                                 size_t count)
+static void translate(struct operation *operation, const Dwarf_Op *from)
 {
-    struct recipe recipe = {target, unwinder->operations.count, count};
-    for (const Dwarf_Op *at = operations; at < operations + count; at++) {
-        struct operation operation = {at->atom, at->number, at->number2};
-        if (at->atom >= DW_OP_breg0 && at->atom <= DW_OP_breg31)
-            operation = (struct operation){DW_OP_bregx, at->atom - DW_OP_breg0, at->number};
-        else if (at->atom >= DW_OP_lit0 && at->atom <= DW_OP_lit31)
-            operation = (struct operation){DW_OP_constu, at->atom - DW_OP_lit0, 0};
-        else if (at->atom >= DW_OP_const1u && at->atom <= DW_OP_consts)
-            operation.code = DW_OP_constu;
-        ARRAY_PUSH(unwinder->operations, operation);
+    uint8_t code = from->atom;
+    uint64_t base = 0;
+    operation->operand = from->number;
+    if (code >= DW_OP_breg0 && code <= DW_OP_breg31) {
+        base = code - DW_OP_breg0;
+        code = DW_OP_bregx;
+    } else if (code == DW_OP_bregx || code == DW_OP_regx) {
+        base = from->number;
+        operation->operand = code == DW_OP_bregx ? from->number2 : 0;
+    } else if (code >= DW_OP_lit0 && code <= DW_OP_lit31) {
+        operation->operand = code - DW_OP_lit0;
+        code = DW_OP_constu;
+    } else if (code >= DW_OP_const1u && code <= DW_OP_consts) {
+        code = DW_OP_constu;
     }
-    return recipe;
+    /* A register that samples do not hold makes an operation that cannot be evaluated. */
+    operation->code = base < UNWIND_REGISTERS ? code : 0;
+    operation->base = (uint8_t)(base % UNWIND_REGISTERS);
 }
 
-uint32_t unwinder_rule(struct unwinder *unwinder, struct binary *binary, uint64_t offset)
+static bool keep_expression(struct unwind_rule *rule, struct recipe *recipe,
+                            const Dwarf_Op *operations, size_t count)
 {
-    const struct architecture *architecture = unwinder->architecture;
-    Dwarf_Frame *frame = symbolizer_call_frame(binary, offset);
-    Dwarf_Op room[3];
+    if (count > (size_t)(MOST_OPERATIONS - rule->operation_count))
+        return false;
+    recipe->first = rule->operation_count;
+    recipe->count = (uint8_t)count;
+    for (size_t i = 0; i < count; i++)
+        translate(&rule->operations[rule->operation_count++], &operations[i]);
+    return true;
+}
+
+static bool keep_offset(struct recipe *recipe, uint64_t offset)
+{
+    recipe->offset = (int32_t)offset;
+    return (uint64_t)(int64_t)recipe->offset == offset;
+}
+
+static bool keep_frame_address(struct unwind_rule *rule, Dwarf_Frame *frame)
+{
     Dwarf_Op *operations;
     size_t count;
-    if (!frame || dwarf_frame_cfa(frame, &operations, &count) != 0 || !count) {
-        free(frame);
-        return BY_FRAME_POINTER;
-    }
-    struct rule rule = {.frame_address = keep_recipe(unwinder, 0, operations, count),
-                        .first = unwinder->recipes.count};
-    dwarf_frame_info(frame, NULL, NULL, &rule.is_signal_frame);
-    for (int i = 0; i < architecture->register_count; i++) {
+    if (dwarf_frame_cfa(frame, &operations, &count) != 0 || !count)
+        return false;
+    struct recipe *recipe = &rule->frame_address;
+    recipe->number = (uint8_t)operations->number;
+    return (count == 1 && operations->atom == DW_OP_bregx &&
+            operations->number < UNWIND_REGISTERS && keep_offset(recipe, operations->number2)) ||
+           keep_expression(rule, recipe, operations, count);
+}
+
+static bool fill_rule(Dwarf_Frame *frame, void *context)
+{
+    struct unwind_rule *rule = context;
+    if (!keep_frame_address(rule, frame))
+        return false;
+    dwarf_frame_info(frame, NULL, NULL, &rule->is_signal_frame);
+    for (int i = 0; i < rule->architecture->register_count; i++) {
+        Dwarf_Op room[3];
+        Dwarf_Op *operations;
+        size_t count;
         if (dwarf_frame_register(frame, i, room, &operations, &count) != 0)
             continue;
         /* With no operations the register is unchanged or, if they are not NULL, undefined. */
-        if (count)
-            ARRAY_PUSH(unwinder->recipes, keep_recipe(unwinder, i, operations, count));
-        else if (operations && i == architecture->return_address)
-            rule.is_outermost = true;
+        if (!count) {
+            rule->is_outermost |= operations && i == rule->architecture->return_address;
+            continue;
+        }
+        bool is_at_frame = operations[0].atom == DW_OP_call_frame_cfa && count == 2;
+        /* The stack pointer is the frame's address unless the rule says otherwise. */
+        if (is_at_frame && operations[1].atom == DW_OP_stack_value &&
+            i == rule->architecture->stack_pointer)
+            continue;
+        struct recipe *recipe = &rule->recipes[rule->recipe_count++];
+        recipe->number = (uint8_t)i;
+        bool is_plain = is_at_frame && operations[1].atom == DW_OP_plus_uconst &&
+                        keep_offset(recipe, operations[1].number);
+        if (!is_plain && !keep_expression(rule, recipe, operations, count))
+            return false;
     }
-    free(frame);
-    rule.count = unwinder->recipes.count - rule.first;
-    ARRAY_PUSH(unwinder->rules, rule);
-    return (uint32_t)unwinder->rules.count;
+    return true;
+}
+
+static struct text bytes_of_rule(const struct unwind_rule *rule)
+{
+    return text_between((const char *)rule,
+                        (const char *)(rule->operations + rule->operation_count));
+}
+
+static const struct unwind_rule *intern_rule(struct unwinder *unwinder,
+                                             const struct unwind_rule *rule)
+{
+    struct index_probe probe = index_probe(&unwinder->index, hash_text(bytes_of_rule(rule)));
+    for (uint32_t id; index_next(&probe, &id);)
+        if (text_equal(bytes_of_rule(unwinder->rules.at[id]), bytes_of_rule(rule)))
+            return unwinder->rules.at[id];
+    index_insert(&probe, unwinder->rules.count);
+    struct unwind_rule *copy = memory_new(1, sizeof *copy);
+    memcpy(copy, rule, sizeof *copy);
+    ARRAY_PUSH(unwinder->rules, copy);
+    return copy;
+}
+
+const struct unwind_rule *unwinder_rule(struct unwinder *unwinder, struct binary *binary,
+                                        uint64_t offset)
+{
+    struct unwind_rule rule;
+    memset(&rule, 0, sizeof rule);
+    rule.architecture = unwinder->by_frame_pointer.architecture;
+    if (!binary || !symbolizer_visit_call_frame(binary, offset, fill_rule, &rule))
+        return &unwinder->by_frame_pointer;
+    pthread_mutex_lock(&unwinder->lock);
+    const struct unwind_rule *kept = intern_rule(unwinder, &rule);
+    pthread_mutex_unlock(&unwinder->lock);
+    return kept;
 }
 
 static bool combine(uint8_t code, uint64_t *left, uint64_t right)
@@ -173,13 +269,13 @@ static bool combine(uint8_t code, uint64_t *left, uint64_t right)
  * Knows what compilers, linkers and libc write: PLT stubs, realigned stacks and signal frames. The
  * result of an expression is an address to load from, unless `is_value` or the expression says so.
  */
-static bool evaluate(const struct unwinder *unwinder, struct recipe recipe, bool is_value,
+static bool evaluate(const struct unwind_rule *rule, struct recipe recipe, bool is_value,
                      const struct unwind_state *state, uint64_t frame_address, uint64_t *result)
 {
     uint64_t values[8] = {0};
     size_t top = 0;
     for (size_t i = 0; i < recipe.count; i++) {
-        const struct operation *operation = &unwinder->operations.at[recipe.first + i];
+        const struct operation *operation = &rule->operations[recipe.first + i];
         uint8_t code = operation->code;
         if (top + 1 == COUNT_OF(values))
             return false;
@@ -189,10 +285,8 @@ static bool evaluate(const struct unwinder *unwinder, struct recipe recipe, bool
             values[top] += operation->operand;
         else if (code == DW_OP_constu)
             values[++top] = operation->operand;
-        else if (code == DW_OP_bregx && operation->operand < UNWIND_REGISTERS)
-            values[++top] = state->registers[operation->operand] + operation->offset;
-        else if (code == DW_OP_regx && operation->operand < UNWIND_REGISTERS)
-            values[++top] = state->registers[operation->operand];
+        else if (code == DW_OP_bregx || code == DW_OP_regx)
+            values[++top] = state->registers[operation->base] + operation->operand;
         else if (code == DW_OP_deref)
             values[top] = load(state, values[top]);
         else if (top && combine(code, &values[top - 1], values[top]))
@@ -205,49 +299,61 @@ static bool evaluate(const struct unwinder *unwinder, struct recipe recipe, bool
     return true;
 }
 
-enum unwind_result unwinder_step(const struct unwinder *unwinder, uint32_t id,
-                                 struct unwind_state *state)
+static bool restore_registers(const struct unwind_rule *rule, struct unwind_state *state,
+                              uint64_t frame_address)
 {
-    const struct architecture *architecture = unwinder->architecture;
-    if (id == BY_FRAME_POINTER)
+    uint64_t values[UNWIND_REGISTERS];
+    size_t count = rule->recipe_count;
+    for (size_t i = 0; i < count; i++) {
+        struct recipe recipe = rule->recipes[i];
+        if (!recipe.count)
+            values[i] = load(state, frame_address + (uint64_t)(int64_t)recipe.offset);
+        else if (!evaluate(rule, recipe, false, state, frame_address, &values[i]))
+            return false;
+    }
+    state->registers[rule->architecture->stack_pointer] = frame_address;
+    for (size_t i = 0; i < count; i++)
+        state->registers[rule->recipes[i].number] = values[i];
+    return true;
+}
+
+enum unwind_result unwinder_step(const struct unwind_rule *rule, struct unwind_state *state)
+{
+    const struct architecture *architecture = rule->architecture;
+    if (rule->is_by_frame_pointer)
         return follow_frame_pointer(architecture, state);
-    const struct rule *rule = &unwinder->rules.at[id - 1];
-    const struct unwind_state callee = *state;
+    if (rule->is_outermost)
+        return UNWIND_END;
+    struct recipe recipe = rule->frame_address;
     uint64_t frame_address;
-    if (rule->is_outermost ||
-        !evaluate(unwinder, rule->frame_address, true, &callee, 0, &frame_address))
+    if (!recipe.count)
+        frame_address = state->registers[recipe.number] + (uint64_t)(int64_t)recipe.offset;
+    else if (!evaluate(rule, recipe, true, state, 0, &frame_address))
         return UNWIND_END;
     /* So it goes when a frame pointer was lost with the slot that an epilogue had popped. */
-    if (frame_address < callee.stack_address)
+    if (frame_address < state->stack_address)
         return UNWIND_END;
-    state->registers[architecture->stack_pointer] = frame_address;
-    for (size_t i = rule->first; i < rule->first + rule->count; i++) {
-        struct recipe recipe = unwinder->recipes.at[i];
-        if (!evaluate(unwinder, recipe, false, &callee, frame_address,
-                      &state->registers[recipe.target]))
-            return UNWIND_END;
-    }
+    uint64_t callee_pc = state->pc;
+    bool is_same_frame = frame_address == state->registers[architecture->stack_pointer];
+    if (!restore_registers(rule, state, frame_address))
+        return UNWIND_END;
     enum unwind_result result = enter_caller(architecture, state, !rule->is_signal_frame);
-    bool is_stuck =
-        state->pc == callee.pc && frame_address == callee.registers[architecture->stack_pointer];
-    return is_stuck ? UNWIND_END : result;
+    return is_same_frame && state->pc == callee_pc ? UNWIND_END : result;
 }
 
 #else
 
-uint32_t unwinder_rule(struct unwinder *unwinder, struct binary *binary, uint64_t offset)
+const struct unwind_rule *unwinder_rule(struct unwinder *unwinder, struct binary *binary,
+                                        uint64_t offset)
 {
-    (void)unwinder;
     (void)binary;
     (void)offset;
-    return BY_FRAME_POINTER;
+    return &unwinder->by_frame_pointer;
 }
 
-enum unwind_result unwinder_step(const struct unwinder *unwinder, uint32_t rule,
-                                 struct unwind_state *state)
+enum unwind_result unwinder_step(const struct unwind_rule *rule, struct unwind_state *state)
 {
-    (void)rule;
-    return follow_frame_pointer(unwinder->architecture, state);
+    return follow_frame_pointer(rule->architecture, state);
 }
 
 #endif

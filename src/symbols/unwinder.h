@@ -30,16 +30,20 @@ enum unwind_result {
     UNWIND_OUT_OF_STACK, /* the caller is beyond the copy of the stack */
 };
 
+/* It keeps the rules. Several threads may use one at once. */
 struct unwinder *unwinder_new(const struct architecture *architecture);
 void unwinder_free(struct unwinder *unwinder);
 
 /*
  * How to leave the frame at an offset in a binary: by its call frame information, or else by the
- * frame pointer. This is the costly part, so keep the result for the address.
+ * frame pointer, as also where `binary` is NULL. This is the costly part, so keep the result.
  */
-uint32_t unwinder_rule(struct unwinder *unwinder, struct binary *binary, uint64_t offset);
+const struct unwind_rule *unwinder_rule(struct unwinder *unwinder, struct binary *binary,
+                                        uint64_t offset);
 
-enum unwind_result unwinder_step(const struct unwinder *unwinder, uint32_t rule,
-                                 struct unwind_state *state);
+enum unwind_result unwinder_step(const struct unwind_rule *rule, struct unwind_state *state);
+
+/* Whether the return address is known to be still in its register, as in an AArch64 leaf. */
+bool unwinder_keeps_return_address(const struct unwind_rule *rule);
 
 #endif

@@ -192,24 +192,13 @@ static struct text name_as_addr2line(struct modules *modules, uint32_t module,
     return place->symbol;
 }
 
-static struct text describe_source(struct modules *modules, const struct code_frame *frame)
-{
-    /* --srcline puts this in the name, where perf has no folders. */
-    bool is_shown = modules->header->reader->options->perf.source_lines;
-    if (!frame->file.size)
-        return TEXT("");
-    buffer_set(&modules->source, is_shown ? text_basename(frame->file) : frame->file);
-    buffer_printf(&modules->source, ":%" PRId64, frame->line);
-    return buffer_text(&modules->source);
-}
-
 static unsigned choose_details(const struct reader *reader, enum address_role role)
 {
     const struct perf_options *options = &reader->options->perf;
-    bool shows_source = (reader->profile->keep & KEEP_SOURCE) || options->source_lines;
     bool shows_inlined =
         !options->without_inlined && (options->with_inlined || role == ADDRESS_UNWOUND);
-    return (shows_source ? CODE_SOURCE : 0U) | (shows_inlined ? CODE_INLINED : 0U);
+    return native_details(reader) | (options->source_lines ? CODE_SOURCE : 0U) |
+           (shows_inlined ? CODE_INLINED : 0U);
 }
 
 /* perf demangles a symbol before it prints it, and what it prints is then spelled for prof. */
@@ -247,7 +236,11 @@ void modules_name(struct modules *modules, uint32_t id, uint64_t offset, enum ad
             entry.symbol = name_as_addr2line(modules, id, &place, i);
         else if (follows_addr2line || i)
             entry.symbol = frame->name;
-        entry.source = describe_source(modules, frame);
+        const struct code_frame *owner = entry.symbol.at == place.symbol.at ? place.frames : frame;
+        entry.file = owner->declaring_file;
+        entry.first_line = owner->first_line;
+        entry.line_file = frame->file;
+        entry.line = frame->line;
         entry.is_inlined = i > 0;
         add_frames(modules, entry, frames);
     }

@@ -39,7 +39,7 @@ struct site {
     uint32_t module;
     enum address_role role;
     uint32_t first_frame, frame_count;
-    uint32_t rule; /* the unwinder's, or NO_ID until it is needed */
+    const struct unwind_rule *rule; /* NULL until it is needed */
 };
 
 struct cached_site {
@@ -127,8 +127,7 @@ static uint32_t intern_site(struct stacks *stacks, uint32_t space, uint64_t addr
     struct site site = {.offset = mapping ? address + mapping->bias : address,
                         .module = mapping ? mapping->module : UNKNOWN_MODULE,
                         .role = role,
-                        .first_frame = (uint32_t)stacks->frames.ids.count,
-                        .rule = NO_ID};
+                        .first_frame = (uint32_t)stacks->frames.ids.count};
     /* Code without frame pointers fills chains with arbitrary numbers. */
     if (!mapping && !stacks->reader->options->perf.addresses)
         site.offset = 0;
@@ -227,9 +226,9 @@ static enum unwind_result unwind_one(struct stacks *stacks, struct unwind_state 
         stacks->stopped_count++;
         return UNWIND_END;
     }
-    if (site->rule == NO_ID)
+    if (!site->rule)
         site->rule = unwinder_rule(stacks->unwinder, binary, site->offset);
-    return unwinder_step(stacks->unwinder, site->rule, state);
+    return unwinder_step(site->rule, state);
 }
 
 static void push_unwound(struct stacks *stacks, const struct perf_sample *sample, uint32_t space)
