@@ -2,9 +2,18 @@
 
 #include "base/utf8.h"
 
+#include <strings.h>
+
 static bool is_plain_in_json(char c)
 {
     return c >= ' ' && c < 0x7f && c != '"' && c != '\\';
+}
+
+/* These make a terminal show the text around them in another order. */
+static bool reorders(uint32_t character)
+{
+    return (character >= 0x202a && character <= 0x202e) ||
+           (character >= 0x2066 && character <= 0x2069);
 }
 
 void escape_json(struct buffer *out, struct text text)
@@ -29,7 +38,7 @@ void escape_json(struct buffer *out, struct text text)
             buffer_printf(out, "\\%c", (char)character);
         else if (character == '\n')
             buffer_add_string(out, "\\n");
-        else if (character < 0xa0)
+        else if (character < 0xa0 || reorders(character))
             buffer_printf(out, "\\u%04x", character);
         else
             utf8_add(out, character);
@@ -48,10 +57,8 @@ static uint32_t take_visible(struct text *text)
         return SYMBOL_FOR_NUL + character;
     if (character == 0x7f)
         return SYMBOL_FOR_DELETE;
-    bool reorders = (character >= 0x202a && character <= 0x202e) ||
-                    (character >= 0x2066 && character <= 0x2069);
     bool forbidden = (character > 0x7f && character < 0xa0) || (character | 1) == 0xffff;
-    return reorders || forbidden ? REPLACEMENT_CHARACTER : character;
+    return reorders(character) || forbidden ? REPLACEMENT_CHARACTER : character;
 }
 
 void escape_xml(struct buffer *out, struct text text)
@@ -79,7 +86,12 @@ void escape_terminal(struct buffer *out, struct text text)
 
 void escape_markdown(struct buffer *out, struct text text)
 {
-    while (text.size) {
+    for (const char *start = text.at; text.size;) {
+        /* A word joiner shows as nothing, and keeps "https://" and "www." from becoming links. */
+        size_t done = (size_t)(text.at - start);
+        if (text_starts(text, "://") ||
+            (text_first(text) == '.' && done >= 3 && strncasecmp(text.at - 3, "www", 3) == 0))
+            buffer_add_string(out, "&#8288;");
         uint32_t character = take_visible(&text);
         if (character == '<' || character == '>' || character == '&') {
             escape_xml(out, (struct text){&(char){(char)character}, 1});

@@ -24,6 +24,21 @@ void warnings_add(struct warnings *warnings, bool is_loss, const char *format, .
     va_end(arguments);
 }
 
+void warnings_take(struct warnings *warnings, struct warnings *more)
+{
+    for (size_t i = 0; i < more->list.count; i++) {
+        const struct warning *added = &more->list.at[i];
+        size_t place = added->kind ? 0 : warnings->list.count;
+        while (place < warnings->list.count && warnings->list.at[place].kind != added->kind)
+            place++;
+        if (place < warnings->list.count)
+            warnings->list.at[place].count += added->count;
+        else
+            ARRAY_PUSH(warnings->list, *added);
+    }
+    warnings_release(more);
+}
+
 void warnings_release(struct warnings *warnings)
 {
     ARRAY_RELEASE(warnings->list);

@@ -25,6 +25,9 @@ struct warning *warnings_count(struct warnings *warnings, const void *kind, bool
 void warnings_add(struct warnings *warnings, bool is_loss, const char *format, ...)
     PRINTF_LIKE(3, 4);
 
+/* Moves all of `more` to the end, or to the count of its kind. */
+void warnings_take(struct warnings *warnings, struct warnings *more);
+
 void warnings_release(struct warnings *warnings);
 
 #endif

@@ -1,8 +1,9 @@
 #include "cli/command.h"
+#include "cli/conversion.h"
 
 static int collapse(struct run *run)
 {
-    return run_conversion(run, "folded");
+    return conversion_run(run, "folded");
 }
 
 const struct command collapse_command = {

@@ -1,8 +1,9 @@
 #include "cli/command.h"
+#include "cli/conversion.h"
 
 static int convert(struct run *run)
 {
-    return run_conversion(run, run_choose_output(run, "speedscope", "speedscope"));
+    return conversion_run(run, run_choose_output(run, "speedscope", "speedscope"));
 }
 
 const struct command convert_command = {

@@ -47,6 +47,15 @@ static int show(struct run *run, struct profile *diff, const char *output,
     return status >= 0 && format && run_write(run, format, diff) != 0 ? -1 : status;
 }
 
+static int take_side(void *context, struct loaded *input)
+{
+    struct profile **next = context;
+    struct profile empty = **next;
+    *(*next)++ = input->profile;
+    input->profile = empty;
+    return 0;
+}
+
 static int diff(struct run *run)
 {
     const struct options *options = &run->options;
@@ -73,7 +82,12 @@ static int diff(struct run *run)
     };
     struct profile sides[2];
     struct profile both;
-    int status = inputs_load_sides(run, keep | KEEP_METRICS, sides);
+    profile_init(&sides[0], keep);
+    profile_init(&sides[1], keep);
+    struct profile *next = sides;
+    int status = inputs_prepare(run, keep | KEEP_METRICS);
+    if (status == 0)
+        status = pipeline_visit(&run->pipeline, &options->files, true, take_side, &next);
     profile_init(&both, sides[0].keep);
     if (status == 0)
         status = compare_profiles(&both, &sides[0], &sides[1], &how, &run->error);

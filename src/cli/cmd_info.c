@@ -13,12 +13,9 @@ static int describe(struct run *run)
     if (status == 0)
         status = run_tell_warnings(run);
     if (status == 0) {
-        struct buffer names = {0};
-        for (size_t i = 0; i < run->formats_read.count; i++)
-            buffer_printf(&names, "%s%s", i ? ", " : "", run->formats_read.at[i]->name);
         struct report_style style = run_report_style(run, form);
-        info_write(&run->output.pending, &profile, buffer_text(&names), &style);
-        buffer_release(&names);
+        info_write(&run->output.pending, &profile, buffer_text(&run->pipeline.format_names),
+                   &style);
     }
     profile_release(&profile);
     return status;

@@ -1,8 +1,9 @@
 #include "cli/command.h"
+#include "cli/conversion.h"
 
 static int merge(struct run *run)
 {
-    return run_conversion(run, run_choose_output(run, "folded", "speedscope"));
+    return conversion_run(run, run_choose_output(run, "folded", "speedscope"));
 }
 
 const struct command merge_command = {

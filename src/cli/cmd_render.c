@@ -1,8 +1,9 @@
 #include "cli/command.h"
+#include "cli/conversion.h"
 
 static int render(struct run *run)
 {
-    return run_conversion(run, "svg");
+    return conversion_run(run, "svg");
 }
 
 const struct command render_command = {

@@ -11,8 +11,9 @@ static int report(struct run *run, struct patterns *chosen, const char *form)
         status = run_tell_warnings(run);
     if (status == 0) {
         struct report_rows rows = run_report_rows(run, &style, "self");
+        patterns_meet(chosen, &profile);
         top_write(&run->output.pending, &profile, chosen, &rows, &style);
-        patterns_warn_unmatched(chosen, &run->warnings);
+        status = patterns_conclude(chosen, &run->warnings, &run->error);
     }
     profile_release(&profile);
     return status;

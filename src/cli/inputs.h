@@ -1,14 +1,13 @@
-/* From a command's operands to the profiles that it shows. Callers release those even on failure.
- */
+/* From a command's operands and options to the pipeline that loads them. */
 #ifndef PROF_INPUTS_H
 #define PROF_INPUTS_H
 
 #include "cli/run.h"
 
-/* Reads, sums and reshapes all the inputs. */
-int inputs_load(struct run *run, unsigned keep, struct profile *sum);
+/* Sets up `run->pipeline`, completes the list of files, and starts the progress line. */
+int inputs_prepare(struct run *run, unsigned keep);
 
-/* Reads and reshapes OLD and NEW. */
-int inputs_load_sides(struct run *run, unsigned keep, struct profile sides[2]);
+/* That, and the sum of all the inputs. The caller releases it, even after a failure. */
+int inputs_load(struct run *run, unsigned keep, struct profile *sum);
 
 #endif

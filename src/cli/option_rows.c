@@ -15,6 +15,7 @@ const struct option_row option_rows[] = {
     {GROUP_REPORT, 'l', "limit", OPTION_WHOLE, AT(limit), "N", "show N rows; 0 shows all"},
 
     {GROUP_FILES, 0, "files-from", OPTION_TEXT, AT(files_from), "FILE", "also read the files listed in FILE"},
+    {GROUP_FILES, 0, "keep-going", OPTION_FLAG, AT(keep_going), NULL, "skip files that cannot be read, and name them"},
 
     {GROUP_GENERAL, 'o', "output", OPTION_TEXT, AT(output), "FILE", "write to FILE, replacing it only on success"},
     {GROUP_GENERAL, 'q', "quiet", OPTION_FLAG, AT(quiet), NULL, "no warnings and no progress"},
@@ -56,13 +57,14 @@ const struct option_row option_rows[] = {
     {GROUP_READING, 0, "from", OPTION_TEXT, AT(read.format), "FORMAT", "read this format, whatever the content"},
     {GROUP_READING, 'm', "metric", OPTION_TEXT, AT(read.metric), "NAME", "weigh by this metric; `prof info` lists them"},
     {GROUP_READING, 0, "unit", OPTION_TEXT, AT(read.unit), "UNIT", "of PerfView's or du's numbers: ms, bytes, KiB"},
+    {GROUP_READING, 0, "source-map", OPTION_LIST, AT(reshape.source_maps), "PATH", "give bundled JavaScript its original names"},
     {GROUP_READING, 0, "no-demangle", OPTION_FLAG, AT(read.no_demangle), NULL, "leave C++ and Rust symbols mangled"},
     {GROUP_READING, 'j', "jobs", OPTION_POSITIVE, AT(read.jobs), "N", "use up to N threads (one a processor)"},
     {GROUP_READING, 0, "max-input", OPTION_BYTES, AT(read.max_input_bytes), "SIZE", "the most input to hold in memory (4G)"},
 
     {GROUP_RESHAPE, 0, "thread", OPTION_LIST, AT(reshape.threads), "RE", "keep matching threads"},
     {GROUP_RESHAPE, 0, "time", OPTION_TEXT, AT(reshape.time), "FROM..TO", "keep this time from the start: 1.5s..2s"},
-    {GROUP_RESHAPE, 0, "label", OPTION_LIST, AT(reshape.labels), "KEY=VALUE", "keep samples with this label"},
+    {GROUP_RESHAPE, 0, "label", OPTION_LIST, AT(reshape.labels), "KEY=VALUE", "keep samples with this label; KEY!=VALUE drops them"},
     {GROUP_RESHAPE, 0, "focus", OPTION_LIST, AT(reshape.focus), "RE", "keep stacks through a match"},
     {GROUP_RESHAPE, 0, "ignore", OPTION_LIST, AT(reshape.ignore), "RE", "drop stacks through a match"},
     {GROUP_RESHAPE, 0, "hide", OPTION_LIST, AT(reshape.hide), "RE", "drop matching frames, keep their weight"},

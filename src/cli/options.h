@@ -10,7 +10,7 @@ struct options {
     struct words files;
     const char *files_from;
     const char *output, *to;
-    bool help, quiet, strict;
+    bool help, quiet, strict, keep_going;
     bool meta, no_meta;
     int64_t meta_limit; /* -1 if it was not given */
     struct read_options read;

@@ -2,18 +2,27 @@
 
 #include "base/escape.h"
 #include "cli/destination.h"
-#include "cli/inputs.h"
 #include "render/render.h"
 #include "transform/limit.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+/* Otherwise the next file to be opened would take the place of a closed one, and get its bytes. */
+static void hold_standard_descriptors(void)
+{
+    for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
+        if (fcntl(descriptor, F_GETFD) < 0) /* opened the wrong way round, so that using it fails */
+            (void)!open("/dev/null", descriptor == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+}
+
 void run_init(struct run *run)
 {
+    hold_standard_descriptors();
     *run = (struct run){.output = {.descriptor = STDOUT_FILENO}};
     signal(SIGXFSZ, SIG_IGN); /* so that the write fails, and is reported */
 }
@@ -54,7 +63,7 @@ int run_finish(struct run *run)
         run_tell("", text_of(run->error.message));
     options_release(&run->options);
     arena_release(&run->listed_files);
-    ARRAY_RELEASE(run->formats_read);
+    pipeline_release(&run->pipeline);
     return status;
 }
 
@@ -65,7 +74,8 @@ static const char *name_for_ending(struct text path, const char *json)
     if (text_ends(path, ".md"))
         return "markdown";
     for (const struct format *const *format = formats; *format; format++)
-        if ((*format)->ending && text_ends(path, (*format)->ending))
+        if (((*format)->ending && text_ends(path, (*format)->ending)) ||
+            ((*format)->other_ending && text_ends(path, (*format)->other_ending)))
             return (*format)->name;
     return NULL;
 }
@@ -83,11 +93,24 @@ const char *run_choose_output(struct run *run, const char *usual, const char *js
     return NULL;
 }
 
+static void check_ending(struct run *run, const struct format *format)
+{
+    static const char *const others[] = {".png", ".jpg",  ".jpeg", ".gif",
+                                         ".pdf", ".html", ".htm",  NULL};
+    struct text path = text_of(run->options.output);
+    if (text_is_any(text_after(path, text_find_last(path, ".")), others))
+        warnings_add(
+            &run->warnings, false,
+            "%s will hold %s, whatever its ending; prof's picture is an .svg, which browsers open",
+            path.at, format ? format->name : "a report as text");
+}
+
 int run_open_output(struct run *run, const struct format *format)
 {
     if (run->error.failed || render_check_options(&run->options.render, &run->error) != 0 ||
         destination_open(&run->output, run->options.output, &run->error) != 0)
         return -1;
+    check_ending(run, format);
     if (format && format->is_binary && run->output.is_terminal)
         return error_set(&run->error, "%s output is not for a terminal; add `-o out%s`, or a pipe",
                          format->name, format->ending);
@@ -133,9 +156,8 @@ int run_write(struct run *run, const struct format *format, struct profile *prof
 {
     if (run_tell_warnings(run) != 0)
         return -1;
-    /* pprof's labels are there to filter by, so they are only thinned on request. */
     int64_t limit = run->options.meta_limit;
-    if (limit >= 0 || format != format_named("pprof"))
+    if (limit >= 0 || !format->keeps_all_entries)
         limit_entries(profile, limit >= 0 ? (size_t)limit : DEFAULT_ENTRY_LIMIT);
     const struct words *files = &run->options.files;
     bool has_name = files->list.count == 1 && strcmp(files->list.at[0], "-") != 0;
@@ -149,21 +171,4 @@ int run_write(struct run *run, const struct format *format, struct profile *prof
         .render = &run->options.render,
     };
     return format->write(&writer);
-}
-
-int run_conversion(struct run *run, const char *format_name)
-{
-    const struct format *format = format_name ? format_named(format_name) : NULL;
-    if (!format || run_open_output(run, format) != 0)
-        return -1;
-    struct profile profile;
-    int status = inputs_load(run, run_keep_for(run, format), &profile);
-    /* One diff converts as it collapses, to its new side. Drawn, or summed, it keeps both. */
-    if (format != format_named("svg") &&
-        (format != format_named("folded") || run->options.files.list.count < 2))
-        profile.baseline = NO_ID;
-    if (status == 0)
-        status = run_write(run, format, &profile);
-    profile_release(&profile);
-    return status;
 }

@@ -4,7 +4,7 @@
 
 #include "cli/options.h"
 #include "cli/progress.h"
-#include "formats/format.h"
+#include "load/pipeline.h"
 #include "report/table.h"
 
 struct run {
@@ -15,7 +15,7 @@ struct run {
     struct warnings warnings;
     struct progress progress;
     struct arena listed_files; /* holds the names from --files-from */
-    ARRAY(const struct format *) formats_read;
+    struct pipeline pipeline;
 };
 
 void run_init(struct run *run);
@@ -50,8 +50,5 @@ int run_tell_warnings(struct run *run);
 void run_tell(const char *prefix, struct text message);
 
 int run_write(struct run *run, const struct format *format, struct profile *profile);
-
-/* The whole of a command that reads all its inputs, and writes their sum in one format. */
-int run_conversion(struct run *run, const char *format_name);
 
 #endif

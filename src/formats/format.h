@@ -19,6 +19,13 @@ struct writer {
     const struct render_options *render;
 };
 
+/* What a conversion does with an input that is a diff. */
+enum diffs {
+    DIFFS_TO_NEW_SIDE,
+    DIFFS_KEPT_IN_SUMS, /* one diff alone collapses to its new side */
+    DIFFS_KEPT,
+};
+
 struct format {
     const char *name;
     const char *summary;
@@ -46,7 +53,11 @@ struct format {
     int (*write)(struct writer *writer);
     unsigned keep;      /* what `write` needs of the profile */
     const char *ending; /* of an -o file that asks for this format */
-    bool is_binary;     /* or otherwise not for a terminal */
+    const char *other_ending;
+    enum diffs diffs;
+    bool keeps_all_entries; /* of metadata, unless --meta-limit is given: they are there to filter
+                               by */
+    bool is_binary;         /* or otherwise not for a terminal */
 };
 
 /* Ends with NULL. */

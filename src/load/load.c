@@ -4,7 +4,7 @@
 #include "input/file.h"
 #include "input/unpack.h"
 #include "load/detect.h"
-#include "shapes/stored.h"
+#include "load/metric_choice.h"
 #include "transform/merge.h"
 
 #include <stdio.h>
@@ -26,18 +26,6 @@ static struct reader reader_for(const struct loader *loader, const char *name,
                            .error = loader->error};
 }
 
-static int refuse_metric(struct reader *reader, const char *name)
-{
-    const struct profile *profile = reader->profile;
-    struct buffer list = {0};
-    for (size_t i = 0; i < profile->metrics.count; i++)
-        buffer_printf(&list, "%s%s", i ? ", " : "",
-                      profile_text(profile, profile->metrics.at[i].name).at);
-    reader_fail(reader, "there is no metric '%s'; choose from: %s", name, buffer_string(&list));
-    buffer_release(&list);
-    return -1;
-}
-
 /* Checks what a reader has left, and chooses the metric. */
 static int conclude(const struct loader *loader, struct reader *reader, int status)
 {
@@ -45,34 +33,7 @@ static int conclude(const struct loader *loader, struct reader *reader, int stat
     reader->input = NULL;
     if (status != 0 || reader->error->failed || profile->fault.failed)
         return reader_fail(reader, "it cannot be read as %s", loader->format->name);
-    if (!profile->metrics.count || !profile->cells.count)
-        return reader_fail(reader, "there are no samples in this %s input", loader->format->name);
-    if (profile->metric == NO_ID)
-        profile->metric = profile_find_metric(profile, TEXT("time"));
-    if (profile->metric == NO_ID)
-        profile->metric = 0;
-
-    /* TEMPORARY, until every reader states its metrics' roles. */
-    bool has_roles = loader->format->write;
-    for (size_t i = 0; i < profile->metrics.count; i++)
-        has_roles |=
-            profile->metrics.at[i].role != ROLE_WEIGHT || profile->metrics.at[i].is_sampled;
-    if (!has_roles ||
-        (loader->format == format_named("chrome-trace") &&
-         profile_find_role(profile, ROLE_SAMPLES) == NO_ID &&
-         profile_find_role(profile, ROLE_CALLS) == NO_ID && profile->metrics.count > 1))
-        stored_assume_meanings(profile);
-
-    const char *name = loader->options->metric;
-    uint32_t chosen = name ? profile_match_metric(profile, text_of(name)) : NO_ID;
-    if (chosen != NO_ID) {
-        profile->metric = chosen;
-        profile->baseline = NO_ID;
-    } else if (name && !(loader->has_other_inputs &&
-                         profile->metrics.at[profile->metric].unit == UNIT_NONE)) {
-        return refuse_metric(reader, name);
-    }
-    return 0;
+    return metric_choose(reader, loader->format, loader->has_other_inputs);
 }
 
 static struct detection find_format(struct reader *reader)

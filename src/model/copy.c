@@ -67,17 +67,21 @@ uint32_t copy_module(struct copy *copy, uint32_t module)
     return copy->modules[module];
 }
 
+struct frame copy_frame_fields(struct copy *copy, uint32_t frame)
+{
+    struct frame twin = copy->source->frames.at[frame];
+    uint64_t start = copy->source->modules.at[twin.module].mapping.start;
+    twin.function = copy_function(copy, twin.function);
+    twin.module = copy_module(copy, twin.module);
+    twin.file = copy_string(copy, twin.file);
+    twin.address = profile_rebase(copy->target, twin.module, start, twin.address);
+    return twin;
+}
+
 uint32_t copy_frame(struct copy *copy, uint32_t frame)
 {
-    if (copy->frames[frame] == NO_ID) {
-        struct frame twin = copy->source->frames.at[frame];
-        uint64_t start = copy->source->modules.at[twin.module].mapping.start;
-        twin.function = copy_function(copy, twin.function);
-        twin.module = copy_module(copy, twin.module);
-        twin.file = copy_string(copy, twin.file);
-        twin.address = profile_rebase(copy->target, twin.module, start, twin.address);
-        copy->frames[frame] = profile_intern_frame(copy->target, twin);
-    }
+    if (copy->frames[frame] == NO_ID)
+        copy->frames[frame] = profile_intern_frame(copy->target, copy_frame_fields(copy, frame));
     return copy->frames[frame];
 }
 

@@ -21,6 +21,10 @@ uint32_t copy_string(struct copy *copy, uint32_t string);
 uint32_t copy_function(struct copy *copy, uint32_t function);
 uint32_t copy_module(struct copy *copy, uint32_t module);
 uint32_t copy_frame(struct copy *copy, uint32_t frame);
+
+/* A frame with the target's ids, for a caller that changes it before interning it. */
+struct frame copy_frame_fields(struct copy *copy, uint32_t frame);
+
 uint32_t copy_thread(struct copy *copy, uint32_t thread);
 
 /* Maps a cell to its twin at `node` of the target. */

@@ -24,22 +24,44 @@ static uint32_t add_function(struct profile *profile, struct function function)
     return (uint32_t)profile->functions.count - 1;
 }
 
-uint32_t profile_intern_function(struct profile *profile, struct function function)
+static uint64_t hash_function(const struct function *function)
 {
-    function = kept_of_function(function, profile->keep);
-    ARRAY_EXTEND(profile->first_functions, (size_t)function.name + 1);
-    uint32_t *first = &profile->first_functions.at[function.name];
-    if (!*first)
-        *first = add_function(profile, function) + 1;
-    if (memcmp(&profile->functions.at[*first - 1], &function, sizeof function) == 0)
-        return *first - 1;
-    struct text bytes = {(const char *)&function, sizeof function};
-    struct index_probe probe = index_probe(&profile->function_index, hash_text(bytes));
+    return hash_text((struct text){(const char *)function, sizeof *function});
+}
+
+uint32_t profile_find_function(const struct profile *profile, struct function function)
+{
+    uint32_t first = function.name < profile->first_functions.count
+                         ? profile->first_functions.at[function.name]
+                         : 0;
+    if (!first || memcmp(&profile->functions.at[first - 1], &function, sizeof function) == 0)
+        return first - 1;
+    if (!profile->function_index.count)
+        return NO_ID;
+    struct index_probe probe = index_look(&profile->function_index, hash_function(&function));
     for (uint32_t id; index_next(&probe, &id);)
         if (memcmp(&profile->functions.at[id], &function, sizeof function) == 0)
             return id;
-    index_insert(&probe, profile->functions.count);
-    return add_function(profile, function);
+    return NO_ID;
+}
+
+uint32_t profile_intern_function(struct profile *profile, struct function function)
+{
+    function = kept_of_function(function, profile->keep);
+    uint32_t id = profile_find_function(profile, function);
+    if (id != NO_ID)
+        return id;
+    id = add_function(profile, function);
+    ARRAY_EXTEND(profile->first_functions, (size_t)function.name + 1);
+    if (!profile->first_functions.at[function.name]) {
+        profile->first_functions.at[function.name] = id + 1;
+        return id;
+    }
+    struct index_probe probe = index_probe(&profile->function_index, hash_function(&function));
+    for (uint32_t other; index_next(&probe, &other);)
+        continue;
+    index_insert(&probe, id);
+    return id;
 }
 
 static bool same_module(const struct module *a, const struct module *b)

@@ -159,6 +159,9 @@ static inline int profile_compare_strings(const struct profile *profile, uint32_
 
 uint32_t profile_intern_function(struct profile *profile, struct function function);
 
+/* NO_ID if it was never interned. */
+uint32_t profile_find_function(const struct profile *profile, struct function function);
+
 /*
  * One module may be mapped at another address in each process. The first mapping is kept: pass
  * addresses through profile_rebase.

@@ -84,6 +84,8 @@ struct frame_texts stored_summary(const struct profile *profile, const struct ra
     struct frame_texts texts = profile_frame_texts(profile, frame);
     texts.line_file = profile_text(profile, profile_line_file(profile, frame));
     texts.file = profile_text(profile, function->file);
+    if (has_one_line && texts.line)
+        return texts;
     texts.first_line = function->line;
     texts.first_column = function->column;
     if (has_one_line)

@@ -4,19 +4,60 @@
 
 #include <math.h>
 
-/* Each old function is tried with this many new ones on either side of its own line. */
+/* Each old function is tried with this many new ones on either side of its own place. */
 #define REACH 64
+
+struct landmark *landmarks_survey(const struct profile *profile, const struct text *names)
+{
+    const struct metric *metric = &profile->metrics.at[profile->metric];
+    struct landmark *marks = memory_new(profile->functions.count, sizeof *marks);
+    uint64_t *bits = memory_new(profile->functions.count, sizeof *bits);
+    for (size_t i = 0; i < profile->functions.count; i++) {
+        const struct function *function = &profile->functions.at[i];
+        marks[i].place = landmark_place(function->line, function->column);
+        bits[i] =
+            UINT64_C(1) << hash_text(names ? names[i] : profile_text(profile, function->name)) % 64;
+    }
+    double *shares = memory_new(profile->nodes.count, sizeof *shares);
+    for (size_t cell = 0; cell < profile->cells.count; cell++)
+        shares[profile->cells.at[cell].node] +=
+            fabs((double)metric_weight(metric, cell)) / fmax((double)metric->magnitude, 1);
+    for (size_t i = profile->nodes.count - 1; i > 0; i--) {
+        const struct node *node = &profile->nodes.at[i];
+        uint32_t function = profile->frames.at[node->frame].function;
+        marks[function].share += shares[i];
+        shares[node->parent] += shares[i];
+        if (node->parent == ROOT_NODE) {
+            marks[function].callers |= 1;
+            continue;
+        }
+        uint32_t caller = profile->frames.at[profile->nodes.at[node->parent].frame].function;
+        marks[function].callers |= bits[caller];
+        marks[caller].callees |= bits[function];
+    }
+    free(shares);
+    free(bits);
+    return marks;
+}
+
+/* Of the bits that either has, the share that both have. Two without any are half alike. */
+static double overlap(uint64_t a, uint64_t b)
+{
+    return a | b ? (double)__builtin_popcountll(a & b) / __builtin_popcountll(a | b) : 0.5;
+}
 
 /* 0 for two that cannot be the same. */
 static double likeness(const struct landmark *old, const struct landmark *new)
 {
-    bool is_in_place = old->line == new->line;
+    bool is_in_place = old->place == new->place;
     bool shares_caller = (old->callers & new->callers) != 0;
     if (!is_in_place && !shares_caller)
         return 0;
     double larger = fmax(old->share, new->share);
-    double nearness = 1 / (2 + fabs((double)old->line - (double)new->line));
-    return is_in_place + shares_caller + nearness +
+    double lines_apart =
+        fabs((double)old->place - (double)new->place) / (double)landmark_place(1, 0);
+    return is_in_place + shares_caller + 1 / (2 + lines_apart) +
+           3 * overlap(old->callees, new->callees) +
            (larger > 0 ? 2 * fmin(old->share, new->share) / larger : 0);
 }
 
@@ -36,7 +77,7 @@ void align_landmarks(struct landmark *old, size_t old_count, const struct landma
     size_t known = 0;
     for (size_t i = 0, near = 0; i < old_count; i++) {
         old[i].twin = NOT_FOUND;
-        while (near < new_count && new[near].line < old[i].line)
+        while (near < new_count && new[near].place < old[i].place)
             near++;
         size_t first = near - MIN(near, REACH);
         for (; known < MIN(near + REACH, new_count); known++)

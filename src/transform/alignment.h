@@ -1,20 +1,29 @@
-/* Pairs the anonymous functions of one file across two profiles, though they may have moved. */
+/* Pairs like-named functions across two profiles, though they may have moved or been renumbered. */
 #ifndef PROF_ALIGNMENT_H
 #define PROF_ALIGNMENT_H
 
-#include "base/text.h"
+#include "model/profile.h"
 
+/* What a function can be recognised by. */
 struct landmark {
-    uint64_t line;
-    uint64_t callers; /* a bit for each, by the hash of its name */
-    double share;     /* of its profile's total */
-    size_t twin;      /* of an old one: its place among the new, or NOT_FOUND */
+    uint64_t place;            /* its line and column, or its compiler's number for it */
+    uint64_t callers, callees; /* a bit for each, by the hash of its name */
+    double share;              /* of its profile's total */
+    size_t twin;               /* of an old one: its place among the new, or NOT_FOUND */
 };
 
+static inline uint64_t landmark_place(uint32_t line, uint32_t column)
+{
+    return pair_key(line, column);
+}
+
+/* By function; the caller frees it. `names`, also by function, may stand in for their own. */
+struct landmark *landmarks_survey(const struct profile *profile, const struct text *names);
+
 /*
- * Both lists are in order of line, and pairs keep that order, as an edit does. Sampling decides
- * which functions are seen at all, so the pairing that agrees best in line, callers and weight
- * wins.
+ * Both lists are in order of place, and pairs keep that order, as an edit does. Sampling decides
+ * which functions are seen at all, so the pairing that agrees best in place, callers, callees and
+ * weight wins.
  */
 void align_landmarks(struct landmark *old, size_t old_count, const struct landmark *new,
                      size_t new_count);

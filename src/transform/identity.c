@@ -108,7 +108,7 @@ static uint32_t add_spelling(struct matcher *matcher, enum side side, struct tex
         if (is_root)
             key = without_thread_id(key, matcher->options->has_pids);
         if (spelling.is_anonymous || !matcher->options->keeps_lines)
-            key = without_line(key, &spelling.landmark.line);
+            key = without_line(key, &spelling.landmark.place);
         spelling.key = pool_intern(&matcher->keys, key);
         spelling.identity = spelling.name;
         ARRAY_PUSH(matcher->spellings, spelling);
@@ -167,7 +167,7 @@ static int by_key_side_and_line(const void *left, const void *right, void *conte
     const struct spelling *b = *(struct spelling *const *)right;
     int order = a->key != b->key ? COMPARE(a->key, b->key) : COMPARE(a->side, b->side);
     if (!order)
-        order = COMPARE(a->landmark.line, b->landmark.line);
+        order = COMPARE(a->landmark.place, b->landmark.place);
     return order ? order : text_compare(a->name, b->name);
 }
 

@@ -2,8 +2,6 @@
 
 #include "base/limits.h"
 
-#define GROUPS 10
-
 /* The first = that is not escaped. */
 static size_t find_equals(struct text text)
 {
@@ -15,100 +13,109 @@ static size_t find_equals(struct text text)
     return NOT_FOUND;
 }
 
-static int compile(struct patterns *patterns, struct pattern pattern, struct text expression,
-                   int flags, struct error *error)
-{
-    struct buffer source = {0};
-    buffer_set(&source, expression);
-    pattern.regex = memory_new(1, sizeof *pattern.regex);
-    int status = regcomp(pattern.regex, buffer_string(&source), REG_EXTENDED | flags);
-    buffer_release(&source);
-    if (status == 0) {
-        ARRAY_PUSH(patterns->list, pattern);
-        return 0;
-    }
-    char reason[128];
-    regerror(status, pattern.regex, reason, sizeof reason);
-    free(pattern.regex);
-    return error_set(error, "%s '%s' is not a valid regular expression: %s", patterns->option,
-                     pattern.argument, reason);
-}
-
 int patterns_init(struct patterns *patterns, const char *option, const struct words *arguments,
                   bool have_replacements, struct error *error)
 {
     *patterns = (struct patterns){.option = option};
     for (size_t i = 0; i < arguments->list.count && !error->failed; i++) {
-        struct pattern pattern = {.argument = arguments->list.at[i]};
-        struct text expression = text_of(pattern.argument);
+        struct pattern pattern = {.argument = arguments->list.at[i],
+                                  .text = text_of(arguments->list.at[i])};
         if (have_replacements) {
-            size_t equals = find_equals(expression);
+            size_t equals = find_equals(pattern.text);
             if (equals == NOT_FOUND)
                 return error_set(error, "%s takes RE=TEXT, not '%s'", option, pattern.argument);
-            pattern.replacement = text_after(expression, equals + 1);
-            expression.size = equals;
+            pattern.replacement = text_after(pattern.text, equals + 1);
+            pattern.text.size = equals;
         }
-        compile(patterns, pattern, expression, have_replacements ? 0 : REG_NOSUB, error);
+        pattern.regex = regex_new(pattern.text, have_replacements, &(struct error){0});
+        ARRAY_PUSH(patterns->list, pattern);
     }
     return error->failed ? -1 : 0;
 }
 
 void patterns_release(struct patterns *patterns)
 {
-    for (size_t i = 0; i < patterns->list.count; i++) {
-        regfree(patterns->list.at[i].regex);
-        free(patterns->list.at[i].regex);
-    }
+    for (size_t i = 0; i < patterns->list.count; i++)
+        regex_free(patterns->list.at[i].regex);
     ARRAY_RELEASE(patterns->list);
 }
 
-/* With REG_STARTEND, a NUL in a name does not end it. */
-static bool search(struct pattern *pattern, struct text text, size_t start,
-                   regmatch_t groups[GROUPS])
+static bool is_whole_name(const struct pattern *pattern, struct text name)
 {
-    groups[0] = (regmatch_t){(regoff_t)start, (regoff_t)text.size};
-    bool matches = regexec(pattern->regex, text.at, GROUPS, groups,
-                           REG_STARTEND | (start ? REG_NOTBOL : 0)) == 0;
-    pattern->has_matched |= matches;
-    return matches;
+    return text_equal(pattern->text, name) || text_equal(pattern->text, frame_bare_name(name));
+}
+
+void patterns_meet(struct patterns *patterns, const struct profile *profile)
+{
+    const struct function *functions = profile->functions.at;
+    for (size_t i = 0; i < patterns->list.count; i++) {
+        struct pattern *pattern = &patterns->list.at[i];
+        if (pattern->has_matched)
+            continue;
+        pattern->is_name = false;
+        for (size_t j = 0; j < profile->functions.count && !pattern->is_name; j++)
+            pattern->is_name = is_whole_name(pattern, profile_text(profile, functions[j].name));
+        for (size_t j = 0; j < profile->functions.count && pattern->is_name && pattern->regex; j++)
+            pattern->is_name =
+                !regex_matches(pattern->regex, profile_text(profile, functions[j].name));
+    }
 }
 
 bool patterns_match(struct patterns *patterns, struct text text)
 {
-    regmatch_t groups[GROUPS];
-    bool matches = false;
-    for (size_t i = 0; i < patterns->list.count; i++)
-        if (!matches || !patterns->list.at[i].has_matched)
-            matches |= search(&patterns->list.at[i], text, 0, groups);
+    bool any_matches = false;
+    for (size_t i = 0; i < patterns->list.count; i++) {
+        struct pattern *pattern = &patterns->list.at[i];
+        if (any_matches && pattern->has_matched)
+            continue;
+        bool matches = pattern->is_name ? is_whole_name(pattern, text)
+                                        : pattern->regex && regex_matches(pattern->regex, text);
+        pattern->has_matched |= matches;
+        any_matches |= matches;
+    }
+    return any_matches;
+}
+
+static bool search(struct pattern *pattern, struct text text, size_t start,
+                   struct text groups[REGEX_GROUPS])
+{
+    bool matches;
+    if (pattern->is_name) {
+        memset(groups, 0, REGEX_GROUPS * sizeof *groups);
+        groups[0] = text_head(text, pattern->text.size);
+        matches = !start && is_whole_name(pattern, text);
+    } else {
+        matches = pattern->regex && regex_find(pattern->regex, text, start, groups);
+    }
+    pattern->has_matched |= matches;
     return matches;
 }
 
-static void add_replacement(struct buffer *out, struct text replacement, struct text text,
-                            const regmatch_t groups[GROUPS])
+static void add_replacement(struct buffer *out, struct text replacement,
+                            const struct text groups[REGEX_GROUPS])
 {
     for (size_t i = 0; i < replacement.size; i++) {
         bool is_escaped = replacement.at[i] == '\\' && i + 1 < replacement.size;
         char c = replacement.at[i += is_escaped];
-        if (!is_escaped || !is_digit(c))
+        if (is_escaped && is_digit(c))
+            buffer_add(out, groups[c - '0']);
+        else
             buffer_add_byte(out, c);
-        else if (groups[c - '0'].rm_so >= 0)
-            buffer_add(out, text_between(text.at + groups[c - '0'].rm_so,
-                                         text.at + groups[c - '0'].rm_eo));
     }
 }
 
 static void replace(struct pattern *pattern, struct text text, struct buffer *out)
 {
-    regmatch_t groups[GROUPS];
+    struct text groups[REGEX_GROUPS];
     size_t done = 0;
     for (size_t from = 0;
          from <= text.size && out->size <= MAX_NAME_BYTES && search(pattern, text, from, groups);) {
-        size_t start = (size_t)groups[0].rm_so;
-        size_t end = (size_t)groups[0].rm_eo;
+        size_t start = (size_t)(groups[0].at - text.at);
+        size_t end = start + groups[0].size;
         /* As in sed, nothing matches emptily right after a match. */
         if (end > start || start > done || from == 0) {
             buffer_add(out, text_between(text.at + done, text.at + start));
-            add_replacement(out, pattern->replacement, text, groups);
+            add_replacement(out, pattern->replacement, groups);
             done = end;
         }
         from = MAX(end, start + 1);
@@ -127,10 +134,20 @@ void patterns_replace(struct patterns *patterns, struct buffer *text)
     }
 }
 
-void patterns_warn_unmatched(const struct patterns *patterns, struct warnings *warnings)
+int patterns_conclude(const struct patterns *patterns, struct warnings *warnings,
+                      struct error *error)
 {
-    for (size_t i = 0; i < patterns->list.count; i++)
-        if (!patterns->list.at[i].has_matched)
-            warnings_add(warnings, false, "%s '%s' matched nothing", patterns->option,
-                         patterns->list.at[i].argument);
+    for (size_t i = 0; i < patterns->list.count; i++) {
+        const struct pattern *pattern = &patterns->list.at[i];
+        if (pattern->has_matched)
+            continue;
+        struct error reason = {0};
+        regex_free(regex_new(pattern->text, false, &reason));
+        if (reason.failed)
+            return error_set(error, "%s '%s' is not a valid regular expression: %s",
+                             patterns->option, pattern->argument, reason.message);
+        warnings_add(warnings, false, "%s '%s' matched nothing", patterns->option,
+                     pattern->argument);
+    }
+    return 0;
 }

@@ -2,11 +2,9 @@
 #ifndef PROF_PATTERN_H
 #define PROF_PATTERN_H
 
-#include "base/buffer.h"
-#include "base/error.h"
+#include "base/regex.h"
 #include "base/warnings.h"
-
-#include <regex.h>
+#include "model/profile.h"
 
 /* The arguments of an option that may be given several times. */
 struct words {
@@ -14,8 +12,10 @@ struct words {
 };
 
 struct pattern {
-    regex_t *regex;
+    struct regex *regex; /* NULL if the text is no valid expression */
     const char *argument;
+    struct text text;
+    bool is_name;            /* the text is taken as it is, for a whole name */
     struct text replacement; /* after the = of RE=TEXT */
     bool has_matched;
 };
@@ -31,12 +31,20 @@ int patterns_init(struct patterns *patterns, const char *option, const struct wo
                   bool have_replacements, struct error *error);
 void patterns_release(struct patterns *patterns);
 
-/* Whether any matches. The text must have a NUL after it. */
+/*
+ * Call it before matching a profile's names. A text that is no valid expression, or matches none of
+ * them, is then taken as it is if it is a whole name: sync.(*Mutex).Lock can be pasted.
+ */
+void patterns_meet(struct patterns *patterns, const struct profile *profile);
+
+/* Whether any matches. */
 bool patterns_match(struct patterns *patterns, struct text text);
 
 /* Replaces every match of each pattern in turn. \1 to \9 stand for its groups. */
 void patterns_replace(struct patterns *patterns, struct buffer *text);
 
-void patterns_warn_unmatched(const struct patterns *patterns, struct warnings *warnings);
+/* Warns of each that never matched. One that was no valid expression either is an error. */
+int patterns_conclude(const struct patterns *patterns, struct warnings *warnings,
+                      struct error *error);
 
 #endif

@@ -105,6 +105,7 @@ void rename_matches(struct profile *profile, struct patterns *renames)
     struct copy copy;
     struct buffer name = {0};
     copy_begin_rewrite(&copy, &renamed, profile);
+    patterns_meet(renames, profile);
     /* By new name: the old one, or NO_ID where there are several. */
     ARRAY(uint32_t) old_names = {0};
     uint32_t *new_names = memory_new(profile->functions.count, sizeof *new_names);

@@ -1,8 +1,8 @@
 #include "transform/reshape.h"
 
 #include "model/copy.h"
-#include "transform/samples.h"
 #include "transform/stacks.h"
+#include "transform/unbundle.h"
 
 /* "1.5s"; a number alone is seconds, and nothing at all leaves `*ns` as it is. */
 static bool parse_time(struct text text, int64_t *ns)
@@ -55,12 +55,12 @@ static int check_words(const struct reshape_options *options, struct error *erro
 }
 
 int reshaper_init(struct reshaper *reshaper, const struct reshape_options *options,
-                  struct error *error)
+                  uint64_t max_input_bytes, struct error *error)
 {
     *reshaper = (struct reshaper){
         .options = options,
         .to_ns = INT64_MAX,
-        .is_label_found = memory_new(options->labels.list.count, sizeof(bool)),
+        .label_matches = memory_new(options->labels.list.count, sizeof(enum label_match)),
     };
     patterns_init(&reshaper->threads, "--thread", &options->threads, false, error);
     patterns_init(&reshaper->focus, "--focus", &options->focus, false, error);
@@ -73,6 +73,9 @@ int reshaper_init(struct reshaper *reshaper, const struct reshape_options *optio
         if (text_is(text_of(options->by), granularities[by]))
             reshaper->by = by;
     check_words(options, error);
+    if (options->source_maps.list.count)
+        reshaper->unbundler = unbundler_new(
+            options->source_maps.list.at, options->source_maps.list.count, max_input_bytes, error);
     if (options->time)
         parse_range(reshaper, options->time, error);
     return error->failed ? -1 : 0;
@@ -84,7 +87,8 @@ void reshaper_release(struct reshaper *reshaper)
                               &reshaper->hide,    &reshaper->root,  &reshaper->rename};
     for (size_t i = 0; i < COUNT_OF(all); i++)
         patterns_release(all[i]);
-    free(reshaper->is_label_found);
+    free(reshaper->label_matches);
+    unbundler_free(reshaper->unbundler);
 }
 
 unsigned reshaper_needs(const struct reshaper *reshaper)
@@ -94,8 +98,8 @@ unsigned reshaper_needs(const struct reshaper *reshaper)
     if (options->threads.list.count || options->group_by.list.count)
         keep |= KEEP_THREADS;
     if (options->labels.list.count || groups_by(options, "label:"))
-        keep |= KEEP_METADATA;
-    if (options->by || options->fold_recursion)
+        keep |= KEEP_METADATA | KEEP_METRICS;
+    if (options->by || options->fold_recursion || reshaper->unbundler)
         keep |= KEEP_SOURCE;
     return keep | (reshaper->by == BY_LINE ? KEEP_LINES : 0);
 }
@@ -109,8 +113,8 @@ static bool has_time_stamps(const struct profile *profile)
     return false;
 }
 
-int reshaper_apply_to_input(struct reshaper *reshaper, struct profile *profile, const char *name,
-                            struct error *error)
+int reshaper_apply_to_input(const struct reshaper *reshaper, struct profile *profile,
+                            const char *name, struct error *error)
 {
     const struct reshape_options *options = reshaper->options;
     if (options->time && !has_time_stamps(profile))
@@ -144,14 +148,18 @@ static bool has_left_out_entries(const struct profile *profile)
     return false;
 }
 
-void reshaper_apply(struct reshaper *reshaper, struct profile *profile, unsigned keep)
+void reshaper_apply(struct reshaper *reshaper, struct profile *profile, unsigned keep,
+                    struct warnings *warnings)
 {
     const struct reshape_options *options = reshaper->options;
+    reshaper->has_empty_range |= options->time && !profile->cells.count;
+    if (reshaper->unbundler)
+        unbundler_apply(reshaper->unbundler, profile, warnings);
     rename_anonymous(profile);
     if (reshaper_needs(reshaper) & KEEP_METADATA)
         reshaper->lacks_labels |= has_left_out_entries(profile);
     if (options->threads.list.count || options->labels.list.count)
-        samples_choose(profile, &reshaper->threads, &options->labels, reshaper->is_label_found);
+        samples_choose(profile, &reshaper->threads, &options->labels, reshaper->label_matches);
     if (reshaper->focus.list.count || reshaper->ignore.list.count || reshaper->hide.list.count ||
         reshaper->root.list.count)
         stacks_filter(profile, &(struct stack_filter){&reshaper->focus, &reshaper->ignore,
@@ -166,7 +174,7 @@ void reshaper_apply(struct reshaper *reshaper, struct profile *profile, unsigned
         stacks_reverse(profile);
     for (size_t i = options->group_by.list.count; i-- > 0;)
         samples_group(profile, options->group_by.list.at[i]);
-    if (profile->keep != keep) {
+    if (profile->keep & ~(keep | KEEP_METRICS)) {
         struct profile lean;
         struct copy copy;
         copy_begin_rewrite(&copy, &lean, profile);
@@ -177,12 +185,17 @@ void reshaper_apply(struct reshaper *reshaper, struct profile *profile, unsigned
     }
 }
 
-void reshaper_warn_unmatched(const struct reshaper *reshaper, struct warnings *warnings)
+int reshaper_conclude(const struct reshaper *reshaper, struct warnings *warnings,
+                      struct error *error)
 {
     const struct patterns *all[] = {&reshaper->threads, &reshaper->focus, &reshaper->ignore,
                                     &reshaper->hide,    &reshaper->root,  &reshaper->rename};
     for (size_t i = 0; i < COUNT_OF(all); i++)
-        patterns_warn_unmatched(all[i], warnings);
+        patterns_conclude(all[i], warnings, error);
+    if (reshaper->unbundler)
+        unbundler_warn_unused(reshaper->unbundler, warnings);
+    if (reshaper->has_empty_range)
+        warnings_add(warnings, false, "--time %s matched nothing", reshaper->options->time);
     if (reshaper->lacks_lines)
         warnings_add(warnings, false,
                      "--by line: this input does not say which lines ran, so functions are shown");
@@ -191,7 +204,13 @@ void reshaper_warn_unmatched(const struct reshaper *reshaper, struct warnings *w
                      "some samples' labels were left out when this profile was saved; use the "
                      "original, or save it with a larger --meta-limit");
     for (size_t i = 0; i < reshaper->options->labels.list.count; i++)
-        if (!reshaper->is_label_found[i])
-            warnings_add(warnings, false, "--label '%s' matched nothing",
-                         reshaper->options->labels.list.at[i]);
+        if (reshaper->label_matches[i] != LABEL_MATCHED)
+            warnings_add(
+                warnings, false,
+                reshaper->label_matches[i] == LABEL_UNSEEN
+                    ? "--label '%s' matched nothing"
+                    : "--label '%s' matches only under another metric; `prof info` with the "
+                      "same option shows which, and --metric chooses it",
+                reshaper->options->labels.list.at[i]);
+    return error->failed ? -1 : 0;
 }

@@ -4,8 +4,10 @@
 
 #include "model/profile.h"
 #include "transform/rename.h"
+#include "transform/samples.h"
 
 struct reshape_options {
+    struct words source_maps;
     struct words threads, labels;
     const char *time;
     struct words focus, ignore, hide, root, rename;
@@ -17,29 +19,32 @@ struct reshape_options {
 /* The options, checked and compiled. One may be applied to several profiles. */
 struct reshaper {
     const struct reshape_options *options;
+    struct unbundler *unbundler; /* NULL without source maps */
     struct patterns threads, focus, ignore, hide, root, rename;
     int64_t from_ns, to_ns;
-    bool *is_label_found; /* by --label */
+    enum label_match *label_matches; /* by --label */
     enum granularity by;
-    bool lacks_labels, lacks_lines;
+    bool lacks_labels, lacks_lines, has_empty_range;
 };
 
 /* The caller releases it, even after a failure. */
 int reshaper_init(struct reshaper *reshaper, const struct reshape_options *options,
-                  struct error *error);
+                  uint64_t max_input_bytes, struct error *error);
 void reshaper_release(struct reshaper *reshaper);
 
 /* What a profile must keep to be reshaped. */
 unsigned reshaper_needs(const struct reshaper *reshaper);
 
 /* For each input, before it is summed: --time counts from its start, and --group-by names it. */
-int reshaper_apply_to_input(struct reshaper *reshaper, struct profile *profile, const char *name,
-                            struct error *error);
+int reshaper_apply_to_input(const struct reshaper *reshaper, struct profile *profile,
+                            const char *name, struct error *error);
 
 /* All the rest. The profile is left with only what `keep` asks for. */
-void reshaper_apply(struct reshaper *reshaper, struct profile *profile, unsigned keep);
+void reshaper_apply(struct reshaper *reshaper, struct profile *profile, unsigned keep,
+                    struct warnings *warnings);
 
-/* After the last profile. */
-void reshaper_warn_unmatched(const struct reshaper *reshaper, struct warnings *warnings);
+/* After the last profile: tells of options that matched nothing. */
+int reshaper_conclude(const struct reshaper *reshaper, struct warnings *warnings,
+                      struct error *error);
 
 #endif

@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "model/carry.h"
 #include "parse/json_stream.h"
+#include "transform/labels.h"
 
 #include <inttypes.h>
 
@@ -24,51 +25,36 @@ void samples_keep_between(struct profile *profile, int64_t from_ns, int64_t to_n
     copy_end_rewrite(&copy, profile, &how);
 }
 
-/* A label is a member of metadata; a key with dots also reaches into its objects. */
-static const struct json *find_label(const struct json *object, struct text key)
+struct condition {
+    struct text key, value;
+    bool is_negated;
+};
+
+static struct condition condition_of(const char *argument)
 {
-    while (object) {
-        const struct json *inner = NULL;
-        JSON_FOR_EACH (member, object) {
-            if (text_equal(member->key, key))
-                return member;
-            if (member->type == JSON_OBJECT &&
-                text_equal(member->key, text_head(key, member->key.size)) &&
-                text_first(text_after(key, member->key.size)) == '.')
-                inner = member;
-        }
-        key = text_after(key, inner ? inner->key.size + 1 : 0);
-        object = inner;
-    }
-    return NULL;
+    struct condition condition = {.value = text_of(argument)};
+    condition.key = text_take_until(&condition.value, '=');
+    condition.is_negated = text_drop_suffix(&condition.key, "!");
+    return condition;
 }
 
-/* pprof allows a key several values. */
-static bool has_value(const struct json *label, struct text value)
-{
-    if (!json_is(label, JSON_ARRAY))
-        return label && label->type != JSON_OBJECT && text_equal(label->text, value);
-    JSON_FOR_EACH (item, label)
-        if (text_equal(item->text, value))
-            return true;
-    return false;
-}
-
+/* Raises `matches` to `found` for each of the labels that the metadata has. */
 static bool has_labels(const struct json *metadata, const struct words *labels,
-                       bool *is_label_found)
+                       enum label_match *matches, enum label_match found)
 {
     bool has_all = true;
     for (size_t i = 0; i < labels->list.count; i++) {
-        struct text key =
-            text_take_until(&(struct text){labels->list.at[i], strlen(labels->list.at[i])}, '=');
-        bool has_key = false;
-        for (size_t j = 0; j < labels->list.count; j++) {
-            struct text value = text_of(labels->list.at[j]);
-            if (text_equal(text_take_until(&value, '='), key) &&
-                has_value(find_label(metadata, key), value))
-                has_key = is_label_found[j] = true;
+        struct condition own = condition_of(labels->list.at[i]);
+        const struct json *label = label_find(metadata, own.key);
+        bool has_value = label_has_value(label, own.value);
+        if (has_value)
+            matches[i] = MAX(matches[i], found);
+        for (size_t j = 0; j < labels->list.count && !own.is_negated; j++) {
+            struct condition other = condition_of(labels->list.at[j]);
+            has_value |= !other.is_negated && text_equal(other.key, own.key) &&
+                         label_has_value(label, other.value);
         }
-        has_all &= has_key;
+        has_all &= has_value != own.is_negated;
     }
     return has_all;
 }
@@ -90,7 +76,7 @@ static bool is_thread_chosen(const struct profile *profile, uint32_t thread,
 }
 
 void samples_choose(struct profile *profile, struct patterns *threads, const struct words *labels,
-                    bool *is_label_found)
+                    enum label_match *matches)
 {
     struct profile chosen;
     struct copy copy;
@@ -102,13 +88,15 @@ void samples_choose(struct profile *profile, struct patterns *threads, const str
     for (uint32_t i = 0; i < profile->cells.count; i++) {
         const struct cell *cell = &profile->cells.at[i];
         uint32_t *on_thread = map_at(&thread_verdicts, cell->thread);
-        uint32_t *with_labels = map_at(&metadata_verdicts, cell->metadata);
+        bool has_weight = metric_weight(&profile->metrics.at[profile->metric], i) != 0;
+        uint32_t *with_labels = map_at(&metadata_verdicts, pair_key(cell->metadata, has_weight));
         if (*on_thread == NO_ID)
             *on_thread = !threads->list.count || is_thread_chosen(profile, cell->thread, threads);
         if (*with_labels == NO_ID)
-            *with_labels = !labels->list.count ||
-                           has_labels(json_parse(&document, profile_text(profile, cell->metadata)),
-                                      labels, is_label_found);
+            *with_labels =
+                !labels->list.count ||
+                has_labels(json_parse(&document, profile_text(profile, cell->metadata)), labels,
+                           matches, has_weight ? LABEL_MATCHED : LABEL_IN_OTHER_METRIC);
         if (*on_thread && *with_labels)
             copy_cell(&copy, i, copy.nodes[cell->node]);
     }
@@ -160,15 +148,8 @@ static struct text name_group(struct grouper *grouper, const struct cell *cell)
     struct text key = grouper->what;
     name->size = 0;
     if (text_drop_prefix(&key, "label:")) {
-        const struct json *label =
-            find_label(json_parse(&grouper->document, profile_text(profile, cell->metadata)), key);
-        buffer_add_string(name, label ? "" : "(no ");
-        buffer_add(name, key);
-        buffer_add_byte(name, label ? '=' : ')');
-        if (json_is(label, JSON_STRING))
-            buffer_add(name, label->text);
-        else if (label)
-            json_format(name, label);
+        label_describe(name, json_parse(&grouper->document, profile_text(profile, cell->metadata)),
+                       key);
     } else if (text_is(key, "thread")) {
         profile_describe_thread(profile, cell->thread, name);
     } else if (text_is(key, "process")) {

@@ -8,12 +8,18 @@
 /* Times count from the profile's start. */
 void samples_keep_between(struct profile *profile, int64_t from_ns, int64_t to_ns);
 
+enum label_match {
+    LABEL_UNSEEN,
+    LABEL_IN_OTHER_METRIC, /* only samples that weigh nothing in the chosen one have it */
+    LABEL_MATCHED,
+};
+
 /*
- * Keeps what is on any of the threads, if some are given, and has each key of the KEY=VALUE
- * labels with one of its values. Sets `is_label_found` for each label that some sample has.
+ * Keeps what is on any of the threads, if some are given, has each key of the KEY=VALUE labels with
+ * one of its values, and has none of the KEY!=VALUE ones. Raises `matches`, which is by label.
  */
 void samples_choose(struct profile *profile, struct patterns *threads, const struct words *labels,
-                    bool *is_label_found);
+                    enum label_match *matches);
 
 /* Adds a root frame: "thread", "process", "input" or "label:KEY". */
 void samples_group(struct profile *profile, const char *what);

@@ -30,6 +30,9 @@ void stacks_filter(struct profile *profile, const struct stack_filter *filter)
     struct profile kept;
     struct copy copy;
     copy_begin_rewrite(&copy, &kept, profile);
+    struct patterns *all[] = {filter->focus, filter->ignore, filter->hide, filter->root};
+    for (size_t i = 0; i < COUNT_OF(all); i++)
+        patterns_meet(all[i], profile);
     uint8_t *verdicts = memory_new(pool_size(&profile->strings), 1);
     uint8_t *paths = memory_new(profile->nodes.count, 1); /* IS_HIDDEN is the leaf's alone */
     paths[ROOT_NODE] =

@@ -102,7 +102,7 @@ EOF
 
 # usage: gate PROF_DIFF_ARGUMENT...; prints the exit status
 gate() {
-    prof diff "$@" >report 2>culprits && echo 0 || echo $?
+    try_prof diff "$@" >report 2>culprits && echo 0 || echo $?
 }
 
 test_the_gate_trips_on_growth_that_noise_does_not_explain() {

@@ -16,7 +16,8 @@ struct error harness_read(struct profile *profile, struct text bytes, const char
     struct input input;
     profile_init(profile, keep);
     input_open_memory(&input, "input", bytes, step, loader_context(&loader, profile));
-    load_input(&loader, &input, profile);
+    if (load_input(&loader, &input, profile) == 0 && profile->metric == NO_ID)
+        error_set(&error, "there are no samples");
     input_release(&input);
     warnings_release(&warnings);
     return error;

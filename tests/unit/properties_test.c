@@ -40,7 +40,7 @@ static void make_profile(struct profile *profile, uint64_t seed)
         struct frame_texts frame = {.name = i < 4 ? text_head(text_after(TEXT("pqrs"), i), 1)
                                                   : odd_text(&seed, &text)};
         frame.file = i % 2 ? TEXT("x.c") : TEXT("");
-        frame.line = (int64_t)(i % 2 * i);
+        frame.first_line = (int64_t)(i % 2 * i);
         frames[i] = profile_frame(profile, &frame);
     }
     for (int64_t sample = 0; sample < 40; sample++) {
@@ -144,9 +144,9 @@ static int64_t total_after(uint64_t seed, const struct reshape_options *options)
     struct profile profile;
     struct reshaper reshaper;
     make_profile(&profile, seed);
-    assert_int_equal(reshaper_init(&reshaper, options, &(struct error){0}), 0);
+    assert_int_equal(reshaper_init(&reshaper, options, 0, &(struct error){0}), 0);
     assert_int_equal(reshaper_apply_to_input(&reshaper, &profile, "", &(struct error){0}), 0);
-    reshaper_apply(&reshaper, &profile, KEEP_ALL);
+    reshaper_apply(&reshaper, &profile, KEEP_ALL, NULL);
     int64_t total = metric_total(&profile.metrics.at[profile.metric]);
     reshaper_release(&reshaper);
     profile_release(&profile);
@@ -214,7 +214,7 @@ TEST(a_profile_does_not_differ_from_itself)
 static void draw_samples(struct profile *profile, uint64_t *seed, uint32_t share)
 {
     profile_init(profile, KEEP_METRICS);
-    profile->metric = profile_metric(profile, TEXT("samples"), UNIT_COUNT);
+    profile->metric = profile_samples_metric(profile, TEXT("samples"));
     uint32_t main = profile_child(profile, ROOT_NODE, profile_named_frame(profile, TEXT("main")));
     for (int sample = 0; sample < 2000; sample++) {
         uint32_t a = draw(seed, 39);

@@ -53,6 +53,7 @@ const struct format folded_format = {
     .read = read_one_count,
     .write = folded_write,
     .ending = ".folded",
+    .diffs = DIFFS_KEPT_IN_SUMS,
 };
 
 const struct format folded_diff_format = {

@@ -99,5 +99,7 @@ const struct format pprof_format = {
     .write = pprof_write,
     .keep = KEEP_ALL & ~KEEP_ORDER,
     .ending = ".pb.gz",
+    .other_ending = ".pprof",
+    .keeps_all_entries = true,
     .is_binary = true,
 };

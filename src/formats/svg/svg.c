@@ -97,5 +97,6 @@ const struct format svg_format = {
     .write = write_svg,
     .keep = KEEP_ALL & ~KEEP_ADDRESSES,
     .ending = ".svg",
+    .diffs = DIFFS_KEPT,
     .is_binary = true,
 };

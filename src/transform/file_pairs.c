@@ -1,0 +1,90 @@
+#include "transform/file_pairs.h"
+
+#include "base/path.h"
+
+enum side {
+    TARGET,
+    SOURCE,
+};
+
+struct lone_file {
+    struct text path;
+    uint32_t string; /* of its own profile */
+    enum side side;
+};
+
+struct file_survey {
+    struct pool files[2], folders[2];
+    ARRAY(struct lone_file) lone;
+};
+
+static void add_file(struct file_survey *survey, enum side side, const struct profile *profile,
+                     uint32_t string, bool *is_seen)
+{
+    if (!string || is_seen[string])
+        return;
+    is_seen[string] = true;
+    struct text path = profile_text(profile, string);
+    pool_intern(&survey->files[side], path);
+    ARRAY_PUSH(survey->lone, (struct lone_file){path, string, side});
+    /* Real paths are short, and the folders of a huge one would take the square of its size. */
+    for (size_t i = 0; i < MIN(path.size, 1024); i++)
+        if (path.at[i] == '/' || path.at[i] == '\\')
+            pool_intern(&survey->folders[side], text_head(path, i + 1));
+}
+
+static void add_files(struct file_survey *survey, enum side side, const struct profile *profile)
+{
+    bool *is_seen = memory_new(pool_size(&profile->strings), sizeof *is_seen);
+    for (size_t i = 0; i < profile->functions.count; i++)
+        add_file(survey, side, profile, profile->functions.at[i].file, is_seen);
+    for (size_t i = 0; i < profile->frames.count; i++)
+        add_file(survey, side, profile, profile->frames.at[i].file, is_seen);
+    free(is_seen);
+}
+
+static int by_end(const void *a, const void *b, void *context)
+{
+    (void)context;
+    return path_compare_ends(((const struct lone_file *)a)->path,
+                             ((const struct lone_file *)b)->path);
+}
+
+/* Whether the other profile has files in the folder above the end that the two paths share. */
+static bool is_in_other_tree(struct file_survey *survey, const struct lone_file *file,
+                             size_t shared)
+{
+    struct text folder =
+        text_head(file->path, file->path.size - path_last_parts(file->path, shared).size);
+    return folder.size > 1 && pool_find(&survey->folders[!file->side], folder) != NO_ID;
+}
+
+void file_pairs_map(struct copy *copy)
+{
+    struct file_survey survey = {0};
+    add_files(&survey, TARGET, copy->target);
+    add_files(&survey, SOURCE, copy->source);
+    struct lone_file *files = survey.lone.at;
+    size_t count = 0;
+    for (size_t i = 0; i < survey.lone.count; i++)
+        if (pool_find(&survey.files[!files[i].side], files[i].path) == NO_ID)
+            files[count++] = files[i];
+    /* In this order, two that share more with each other than with any third are neighbours. */
+    memory_sort(files, count, sizeof *files, by_end, NULL);
+    for (size_t i = 0; i + 1 < count; i++) {
+        const struct lone_file *a = &files[i];
+        const struct lone_file *b = &files[i + 1];
+        size_t shared = path_shared_parts(a->path, b->path);
+        if (!shared || a->side == b->side ||
+            (i > 0 && path_shared_parts(a[-1].path, a->path) >= shared) ||
+            (i + 2 < count && path_shared_parts(b->path, b[1].path) >= shared) ||
+            is_in_other_tree(&survey, a, shared) || is_in_other_tree(&survey, b, shared))
+            continue;
+        copy->strings[(a->side == SOURCE ? a : b)->string] = (a->side == TARGET ? a : b)->string;
+    }
+    for (enum side side = TARGET; side <= SOURCE; side++) {
+        pool_release(&survey.files[side]);
+        pool_release(&survey.folders[side]);
+    }
+    ARRAY_RELEASE(survey.lone);
+}

@@ -1,0 +1,13 @@
+/* Which source file of one profile is which of another, when the program lay in another folder. */
+#ifndef PROF_FILE_PAIRS_H
+#define PROF_FILE_PAIRS_H
+
+#include "model/copy.h"
+
+/*
+ * Maps each path that only the source has to the one, of those that only the target has, with the
+ * longest common end. Two that lie side by side in one tree stay apart.
+ */
+void file_pairs_map(struct copy *copy);
+
+#endif

@@ -1,0 +1,16 @@
+/* A label is a member of metadata. A key with dots also reaches into its objects. */
+#ifndef PROF_LABELS_H
+#define PROF_LABELS_H
+
+#include "parse/json.h"
+
+/* NULL if the metadata, which may be NULL, has no such label. */
+const struct json *label_find(const struct json *metadata, struct text key);
+
+/* Whether the label, which may be NULL, has that value. pprof allows a key several. */
+bool label_has_value(const struct json *label, struct text value);
+
+/* Appends "KEY=VALUE", or "(no KEY)". */
+void label_describe(struct buffer *out, const struct json *metadata, struct text key);
+
+#endif
