@@ -2,14 +2,21 @@
 
 #include "base/limits.h"
 #include "base/utf8.h"
+#include "load/unread.h"
 #include "parse/json_stream.h"
 
-#define FIRST_PROBE_BYTES ((size_t)64 << 10)
 #define LAST_PROBE_BYTES ((size_t)16 << 20)
 
 /* A shell's prompt or a title may stand above the data. */
 #define MOST_TITLE_LINES 5
 #define LONGEST_TITLE_LINE 1024
+
+static struct detection refusal(enum bid bid, const char *message)
+{
+    struct detection found = {.bid = bid};
+    error_set(&found.refusal, "%s", message);
+    return found;
+}
 
 static const struct format *detect_json(struct input *input, size_t start,
                                         struct json_verdict *verdict)
@@ -61,7 +68,7 @@ struct probe probe_of(struct text head, bool is_whole)
 
 static struct detection detect_by_bids(struct input *input, size_t start)
 {
-    for (size_t size = FIRST_PROBE_BYTES;; size *= 2) {
+    for (size_t size = input_window_bytes(input);; size *= 2) {
         /* Always as much, so that the answer does not depend on how a pipe delivers. */
         struct text held = text_after(input_peek(input, start + size + 1), start);
         struct probe probe = probe_of(text_head(held, size), held.size <= size);
@@ -74,7 +81,8 @@ static struct detection detect_by_bids(struct input *input, size_t start)
         if (probe.is_whole || start || (best.format && best.bid != BID_MORE))
             return best;
         if (!probe.lines.size && size >= MAX_LINE_BYTES)
-            return (struct detection){.why = "its first line is longer than the limit of 64 MiB"};
+            return refusal(BID_NONE,
+                           "not a profile: its first line is longer than the limit of 64 MiB");
         if (!best.format && probe.lines.size && size >= LAST_PROBE_BYTES)
             return best;
     }
@@ -83,42 +91,54 @@ static struct detection detect_by_bids(struct input *input, size_t start)
 /* Such text is one long line, which a text format would misread. */
 static bool has_only_carriage_returns(struct text head)
 {
-    head = text_trim_end(text_head(head, FIRST_PROBE_BYTES));
+    head = text_trim_end(head);
     return text_find_byte(head, '\n') == NOT_FOUND && text_find_byte(head, '\r') != NOT_FOUND &&
            text_find_byte(head, '\0') == NOT_FOUND && utf8_is_valid(text_take_until(&head, '\r'));
 }
 
 static struct detection detect_from(struct input *input, size_t start)
 {
-    struct text head = text_trim_start(text_after(input_peek(input, FIRST_PROBE_BYTES), start));
-    struct detection found = {.bid = BID_CERTAIN,
-                              .why = head.size || !input->at_end ? NULL : "it is empty"};
-    bool is_one_line = has_only_carriage_returns(head);
+    size_t window = input_window_bytes(input);
+    struct text head = text_trim_start(text_after(input_peek(input, window), start));
+    if (!head.size && input->at_end)
+        return refusal(BID_CERTAIN, "not a profile: it is empty");
+    bool is_one_line = has_only_carriage_returns(text_head(head, window));
+    struct detection found = {.bid = BID_CERTAIN};
+    struct json_verdict json = {0};
     if (text_first(head) == '{' || text_first(head) == '[') {
-        struct json_verdict verdict;
-        found.format = detect_json(input, start, &verdict);
-        if (verdict.is_json)
-            found.why = "it is JSON, but cut short or of no profile format that prof knows";
+        found.format = detect_json(input, start, &json);
+        if (!found.format && json.is_json)
+            return refusal(BID_CERTAIN,
+                           json.is_cut ? "not a profile: it is JSON, but cut short before any sign "
+                                         "of a format that prof knows"
+                                       : "not a profile: it is JSON, but of no profile format "
+                                         "that prof knows");
     } else if (text_first(head) == '<') {
         found.format = detect_xml(head);
-        if (text_starts(head, "<?xml") || text_starts(head, "<!"))
-            found.why = "it is XML, but of no profile format that prof knows";
+        if (!found.format && (text_starts(head, "<?xml") || text_starts(head, "<!")))
+            return refusal(BID_CERTAIN,
+                           "not a profile: it is XML, but of no profile format that prof knows");
     }
-    if (found.format || found.why)
+    if (found.format)
         return found;
     found = detect_by_bids(input, start);
+    if (json.fault.failed && !found.format)
+        return refusal(BID_NONE, json.fault.message);
     if (is_one_line && !(found.format && found.format->takes_carriage_returns))
-        return (struct detection){.bid = BID_CERTAIN,
-                                  .why = "its lines end in CR alone; `tr '\\r' '\\n'` mends that"};
+        return refusal(BID_CERTAIN,
+                       "not a profile: its lines end in CR alone; `tr '\\r' '\\n'` mends that");
     return found;
 }
 
 struct detection format_detect(struct input *input)
 {
+    const char *unread = unread_stream(input_peek(input, input_window_bytes(input)));
+    if (unread)
+        return refusal(BID_CERTAIN, unread);
     struct detection whole = detect_from(input, 0);
     size_t start = 0;
     for (size_t lines = 1; lines <= MOST_TITLE_LINES && whole.bid < BID_LIKELY; lines++) {
-        struct text head = text_after(input_peek(input, FIRST_PROBE_BYTES), start);
+        struct text head = text_after(input_peek(input, input_window_bytes(input)), start);
         size_t end = text_find_byte(text_head(head, LONGEST_TITLE_LINE), '\n');
         struct text line = text_head(head, end);
         /* A title is text, and is no stack of the loose format that has bid. */

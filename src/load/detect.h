@@ -6,8 +6,8 @@
 struct detection {
     const struct format *format; /* or NULL */
     enum bid bid;
-    const char *why;    /* without a format: what the input seems to be, or NULL */
-    size_t title_lines; /* above the data; these alone have been consumed */
+    struct error refusal; /* without a format: set if more can be said than that none fits */
+    size_t title_lines;   /* above the data; these alone have been consumed */
 };
 
 struct detection format_detect(struct input *input);

@@ -180,3 +180,46 @@ test_a_symbol_that_would_never_end_stays_mangled() {
     equal "$(demangled _Z7displayI1PIS0_IiiES1_EEvv)" 'display<P<P<int, int>, P<int, int> > > 1'
     equal "$(demangled _RINvC1a10CFGBuilderFG0_EuE)" "a::CFGBuilder::<for<'a, 'b> fn()> 1"
 }
+
+test_invalid_json_is_called_that_before_its_format_is_known() {
+    refuses 'offset 9: invalid JSON' collapse <<<'[{"pid":NaN,"ph":"X"}]'
+    refuses 'offset 2: invalid JSON' collapse <<<"{'nodes': []}"
+    refuses 'JSON, but cut short' collapse <<<'{"a":[1,'
+    refuses 'not a profile in any format' collapse <<<'[INFO] started'
+    equal "$(prof collapse <<<'{main};run 2')" '{main};run 2'
+}
+
+test_notes_in_a_zip_are_no_stacks() {
+    need zip
+    echo 'main;run 5' >stacks.txt && echo 'Version 2.0' >about.txt && printf '\1\2' >data.bin
+    echo 'idle 1' >idle.folded && echo 'idle 2' >monday && echo 'idle 3' >tuesday
+    zip -q mixed.zip stacks.txt about.txt idle.folded && zip -q none.zip about.txt data.bin
+    zip -q flat.zip monday tuesday
+    warns 'mixed.zip/about.txt: skipped' collapse mixed.zip
+    equal "$(cat actual.out)" $'idle 1\nmain;run 5'
+    refuses 'no profile in this zip' collapse none.zip
+    prints collapse --strict flat.zip <<<'idle 5'
+}
+
+test_formats_that_are_not_read_are_named_with_a_way_out() {
+    printf 'memray\0\14\0\0\0' | refuses 'memray transform csv' collapse
+    printf '\4\42\115\30\100\100\300\1\2\0\0\362\0memray\0\14' | refuses 'memray transform csv' collapse
+    printf '\4\42\115\30\100\100\300\4\0\0\200a 1\n' | refuses 'lz4cat' collapse
+    printf 'go 1.22 trace\0\0\0\1' | gzip | refuses 'go tool trace -pprof' collapse
+    printf 'go 1.5 trace\0\0\0\0\1' | refuses 'go tool trace -pprof' collapse
+    printf 'JAVA PROFILE 1.0.2\0\0\0\0\10' | refuses 'heap dump \(HPROF\).*JFR.start' collapse
+    refuses 'stackcollapse-hprof' collapse <<<'JAVA PROFILE 1.0.1, created Fri Mar 14 09:26:53 2025'
+    refuses "xperf's CSV.*\.etl" collapse <<<$'BeginHeader\r\n   P-Start,  TimeStamp,  Process Name ( PID)\r'
+    equal "$(prof collapse <<<'BeginHeader;memray 1')" 'BeginHeader;memray 1'
+}
+
+test_packing_that_is_not_undone_is_named() {
+    need bzip2 xz tar zip
+    bzip2 <"$TEXT" | refuses 'bzcat FILE' collapse
+    xz -0 <"$TEXT" | refuses 'xzcat FILE' collapse
+    echo 'a;b 1' >stacks
+    tar -cz stacks | refuses 'tar -xf FILE' collapse
+    echo '0.5 0x401000' >Callstacks.txt && echo '0x401000 "app" "main" "a.c" 3' >Symbols.txt
+    zip -q capture.sleepy Callstacks.txt Symbols.txt
+    refuses 'Very Sleepy.*Callgrind' collapse capture.sleepy
+}
