@@ -3,6 +3,8 @@
 #include "target.h"
 
 #include "../unit/harness.h"
+#include "input/file.h"
+#include "load/load.h"
 #include "report/changes.h"
 #include "report/info.h"
 #include "report/top.h"
@@ -65,19 +67,53 @@ static void report(struct profile *profile)
     buffer_release(&out);
 }
 
+/* False if the bytes are refused. A window of 0 is the usual one. */
+static bool read_through_window(struct profile *profile, struct text bytes, unsigned keep,
+                                size_t window_bytes)
+{
+    struct error error = {0};
+    struct warnings warnings = {0};
+    /* No binary lies below this folder, so what a profile names is never opened. */
+    struct read_options options = {.symfs = "/dev/null", .jobs = 1, .max_input_bytes = 16 << 20};
+    struct loader loader = {.options = &options, .warnings = &warnings, .error = &error};
+    profile_init(profile, keep);
+    struct input_context context = loader_context(&loader, profile);
+    context.window_bytes = window_bytes;
+    struct input input;
+    input_open_memory(&input, "input", bytes, SIZE_MAX, context);
+    load_input(&loader, &input, profile);
+    input_release(&input);
+    warnings_release(&warnings);
+    return !error.failed && profile->metric != NO_ID;
+}
+
+/*
+ * The input's size chooses the read window and one of the slower steps, so that the fuzzer can vary
+ * both and any file is a seed as it is. A replay takes every step, and two more windows.
+ */
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+    enum {
+        STEPS = 16
+    };
+    static const size_t windows[] = {0, 13, 0, 509, 64, 4096, 0};
     struct text bytes = {(const char *)data, size};
     struct profile profile;
-    /* One of the slower steps for each input, chosen by its size, unless all are asked for. */
     size_t step = 0;
     bool does_all = getenv("PROF_FUZZ_EVERY_STEP");
-    unsigned keep = size % 16 == 15 && !does_all ? 0 : KEEP_ALL;
-    if (!harness_read(&profile, bytes, NULL, keep, SIZE_MAX).failed && keep && is_small(&profile)) {
+    unsigned keep = size % STEPS == STEPS - 1 && !does_all ? 0 : KEEP_ALL;
+    size_t window = windows[size % COUNT_OF(windows)];
+    if (does_all) {
+        read_through_window(&profile, bytes, 0, window ? window : windows[1]);
+        profile_release(&profile);
+        read_through_window(&profile, bytes, keep, window ? 0 : windows[3]);
+        profile_release(&profile);
+    }
+    if (read_through_window(&profile, bytes, keep, window) && keep && is_small(&profile)) {
         for (const struct format *const *format = formats; *format; format++)
-            if ((*format)->write && (size % 16 == step++ || does_all))
+            if ((*format)->write && (size % STEPS == step++ || does_all))
                 check_round_trip(&profile, *format);
-        if (size % 16 == step || does_all)
+        if (size % STEPS == step || does_all)
             report(&profile);
     }
     profile_release(&profile);
