@@ -9,14 +9,15 @@
  *         "stackTable": {"prefix": [null], "frame": [0], "length": 1},                 processed
  *
  * Traps: tables moved from the thread to "shared" one by one over the versions, so each is looked
- * for in both places and the version is not consulted. A Gecko subprocess is a whole profile with
+ * for in both places rather than by the version. A Gecko subprocess is a whole profile with
  * a clock of its own, and before version 5 it is a string of JSON among the threads. The old
  * Performance panel wrapped the profile in {"profile": ...}.
  *
  * This file walks the JSON. A thread is held only until all that it needs has been seen.
  */
 #include "base/number.h"
-#include "formats/firefox/process.h"
+#include "formats/firefox/samples.h"
+#include "formats/firefox/slabs.h"
 #include "formats/format.h"
 #include "parse/json_stream.h"
 #include "reader/held.h"
@@ -102,7 +103,9 @@ static int enter_process(struct walk *walk, const struct json *token)
         return pass_over(walk, token);
     if (walk->processes.count == DEEPEST_PROCESS)
         return reader_fail(walk->reader, "processes nest deeper than %d", DEEPEST_PROCESS);
-    ARRAY_PUSH(walk->processes, (struct firefox_process){.has_clock = true});
+    bool has_busy_sample = walk->processes.count && ARRAY_LAST(walk->processes).has_busy_sample;
+    ARRAY_PUSH(walk->processes,
+               (struct firefox_process){.has_clock = true, .has_busy_sample = has_busy_sample});
     return enter(walk, IN_PROCESS, token);
 }
 
@@ -134,6 +137,7 @@ static int start_table_member(struct walk *walk, const struct json *token)
         [FUNC_TABLE] = "funcTable",
         [RESOURCE_TABLE] = "resourceTable",
         [SOURCE_TABLE] = "sources",
+        [ORIGINAL_TABLE] = "sourceLocationTable",
         [SAMPLE_TABLE] = "samples",
         [JS_ALLOCATION_TABLE] = "jsAllocations",
         [NATIVE_ALLOCATION_TABLE] = "nativeAllocations",
@@ -207,10 +211,14 @@ static int end_thread(struct walk *walk)
     bool is_empty = true;
     for (size_t i = SAMPLE_TABLE; i < FIREFOX_TABLE_COUNT; i++)
         is_empty &= !own[i].columns[COLUMN_STACK].count;
-    bool is_ready = process->has_meta && process->has_libraries && !process->waiting.count &&
-                    (thread->own.strings.count || process->has_shared);
+    firefox_survey_cpu(process, thread);
+    /* Only another thread can tell whether zeros mean that this one slept, or mean nothing. */
+    bool has_clear_cpu =
+        process->has_busy_sample || !own[SAMPLE_TABLE].columns[COLUMN_CPU_DELTA].count;
+    bool is_ready = has_clear_cpu && process->has_meta && process->has_libraries &&
+                    !process->deferred.count && (thread->own.strings.count || process->has_shared);
     if (!is_empty && !is_ready) {
-        ARRAY_PUSH(process->waiting, thread);
+        ARRAY_PUSH(process->deferred, thread);
         return 0;
     }
     int status = is_empty ? 0 : firefox_add_thread(walk->reader, process, thread);
@@ -222,8 +230,8 @@ static int end_thread(struct walk *walk)
 static int end_process(struct walk *walk)
 {
     struct firefox_process *process = &ARRAY_LAST(walk->processes);
-    for (size_t i = 0; i < process->waiting.count; i++)
-        if (firefox_add_thread(walk->reader, process, process->waiting.at[i]) != 0)
+    for (size_t i = 0; i < process->deferred.count; i++)
+        if (firefox_add_thread(walk->reader, process, process->deferred.at[i]) != 0)
             return -1;
     firefox_release_process(process);
     walk->processes.count--;
@@ -303,12 +311,15 @@ static int read_firefox(struct reader *reader)
 {
     static const struct json_route everything = {"", .token = on_token};
     struct walk walk = {.reader = reader};
-    int status = json_read(reader->input, &everything, 1, &walk, 0);
+    int status = slabs_has_magic(input_peek(reader->input, SLABS_MAGIC_BYTES))
+                     ? slabs_read(reader, on_token, &walk)
+                     : json_read(reader->input, &everything, 1, &walk, 0);
     for (size_t i = 0; i < walk.embedded.count; i++) {
         if (status == 0)
             status = replay(&walk, buffer_text(&walk.embedded.at[i]));
         buffer_release(&walk.embedded.at[i]);
     }
+    firefox_finish_metrics(reader->profile);
     for (size_t i = 0; i < walk.processes.count; i++)
         firefox_release_process(&walk.processes.at[i]);
     firefox_free_thread(walk.thread);
@@ -320,9 +331,15 @@ static int read_firefox(struct reader *reader)
     return status;
 }
 
+static enum bid bid_firefox(const struct probe *probe)
+{
+    return slabs_has_magic(probe->head) ? BID_CERTAIN : BID_NONE;
+}
+
 const struct format firefox_format = {
     .name = "firefox",
     .summary = "Firefox Profiler and samply, Gecko or processed",
+    .bid = bid_firefox,
     .json_marks =
         (const char *const[]){"meta/preprocessedProfileVersion", "meta/stackwalk",
                               "libs/[]/breakpadId", "shared/stringArray", "shared/frameTable",

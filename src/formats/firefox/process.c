@@ -3,6 +3,9 @@
 #include "base/number.h"
 #include "base/search.h"
 
+#define NEWEST_GECKO_VERSION 36
+#define NEWEST_PROCESSED_VERSION 75
+
 static void release_tables(struct firefox_tables *tables)
 {
     for (size_t i = 0; i < FIREFOX_TABLE_COUNT; i++)
@@ -25,9 +28,9 @@ void firefox_free_thread(struct firefox_thread *thread)
 
 void firefox_release_process(struct firefox_process *process)
 {
-    for (size_t i = 0; i < process->waiting.count; i++)
-        firefox_free_thread(process->waiting.at[i]);
-    ARRAY_RELEASE(process->waiting);
+    for (size_t i = 0; i < process->deferred.count; i++)
+        firefox_free_thread(process->deferred.at[i]);
+    ARRAY_RELEASE(process->deferred);
     ARRAY_RELEASE(process->categories);
     ARRAY_RELEASE(process->subcategories);
     release_tables(&process->shared);
@@ -41,9 +44,23 @@ static void read_categories(struct firefox_process *process, const struct json *
         size_t first = process->subcategories.count;
         JSON_FOR_EACH (subcategory, json_get(category, "subcategories"))
             ARRAY_PUSH(process->subcategories, arena_copy(texts, subcategory->text));
-        ARRAY_PUSH(process->categories,
-                   (struct firefox_category){name, first, process->subcategories.count - first});
+        bool is_idle = text_is(name, "Idle");
+        process->has_idle_category |= is_idle;
+        ARRAY_PUSH(
+            process->categories,
+            (struct firefox_category){name, first, process->subcategories.count - first, is_idle});
     }
+}
+
+static void check_version(struct reader *reader, const struct json *meta)
+{
+    const struct json *processed = json_get(meta, "preprocessedProfileVersion");
+    if (processed)
+        reader_check_version(reader, "the Firefox Profiler's processed format",
+                             json_integer(processed, 0), NEWEST_PROCESSED_VERSION);
+    else
+        reader_check_version(reader, "the Gecko format", json_integer(json_get(meta, "version"), 0),
+                             NEWEST_GECKO_VERSION);
 }
 
 void firefox_read_meta(struct reader *reader, struct firefox_process *process,
@@ -52,6 +69,7 @@ void firefox_read_meta(struct reader *reader, struct firefox_process *process,
     static const char *const facts[][2] = {
         {"product", "product"}, {"misc", "revision"}, {"oscpu", "os"}, {"CPUName", "cpu"}};
     process->has_meta = true;
+    check_version(reader, meta);
     if (!json_decimal(json_get(meta, "startTime"), TABLE_DECIMALS, &process->start_ns))
         process->start_ns = 0;
     if (!json_decimal(json_get(meta, "interval"), TABLE_DECIMALS, &process->interval_ns) ||
@@ -75,8 +93,8 @@ void firefox_read_meta(struct reader *reader, struct firefox_process *process,
 static int by_start(const void *a, const void *b, void *context)
 {
     (void)context;
-    return COMPARE(((const struct firefox_library *)a)->start,
-                   ((const struct firefox_library *)b)->start);
+    return COMPARE(((const struct firefox_library *)a)->mapping.start,
+                   ((const struct firefox_library *)b)->mapping.start);
 }
 
 void firefox_read_libraries(struct firefox_tables *tables, const struct json *list)
@@ -86,20 +104,26 @@ void firefox_read_libraries(struct firefox_tables *tables, const struct json *li
     JSON_FOR_EACH (item, list) {
         struct firefox_library library = {0};
         library.name = arena_copy(&tables->texts, text_basename(json_text(json_get(item, "name"))));
-        if (number_parse_unsigned(json_text(json_get(item, "start")), &library.start) &&
-            number_parse_unsigned(json_text(json_get(item, "end")), &library.end))
+        library.build_id = arena_copy(&tables->texts, json_text(json_get(item, "codeId")));
+        struct module_mapping mapping = {0};
+        if (number_parse_unsigned(json_text(json_get(item, "start")), &mapping.start) &&
+            number_parse_unsigned(json_text(json_get(item, "end")), &mapping.limit)) {
+            mapping.offset = (uint64_t)json_integer(json_get(item, "offset"), 0);
+            library.mapping = mapping;
             ARRAY_PUSH(libraries->by_address, library);
+        }
         ARRAY_PUSH(libraries->list, library);
     }
     ARRAY_SORT(libraries->by_address, by_start, NULL);
 }
 
-struct text firefox_library_at(const struct firefox_libraries *libraries, uint64_t address)
+struct firefox_library firefox_library_at(const struct firefox_libraries *libraries,
+                                          uint64_t address)
 {
-    struct firefox_library wanted = {.start = address};
+    struct firefox_library wanted = {.mapping.start = address};
     size_t count = ARRAY_COUNT_UP_TO(libraries->by_address, by_start, &wanted);
     const struct firefox_library *below = count ? &libraries->by_address.at[count - 1] : NULL;
-    return below && address < below->end ? below->name : TEXT("");
+    return below && address < below->mapping.limit ? *below : (struct firefox_library){0};
 }
 
 struct text firefox_category_name(const struct firefox_process *process, struct firefox_place place)
@@ -117,4 +141,10 @@ struct text firefox_subcategory_name(const struct firefox_process *process,
     if (place.subcategory >= category->subcategory_count)
         return TEXT("");
     return process->subcategories.at[category->first_subcategory + place.subcategory];
+}
+
+bool firefox_is_idle(const struct firefox_process *process, struct firefox_place place)
+{
+    return place.category < process->categories.count &&
+           process->categories.at[place.category].is_idle;
 }

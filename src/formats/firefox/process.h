@@ -11,6 +11,7 @@ enum firefox_table {
     FUNC_TABLE,
     RESOURCE_TABLE,
     SOURCE_TABLE,
+    ORIGINAL_TABLE, /* places before bundling, from source maps */
     SAMPLE_TABLE,
     JS_ALLOCATION_TABLE,
     NATIVE_ALLOCATION_TABLE,
@@ -18,8 +19,8 @@ enum firefox_table {
 };
 
 struct firefox_library {
-    struct text name;
-    uint64_t start, end; /* only where frames hold addresses as the process saw them */
+    struct text name, build_id;
+    struct module_mapping mapping; /* only where frames hold addresses as the process saw them */
 };
 
 struct firefox_libraries {
@@ -52,6 +53,7 @@ struct firefox_thread {
 struct firefox_category {
     struct text name;
     size_t first_subcategory, subcategory_count;
+    bool is_idle;
 };
 
 struct firefox_process {
@@ -59,10 +61,14 @@ struct firefox_process {
     int64_t start_ns, interval_ns;
     int64_t cpu_unit_ns; /* of threadCPUDelta, or 0 if that is not a time */
     bool has_clock;
+    bool has_idle_category;
+    /* Some importers write only zeros for CPU use, and samply on Linux may skip sleeping threads.
+     */
+    bool has_busy_sample, has_sleeping_sample;
     ARRAY(struct firefox_category) categories; /* their texts are in shared.texts */
     ARRAY(struct text) subcategories;
     struct firefox_tables shared;
-    ARRAY(struct firefox_thread *) waiting; /* threads that came before something that they need */
+    ARRAY(struct firefox_thread *) deferred; /* threads that came before something that they need */
 };
 
 void firefox_read_meta(struct reader *reader, struct firefox_process *process,
@@ -74,17 +80,13 @@ void firefox_free_thread(struct firefox_thread *thread);
 void firefox_release_process(struct firefox_process *process);
 
 /* Empty where the profile does not say. */
-struct text firefox_library_at(const struct firefox_libraries *libraries, uint64_t address);
+struct firefox_library firefox_library_at(const struct firefox_libraries *libraries,
+                                          uint64_t address);
 struct text firefox_category_name(const struct firefox_process *process,
                                   struct firefox_place place);
 struct text firefox_subcategory_name(const struct firefox_process *process,
                                      struct firefox_place place);
 
-/* Fills `tables->stacks`, unless that is done. */
-int firefox_resolve_stacks(struct reader *reader, const struct firefox_process *process,
-                           struct firefox_tables *tables);
-
-int firefox_add_thread(struct reader *reader, struct firefox_process *process,
-                       struct firefox_thread *thread);
+bool firefox_is_idle(const struct firefox_process *process, struct firefox_place place);
 
 #endif

@@ -5,9 +5,13 @@
 static enum table_column column_named(struct text name)
 {
     static const char *const names[COLUMN_COUNT] = {
+        [COLUMN_ADDRESS] = "address",
         [COLUMN_CATEGORY] = "category",
+        [COLUMN_COLUMN] = "column",
+        [COLUMN_COLUMN_NUMBER] = "columnNumber",
         [COLUMN_CPU_DELTA] = "threadCPUDelta",
         [COLUMN_FILE_NAME] = "fileName",
+        [COLUMN_FLAGS] = "flags",
         [COLUMN_FRAME] = "frame",
         [COLUMN_FUNC] = "func",
         [COLUMN_IMPLEMENTATION] = "implementation",
@@ -18,6 +22,7 @@ static enum table_column column_named(struct text name)
         [COLUMN_LINE_NUMBER] = "lineNumber",
         [COLUMN_LOCATION] = "location",
         [COLUMN_NAME] = "name",
+        [COLUMN_ORIGINAL] = "originalLocation",
         [COLUMN_PREFIX] = "prefix",
         [COLUMN_PREFIX_OFFSET] = "prefixOffset",
         [COLUMN_RESOURCE] = "resource",

@@ -12,9 +12,13 @@
 
 /* The columns that prof reads, of whichever table. */
 enum table_column {
+    COLUMN_ADDRESS,
     COLUMN_CATEGORY,
+    COLUMN_COLUMN,
+    COLUMN_COLUMN_NUMBER,
     COLUMN_CPU_DELTA,
     COLUMN_FILE_NAME,
+    COLUMN_FLAGS,
     COLUMN_FRAME,
     COLUMN_FUNC,
     COLUMN_IMPLEMENTATION,
@@ -25,6 +29,7 @@ enum table_column {
     COLUMN_LINE_NUMBER,
     COLUMN_LOCATION,
     COLUMN_NAME,
+    COLUMN_ORIGINAL,
     COLUMN_PREFIX,
     COLUMN_PREFIX_OFFSET,
     COLUMN_RESOURCE,
