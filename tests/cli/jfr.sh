@@ -33,7 +33,8 @@ test_classes_locks_and_states_are_notes() {
 
 test_frames_have_lines_modules_and_kinds() {
     stacks=$(prof collapse --meta "$DATA/jfr/jdk17.jfr.gz")
-    has "$stacks" '"line":11,"kind":"jit"'
+    has "$stacks" '"file":"Shop.java","line":11,"kind":"jit"'
+    has "$stacks" '"file":"java/lang/Thread.java"'
     has "$stacks" '"kind":"inlined"'
     has "$stacks" '"module":"java.lang","kind":"interpreted"'
     has "$(prof collapse --meta "$DATA/jfr/async-wall.jfr.gz")" '"module":"libjvm.so","kind":"native"'
@@ -91,4 +92,40 @@ test_refusals() {
     cp async.jfr bad.jfr
     patch_bytes bad.jfr 73 '\177'
     refuses 'metadata is missing or malformed' collapse bad.jfr
+}
+
+test_lines_are_those_that_ran_in_files_named_by_package() {
+    has "$(prof top --by line "$DATA/jfr/jdk17.jfr.gz")" '13 .* Shop.price .*Shop.java:11'
+    has "$(prof collapse --meta "$DATA/jfr/jdk9.jfr")" '"file":"com/shop/Bank.java","line":40'
+}
+
+test_two_clocks_stay_apart() {
+    local both=$DATA/jfr/async-both.jfr.gz
+    equal "$(prof collapse --metric wall "$both" | total)" $((20 + 175))
+    equal "$(prof collapse --metric time "$both" | total)" $((14 * 10000000))
+}
+
+test_the_wall_clock_alone_is_the_default_and_has_its_own_interval() {
+    local alone=$DATA/jfr/async-alone.jfr.gz
+    equal "$(prof collapse "$alone" | total)" $((20 + 160))
+    equal "$(prof collapse --metric cpu "$alone" | total)" 20
+    equal "$(prof collapse --metric time "$alone" | total)" $((180 * 20000000))
+}
+
+test_waits_have_their_kinds() {
+    local file=$DATA/jfr/jdk17.jfr.gz
+    equal "$(prof collapse --metric lock --label wait=lock "$file")" \
+        "$(grep 'Shop.serve [0-9]' "$DATA/jfr/jdk17.waits.folded")"
+    equal "$(prof collapse --metric waits --label wait=sleep "$file")" \
+        "$(grep Thread.sleep "$DATA/jfr/jdk17.waits.folded")"
+    file=$DATA/jfr/async-both.jfr.gz
+    has "$(prof collapse --metric wall --label wait=idle "$file")" ReferenceQueue.remove
+    lacks "$(prof collapse --metric wall --label wait=idle "$file")" Shop.serve
+}
+
+test_a_newer_version_is_told() {
+    unpack jdk17
+    patch_bytes jdk17.jfr 4 '\0\3\0\0'
+    warns 'version 3 of JFR' collapse jdk17.jfr
+    cmp actual.out "$DATA/jfr/jdk17.cpu.folded"
 }

@@ -5,6 +5,8 @@
 #include <inttypes.h>
 
 #define HEADER_BYTES 68
+#define NEWEST_MAJOR 2
+#define NEWEST_MINOR 1
 #define METADATA_EVENT 0
 #define CHECKPOINT_EVENT 1
 
@@ -18,11 +20,14 @@ static int read_header(struct jfr_chunk *chunk, struct reader *reader)
         return reader_fail(reader, "this is no flight recording: it does not start with FLR");
     uint64_t major = cursor_big(&header, 2);
     uint64_t minor = cursor_big(&header, 2);
-    if (!header.failed && major != 1 && major != 2)
+    if (!header.failed && !major)
         return reader_fail(reader,
                            "version %" PRIu64 ".%" PRIu64 " of the JFR format is not supported; "
                            "record with OpenJDK 8u262, 11 or later",
                            major, minor);
+    reader_check_version(reader, "JFR", (int64_t)major, NEWEST_MAJOR);
+    if (major == NEWEST_MAJOR)
+        reader_check_version(reader, "JFR 2.x", (int64_t)minor, NEWEST_MINOR);
     uint64_t size = cursor_big(&header, 8);
     cursor_bytes(&header, 16); /* where the last checkpoint and the last metadata lie */
     chunk->start_ns = (int64_t)cursor_big(&header, 8);

@@ -13,11 +13,9 @@
  */
 #include "base/number.h"
 #include "formats/format.h"
+#include "formats/jfr/clocks.h"
 #include "formats/jfr/stacks.h"
-
-/* What async-profiler means by an interval of 0. */
-#define DEFAULT_CPU_INTERVAL_NS 10000000
-#define DEFAULT_WALL_INTERVAL_NS 50000000
+#include "shapes/java/waits.h"
 
 /* The first of these that has a weight is the default, unless the user recorded wall. */
 enum column {
@@ -29,17 +27,9 @@ enum column {
     MALLOC,
     SAMPLES,
     TIME,
+    WAITS,
+    OFF_CPU,
     COLUMN_COUNT,
-};
-
-static const struct {
-    const char *name;
-    enum unit unit;
-} columns[COLUMN_COUNT] = {
-    [CPU] = {"cpu", UNIT_COUNT},         [WALL] = {"wall", UNIT_COUNT},
-    [ALLOC] = {"alloc", UNIT_BYTES},     [LOCK] = {"lock", UNIT_NANOSECONDS},
-    [LIVE] = {"live", UNIT_BYTES},       [MALLOC] = {"malloc", UNIT_BYTES},
-    [SAMPLES] = {"samples", UNIT_COUNT}, [TIME] = {"time", UNIT_NANOSECONDS},
 };
 
 enum action {
@@ -66,68 +56,50 @@ enum action {
 struct event_type {
     const char *name;
     enum action action;
-    const char *pause; /* why the thread does not run meanwhile */
+    enum wait_kind wait; /* unknown where only the stack can tell */
+    const char *state;   /* of the thread meanwhile */
+    const char *pause;   /* the same in words, if the event says how long it did not run */
 };
 
 static const struct event_type event_types[] = {
-    {"", PASS_OVER, NULL},
-    {"jdk.ActiveSetting", SETTING, NULL},
-    {"jdk.JVMInformation", ABOUT_JVM, NULL},
-    {"jdk.OSInformation", ABOUT_SYSTEM, NULL},
-    {"jdk.CPUTimeSamplesLost", ABOUT_LOSS, NULL},
-    {"jdk.DataLoss", ABOUT_LOSS, NULL},
-    {"jdk.ThreadSleep", PAUSE, "sleeping"},
-    {"jdk.JavaMonitorWait", PAUSE, "waiting on a monitor"},
-    {"jdk.SocketRead", PAUSE, "reading a socket"},
-    {"jdk.SocketWrite", PAUSE, "writing a socket"},
-    {"jdk.FileRead", PAUSE, "reading a file"},
-    {"jdk.FileWrite", PAUSE, "writing a file"},
-    {"jdk.ExecutionSample", EXECUTION_SAMPLE, NULL},
-    {"jdk.CPUTimeSample", CPU_TIME_SAMPLE, NULL},
-    {"jdk.NativeMethodSample", NATIVE_SAMPLE, NULL},
-    {"profiler.WallClockSample", WALL_SAMPLE, NULL},
-    {"jdk.ObjectAllocationSample", ALLOCATION_SAMPLE, NULL},
-    {"jdk.ObjectAllocationInNewTLAB", TLAB_ALLOCATION, NULL},
-    {"jdk.ObjectAllocationOutsideTLAB", TLAB_ALLOCATION, NULL},
-    {"profiler.LiveObject", LIVE_OBJECT, NULL},
-    {"profiler.Malloc", NATIVE_ALLOCATION, NULL},
-    {"jdk.JavaMonitorEnter", CONTENTION, "blocked on a monitor"},
-    {"jdk.ThreadPark", CONTENTION, "parked"},
-    {"profiler.NativeLock", CONTENTION, "blocked on a native lock"},
-};
-
-/* A JDK repeats these in each chunk only if it is told to, so they outlive their chunk. */
-struct settings {
-    int64_t period_ns; /* the JDK's */
-    bool is_async_profiler;
-    bool event_is_wall, event_is_counter; /* what async-profiler's execution samples follow */
-    bool has_wall_too;
-    int64_t interval_ns, wall_interval_ns;
+    {.name = "", .action = PASS_OVER},
+    {.name = "jdk.ActiveSetting", .action = SETTING},
+    {.name = "jdk.JVMInformation", .action = ABOUT_JVM},
+    {.name = "jdk.OSInformation", .action = ABOUT_SYSTEM},
+    {.name = "jdk.CPUTimeSamplesLost", .action = ABOUT_LOSS},
+    {.name = "jdk.DataLoss", .action = ABOUT_LOSS},
+    {"jdk.ThreadSleep", PAUSE, WAIT_UNKNOWN, "SLEEPING", "sleeping"},
+    {"jdk.JavaMonitorWait", PAUSE, WAIT_UNKNOWN, "WAITING", "waiting on a monitor"},
+    {"jdk.SocketRead", PAUSE, WAIT_IO, "IN_NATIVE", "reading a socket"},
+    {"jdk.SocketWrite", PAUSE, WAIT_IO, "IN_NATIVE", "writing a socket"},
+    {"jdk.FileRead", PAUSE, WAIT_IO, "IN_NATIVE", "reading a file"},
+    {"jdk.FileWrite", PAUSE, WAIT_IO, "IN_NATIVE", "writing a file"},
+    {.name = "jdk.ExecutionSample", .action = EXECUTION_SAMPLE},
+    {.name = "jdk.CPUTimeSample", .action = CPU_TIME_SAMPLE},
+    {.name = "jdk.NativeMethodSample", .action = NATIVE_SAMPLE, .state = "IN_NATIVE"},
+    {.name = "profiler.WallClockSample", .action = WALL_SAMPLE},
+    {.name = "jdk.ObjectAllocationSample", .action = ALLOCATION_SAMPLE},
+    {.name = "jdk.ObjectAllocationInNewTLAB", .action = TLAB_ALLOCATION},
+    {.name = "jdk.ObjectAllocationOutsideTLAB", .action = TLAB_ALLOCATION},
+    {.name = "profiler.LiveObject", .action = LIVE_OBJECT},
+    {.name = "profiler.Malloc", .action = NATIVE_ALLOCATION},
+    {"jdk.JavaMonitorEnter", CONTENTION, WAIT_LOCK, "BLOCKED", "blocked on a monitor"},
+    {"jdk.ThreadPark", CONTENTION, WAIT_UNKNOWN, "PARKED", "parked"},
+    {"profiler.NativeLock", CONTENTION, WAIT_LOCK, "BLOCKED", "blocked on a native lock"},
 };
 
 struct recording {
     struct reader *reader;
     struct jfr_chunk chunk;
     struct jfr_stacks stacks;
-    struct settings settings;
+    struct jfr_clocks clocks;
+    struct blocking blocking;
     ARRAY(uint8_t) event_types; /* by the chunk's type: a place in the table */
     bool chunk_has[ACTION_COUNT];
-    bool has_cpu_samples;
+    bool has_pauses; /* other than for locks */
     uint64_t position;
     struct object metadata;
 };
-
-/* "20 ms" */
-static int64_t parse_period(struct text setting)
-{
-    size_t digits = text_span(setting, is_digit);
-    struct scaled_unit unit;
-    int64_t ns;
-    bool is_time = unit_parse(text_trim(text_after(setting, digits)), &unit) &&
-                   unit.base == UNIT_NANOSECONDS &&
-                   unit_parse_amount(text_head(setting, digits), unit, &ns);
-    return is_time ? ns : 0;
-}
 
 static const struct event_type *event_type_of(struct recording *recording, uint32_t type)
 {
@@ -136,25 +108,13 @@ static const struct event_type *event_type_of(struct recording *recording, uint3
 
 static void read_setting(struct recording *recording, const struct jfr_record *event)
 {
-    static const char *const clocks[] = {"",          "cpu",        "itimer", "ctimer",
-                                         "cpu-clock", "task-clock", "wall",   NULL};
-    struct settings *settings = &recording->settings;
     struct text name = jfr_text(&recording->chunk, jfr_get(event, JFR_NAME));
     struct text value = jfr_text(&recording->chunk, jfr_get(event, JFR_VALUE));
     uint32_t subject = map_get(&recording->chunk.types.by_id, jfr_get(event, JFR_ID).number);
-    if (text_is(name, "period") && event_type_of(recording, subject)->action == EXECUTION_SAMPLE) {
-        settings->period_ns = parse_period(value);
-    } else if (text_is(name, "event")) {
-        settings->is_async_profiler = true;
-        settings->event_is_wall = text_is(value, "wall");
-        settings->event_is_counter = !text_is_any(value, clocks);
+    jfr_clocks_set(&recording->clocks, name, value,
+                   event_type_of(recording, subject)->action == EXECUTION_SAMPLE);
+    if (text_is(name, "event"))
         profile_add_fact(recording->reader->profile, name, value);
-    } else if (text_is(name, "interval")) {
-        number_parse_integer(value, &settings->interval_ns);
-    } else if (text_is(name, "wall")) {
-        settings->has_wall_too = number_parse_integer(value, &settings->wall_interval_ns) &&
-                                 settings->wall_interval_ns >= 0;
-    }
 }
 
 static void add_fact(struct recording *recording, const char *key, struct jfr_value value)
@@ -186,73 +146,71 @@ static void read_circumstance(struct recording *recording, const struct event_ty
     }
 }
 
-/* How long one sample stands for, or 0 if that is not known. */
-static int64_t period_of(const struct recording *recording, enum action action,
-                         const struct jfr_record *event)
+/* An event that has a thread and a stack. */
+struct activity {
+    const struct event_type *type;
+    const struct jfr_record *event;
+    struct text state; /* as the file spells it */
+    uint32_t node, cell;
+    int64_t time_ns;
+    bool is_waiting;
+};
+
+static bool is_waiting(struct recording *recording, const struct activity *activity)
 {
-    const struct settings *settings = &recording->settings;
-    if (action == CPU_TIME_SAMPLE)
-        return jfr_duration_ns(&recording->chunk, jfr_get(event, JFR_SAMPLING_PERIOD).number);
-    if (!settings->is_async_profiler)
-        return action == EXECUTION_SAMPLE ? settings->period_ns : 0;
-    if (action == WALL_SAMPLE && settings->wall_interval_ns > 0)
-        return settings->wall_interval_ns;
-    if (action == EXECUTION_SAMPLE && settings->event_is_counter)
-        return 0;
-    if (settings->interval_ns > 0)
-        return settings->interval_ns;
-    return action == WALL_SAMPLE || settings->event_is_wall ? DEFAULT_WALL_INTERVAL_NS
-                                                            : DEFAULT_CPU_INTERVAL_NS;
+    if (activity->type->action == NATIVE_SAMPLE)
+        return blocking_is_certain(&recording->blocking, activity->node);
+    return activity->type->pause || text_is(activity->state, "STATE_SLEEPING");
 }
 
-static bool is_wall_sample(struct recording *recording, enum action action,
-                           const struct jfr_record *event)
-{
-    const struct settings *settings = &recording->settings;
-    if (action != EXECUTION_SAMPLE)
-        return action != CPU_TIME_SAMPLE;
-    if (!settings->is_async_profiler || settings->event_is_wall)
-        return true;
-    /* With both clocks and no batching, only the wall clock's samples tell the thread's state. */
-    return settings->has_wall_too && !recording->chunk_has[WALL_SAMPLE] &&
-           !text_is(jfr_text(&recording->chunk, jfr_get(event, JFR_STATE)), "STATE_DEFAULT");
-}
-
-static void add_sample(struct recording *recording, enum action action,
-                       const struct jfr_record *event, uint32_t cell, int64_t time_ns)
+static void add_sample(struct recording *recording, const struct activity *sample)
 {
     struct profile *profile = recording->reader->profile;
-    bool is_cpu = action == EXECUTION_SAMPLE || action == CPU_TIME_SAMPLE;
-    int64_t count = action == WALL_SAMPLE ? (uint32_t)jfr_get(event, JFR_SAMPLES).number : 1;
-    if (is_cpu)
-        profile_add(profile, cell, CPU, count, time_ns);
-    if (is_wall_sample(recording, action, event))
-        profile_add(profile, cell, WALL, count, time_ns);
-    if (!is_cpu && (recording->has_cpu_samples || action == NATIVE_SAMPLE))
+    const struct jfr_clocks *clocks = &recording->clocks;
+    enum action action = sample->type->action;
+    bool is_wall_only = jfr_clocks_are_wall_only(clocks);
+    bool is_wall = action == WALL_SAMPLE || action == NATIVE_SAMPLE ||
+                   (action == EXECUTION_SAMPLE && jfr_clocks_is_wall_sample(clocks, sample->state));
+    int64_t count =
+        action == WALL_SAMPLE ? (uint32_t)jfr_get(sample->event, JFR_SAMPLES).number : 1;
+    if (!is_wall || (action == EXECUTION_SAMPLE && is_wall_only && !sample->is_waiting))
+        profile_add(profile, sample->cell, CPU, count, sample->time_ns);
+    if (is_wall || (action == EXECUTION_SAMPLE && !clocks->is_async_profiler))
+        profile_add(profile, sample->cell, WALL, count, sample->time_ns);
+    if (is_wall && sample->is_waiting)
+        profile_add(profile, sample->cell, OFF_CPU, count, sample->time_ns);
+
+    /* `samples` and `time` follow one clock. */
+    if (action == NATIVE_SAMPLE || (is_wall && clocks->event != JFR_NO_EVENT && !is_wall_only))
         return;
-    int64_t span_ns;
-    if (__builtin_mul_overflow(count, period_of(recording, action, event), &span_ns))
+    int64_t span_ns =
+        action == CPU_TIME_SAMPLE
+            ? jfr_duration_ns(&recording->chunk, jfr_get(sample->event, JFR_SAMPLING_PERIOD).number)
+            : jfr_clocks_period_ns(clocks, is_wall);
+    if (__builtin_mul_overflow(count, span_ns, &span_ns))
         reader_fail(recording->reader, "a sample's time overflows 64 bits");
-    profile_add(profile, cell, SAMPLES, count, time_ns);
-    profile_add(profile, cell, TIME, MAX(span_ns, 0), time_ns);
+    profile_add(profile, sample->cell, SAMPLES, count, sample->time_ns);
+    profile_add(profile, sample->cell, TIME, MAX(span_ns, 0), sample->time_ns);
 }
 
-static struct text describe(struct recording *recording, const struct event_type *type,
-                            const struct jfr_record *event)
+static struct text describe(struct recording *recording, const struct activity *activity)
 {
-    struct jfr_chunk *chunk = &recording->chunk;
+    const struct event_type *type = activity->type;
     struct object *metadata = &recording->metadata;
-    struct text state = jfr_text(chunk, jfr_get(event, JFR_STATE));
+    struct text state = type->state ? text_of(type->state) : activity->state;
     text_drop_prefix(&state, "STATE_");
-    if (type->action == NATIVE_SAMPLE)
-        state = TEXT("IN_NATIVE");
     if (!text_is(state, "RUNNABLE") && !text_is(state, "DEFAULT"))
         object_add_text(metadata, "state", state);
+    if (activity->is_waiting)
+        waiting_add_label(metadata, type->wait
+                                        ? type->wait
+                                        : blocking_kind(&recording->blocking, activity->node));
     if (recording->chunk_has[EXECUTION_SAMPLE] && recording->chunk_has[CPU_TIME_SAMPLE])
         object_add_text(metadata, "event", text_of(type->name));
-    object_add_text(metadata, type->action == CONTENTION ? "lock" : "class",
-                    jfr_class_name(&recording->stacks, jfr_get(event, JFR_CLASS)));
-    object_add_text(metadata, "held by", jfr_text(chunk, jfr_get(event, JFR_PREVIOUS_OWNER)));
+    object_add_text(metadata, type->pause ? "lock" : "class",
+                    jfr_class_name(&recording->stacks, jfr_get(activity->event, JFR_CLASS)));
+    object_add_text(metadata, "held by",
+                    jfr_text(&recording->chunk, jfr_get(activity->event, JFR_PREVIOUS_OWNER)));
     return object_finish(metadata);
 }
 
@@ -263,41 +221,54 @@ static int64_t bytes_of(const struct jfr_record *event)
     return (int64_t)(buffer ? buffer : jfr_get(event, JFR_SIZE).number);
 }
 
+static void add_pause(struct recording *recording, const struct activity *pause, uint32_t thread)
+{
+    struct profile *profile = recording->reader->profile;
+    int64_t duration_ns =
+        jfr_duration_ns(&recording->chunk, jfr_get(pause->event, JFR_DURATION).number);
+    profile_add_pause(profile, thread, pause->time_ns,
+                      number_add_clamped(pause->time_ns, duration_ns), text_of(pause->type->pause));
+    profile_add(profile, pause->cell, WAITS, duration_ns, pause->time_ns);
+    if (pause->type->action == CONTENTION)
+        profile_add(profile, pause->cell, LOCK, duration_ns, pause->time_ns);
+    else
+        recording->has_pauses = true;
+}
+
 static void read_activity(struct recording *recording, const struct event_type *type,
                           const struct jfr_record *event)
 {
     struct reader *reader = recording->reader;
-    struct profile *profile = reader->profile;
     enum action action = type->action;
-    uint32_t thread = jfr_thread(&recording->stacks, jfr_get(event, JFR_THREAD));
-    int64_t time_ns = jfr_time_ns(&recording->chunk, jfr_get(event, JFR_START_TIME).number);
-    int64_t duration_ns = 0;
-    if (type->pause) {
-        duration_ns = jfr_duration_ns(&recording->chunk, jfr_get(event, JFR_DURATION).number);
-        profile_add_pause(profile, thread, time_ns, number_add_clamped(time_ns, duration_ns),
-                          text_of(type->pause));
-    }
     /* Both kinds of allocation event tell of the same bytes. */
-    if (action == PAUSE || (action == TLAB_ALLOCATION && recording->chunk_has[ALLOCATION_SAMPLE]))
+    if (action == TLAB_ALLOCATION && recording->chunk_has[ALLOCATION_SAMPLE])
         return;
-
+    uint32_t thread = jfr_thread(&recording->stacks, jfr_get(event, JFR_THREAD));
     uint32_t node = jfr_stack_node(&recording->stacks, jfr_get(event, JFR_STACK_TRACE));
     if (node == NO_ID && recording->chunk.is_cut_short) {
         reader_lose(reader, "skipped an event whose stack was in the part that is missing");
         return;
     }
+    struct activity activity = {
+        .type = type,
+        .event = event,
+        .state = jfr_text(&recording->chunk, jfr_get(event, JFR_STATE)),
+        .node = node == NO_ID ? ROOT_NODE : node,
+        .time_ns = jfr_time_ns(&recording->chunk, jfr_get(event, JFR_START_TIME).number)};
+    activity.is_waiting = is_waiting(recording, &activity);
     struct text metadata =
-        reader_wants_metadata(reader) ? describe(recording, type, event) : TEXT("");
-    uint32_t cell = reader_cell(reader, node == NO_ID ? ROOT_NODE : node, thread, metadata,
-                                recording->position);
-    if (action == CONTENTION)
-        profile_add(profile, cell, LOCK, duration_ns, time_ns);
-    else if (action == ALLOCATION_SAMPLE || action == TLAB_ALLOCATION)
-        profile_add(profile, cell, ALLOC, bytes_of(event), time_ns);
-    else if (action == LIVE_OBJECT || action == NATIVE_ALLOCATION)
-        profile_add(profile, cell, action == LIVE_OBJECT ? LIVE : MALLOC, bytes_of(event), time_ns);
+        reader_wants_metadata(reader) ? describe(recording, &activity) : TEXT("");
+    activity.cell = reader_cell(reader, activity.node, thread, metadata, recording->position);
+    if (type->pause)
+        add_pause(recording, &activity, thread);
+    else if (action <= WALL_SAMPLE)
+        add_sample(recording, &activity);
     else
-        add_sample(recording, action, event, cell, time_ns);
+        profile_add(reader->profile, activity.cell,
+                    action == LIVE_OBJECT         ? LIVE
+                    : action == NATIVE_ALLOCATION ? MALLOC
+                                                  : ALLOC,
+                    bytes_of(event), activity.time_ns);
 }
 
 /* Reads the events whose actions lie between two. */
@@ -327,8 +298,10 @@ static void match_event_types(struct recording *recording)
     const struct jfr_types *types = &recording->chunk.types;
     recording->event_types.count = 0;
     for (size_t i = 0; i < types->list.count; i++) {
+        struct text name = types->list.at[i].name;
+        text_drop_prefix(&name, "com.oracle."); /* JDK 9 and 10 */
         uint8_t place = COUNT_OF(event_types) - 1;
-        while (place && !text_is(types->list.at[i].name, event_types[place].name))
+        while (place && !text_is(name, event_types[place].name))
             place--;
         ARRAY_PUSH(recording->event_types, place);
     }
@@ -345,7 +318,6 @@ static int read_chunk(struct recording *recording)
     memset(has, 0, sizeof recording->chunk_has);
     uint64_t position = recording->position;
     read_events(recording, SETTING, ABOUT_LOSS, read_circumstance);
-    recording->has_cpu_samples |= has[EXECUTION_SAMPLE] || has[CPU_TIME_SAMPLE];
     if (has[EXECUTION_SAMPLE] && has[CPU_TIME_SAMPLE])
         reader_warn(reader, "two samplers ran, and cpu is their sum; choose one with "
                             "--label event=jdk.CPUTimeSample or event=jdk.ExecutionSample");
@@ -361,14 +333,49 @@ static int read_chunk(struct recording *recording)
     return 0;
 }
 
+/* In the order of `enum column`. */
+static void add_metrics(struct profile *profile)
+{
+    profile_samples_metric(profile, TEXT("cpu"));
+    profile_samples_metric(profile, TEXT("wall"));
+    profile_mark_sampled(profile, profile_metric(profile, TEXT("alloc"), UNIT_BYTES), NO_ID);
+    profile_metric(profile, TEXT("lock"), UNIT_NANOSECONDS);
+    profile_mark_sampled(profile, profile_metric(profile, TEXT("live"), UNIT_BYTES), NO_ID);
+    profile_mark_sampled(profile, profile_metric(profile, TEXT("malloc"), UNIT_BYTES), NO_ID);
+    profile_samples_metric(profile, TEXT("samples"));
+    profile_mark_sampled(profile, profile_metric(profile, TEXT("time"), UNIT_NANOSECONDS), SAMPLES);
+    profile_metric(profile, TEXT("waits"), UNIT_NANOSECONDS);
+    profile_samples_metric(profile, TEXT("off-cpu"));
+    waiting_metric(profile, WALL);
+    profile->metrics.at[LOCK].waiting = LOCK;
+    profile->metrics.at[WAITS].waiting = WAITS;
+}
+
+static void choose_metrics(struct recording *recording)
+{
+    struct profile *profile = recording->reader->profile;
+    profile->metric = jfr_clocks_are_wall_only(&recording->clocks) ? WALL : CPU;
+    if (!profile->cells.count) {
+        reader_warn(recording->reader, "the recording has no samples, allocations or locks; "
+                                       "record for longer, or with settings=profile");
+        return;
+    }
+    /* Without other pauses, `waits` would only repeat `lock`. */
+    for (uint32_t i = COLUMN_COUNT; i-- > 0;)
+        if (!profile->metrics.at[i].magnitude || (i == WAITS && !recording->has_pauses))
+            profile_drop_metric(profile, i);
+    if (profile->metric == NO_ID)
+        profile->metric = 0;
+}
+
 static int read_jfr(struct reader *reader)
 {
-    struct profile *profile = reader->profile;
-    struct recording recording = {.reader = reader, .position = 1};
+    struct recording recording = {.reader = reader,
+                                  .blocking = {.profile = reader->profile, .rules = java_waits},
+                                  .position = 1};
     recording.stacks =
         (struct jfr_stacks){.reader = reader, .chunk = &recording.chunk, .pid = UNKNOWN_PID};
-    for (size_t i = 0; i < COLUMN_COUNT; i++)
-        profile_metric(profile, text_of(columns[i].name), columns[i].unit);
+    add_metrics(reader->profile);
 
     int status;
     struct text next;
@@ -379,16 +386,10 @@ static int read_jfr(struct reader *reader)
     } while (status == 0 && text_equal(next, JFR_MAGIC));
     if (status == 0 && next.size)
         reader_lose(reader, "skipped what follows the last whole chunk");
-    if (status == 0 && !profile->cells.count)
-        status = reader_fail(reader, "the recording has no samples, allocations or locks; "
-                                     "record for longer, or with settings=profile");
-
-    for (uint32_t i = COLUMN_COUNT; i-- > 0;)
-        if (!profile->metrics.at[i].magnitude)
-            profile_drop_metric(profile, i);
-    uint32_t wall = profile_find_metric(profile, TEXT("wall"));
-    profile->metric = recording.settings.event_is_wall && wall != NO_ID ? wall : 0;
+    if (status == 0)
+        choose_metrics(&recording);
     jfr_stacks_release(&recording.stacks);
+    blocking_release(&recording.blocking);
     ARRAY_RELEASE(recording.event_types);
     object_release(&recording.metadata);
     return status;

@@ -1,50 +1,15 @@
 #include "formats/jfr/stacks.h"
 
+#include "shapes/java/names.h"
 #include "shapes/native.h"
 
 /* What async-profiler gives a function that is not Java's. Its "class" is then its library. */
 #define NATIVE_DESCRIPTOR "()L;"
 
-/*
- * A class that the JVM made has an address and a number that differ in every run, and would keep
- * equal stacks apart: Shop$$Lambda$14+0x00007f3c.1078694789, LambdaForm$MH/0x0000000800c01000.
- */
-static struct text without_serial_number(struct text name)
-{
-    size_t lambda = text_find(name, "$$Lambda");
-    if (lambda != NOT_FOUND)
-        return text_head(name, lambda + strlen("$$Lambda"));
-    for (size_t i = 1; i + 1 < name.size; i++)
-        if ((name.at[i] == '/' || name.at[i] == '.' || name.at[i] == '+') &&
-            is_digit(name.at[i + 1]))
-            return text_head(name, i);
-    return name;
-}
-
-static void add_class_name(struct buffer *out, struct text name)
-{
-    static const char *const primitives[] = {"Bbyte", "Cchar", "Ddouble", "Ffloat",
-                                             "Iint",  "Jlong", "Sshort",  "Zboolean"};
-    size_t dimensions = 0;
-    while (text_drop_prefix(&name, "["))
-        dimensions++;
-    if (dimensions && text_drop_suffix(&name, ";"))
-        text_drop_prefix(&name, "L");
-    else
-        for (size_t i = 0; dimensions && i < COUNT_OF(primitives); i++)
-            if (name.size == 1 && name.at[0] == primitives[i][0])
-                name = text_of(primitives[i] + 1);
-    name = without_serial_number(name);
-    for (size_t i = 0; i < name.size; i++)
-        buffer_add_byte(out, (char)(name.at[i] == '/' ? '.' : name.at[i]));
-    while (dimensions-- > 0)
-        buffer_add_string(out, "[]");
-}
-
 struct text jfr_class_name(struct jfr_stacks *stacks, struct jfr_value type)
 {
     stacks->name.size = 0;
-    add_class_name(&stacks->name, jfr_text(stacks->chunk, type));
+    java_add_class_name(&stacks->name, jfr_text(stacks->chunk, type));
     return buffer_text(&stacks->name);
 }
 
@@ -58,15 +23,12 @@ static uint32_t make_method(struct jfr_stacks *stacks, const struct jfr_constant
     struct text descriptor = jfr_text(chunk, jfr_get(&record, JFR_DESCRIPTOR));
     if (!name.size || !owner.size || text_is(descriptor, NATIVE_DESCRIPTOR))
         return native_frame(stacks->reader, (struct frame_texts){.name = name, .module = owner});
-    struct buffer *out = &stacks->name;
-    out->size = 0;
-    add_class_name(out, owner);
-    size_t package = text_find_last(buffer_text(out), ".");
-    buffer_add_byte(out, '.');
-    buffer_add(out, name);
-    struct frame_texts frame = {.name = buffer_text(out)};
-    frame.module = text_head(frame.name, package == NOT_FOUND ? 0 : package);
-    return profile_frame(stacks->reader->profile, &frame);
+    struct text type = jfr_class_name(stacks, jfr_get(&record, JFR_TYPE));
+    size_t package = text_find_last(type, ".");
+    struct java_place place = {.owner = owner,
+                               .method = name,
+                               .module = text_head(type, package == NOT_FOUND ? 0 : package)};
+    return java_frame(stacks->reader->profile, &place);
 }
 
 static enum frame_kind kind_named(struct text description)
