@@ -53,8 +53,9 @@ struct perfview {
     struct perfview_names names;
     struct scaled_unit unit;
     uint32_t metric, samples_metric;
-    struct map frames;    /* by id: a label */
-    struct map stack_ids; /* by id: an index of `stacks` */
+    uint32_t wall, off_cpu; /* NO_ID unless the weights are times */
+    struct map frames;      /* by id: a label */
+    struct map stack_ids;   /* by id: an index of `stacks` */
     ARRAY(struct stack) stacks;
     ARRAY(struct spelled_stack) spelled;
     struct index spelled_index;
@@ -77,8 +78,16 @@ static int choose_metric(struct perfview *view)
     if (!unit_parse(text_of(unit ? unit : "ms"), &view->unit))
         return reader_fail(view->reader, "--unit %s is not known; try ms, bytes or count", unit);
     view->metric = profile_metric(profile, text_of(names[view->unit.base]), view->unit.base);
-    view->samples_metric = profile_metric(profile, TEXT("samples"), UNIT_COUNT);
+    view->samples_metric = profile_samples_metric(profile, TEXT("samples"));
+    profile_mark_sampled(profile, view->metric, view->samples_metric);
     profile->metric = view->metric;
+    view->wall = view->off_cpu = NO_ID;
+    if (view->unit.base == UNIT_NANOSECONDS) {
+        view->wall = profile_metric(profile, TEXT("wall"), UNIT_NANOSECONDS);
+        profile_mark_sampled(profile, view->wall, view->samples_metric);
+        view->off_cpu = waiting_metric(profile, view->wall);
+        profile->metrics.at[view->metric].waiting = view->off_cpu;
+    }
     return 0;
 }
 
@@ -120,6 +129,11 @@ static int add_sample(struct perfview *view, const struct sample *sample,
     uint32_t cell = perfview_cell(&view->names, place, sample->position);
     profile_add(profile, cell, view->metric, weight, sample->time_ns);
     profile_add(profile, cell, view->samples_metric, 1, sample->time_ns);
+    if (view->wall == NO_ID)
+        return 0;
+    profile_add(profile, cell, view->wall, weight, sample->time_ns);
+    if (perfview_is_waiting(&view->names, place))
+        profile_add(profile, cell, view->off_cpu, weight, sample->time_ns);
     return 0;
 }
 
@@ -351,6 +365,11 @@ static int perfview_read(struct reader *reader)
     if (status == 0)
         status = read_samples(&view, text_first(head) == '{');
     reader->input = NULL;
+    /* Only a view of thread time has waits; any other does not show the wall clock. */
+    if (status == 0 && view.wall != NO_ID && !reader->profile->metrics.at[view.off_cpu].magnitude) {
+        profile_drop_metric(reader->profile, view.off_cpu);
+        profile_drop_metric(reader->profile, view.wall);
+    }
     if (status == 0 && view.names.has_types && !reader->options->unit)
         reader_warn(reader, "this looks like a view of allocations, yet its weights are read as "
                             "milliseconds; say --unit bytes");

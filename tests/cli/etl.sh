@@ -54,3 +54,12 @@ test_refusals_give_the_way_out() {
     head -c 200 "$x64" >bad.etl
     refuses 'header is missing, cut short or damaged' collapse bad.etl
 }
+
+test_waits_have_states_and_kinds_and_add_up_to_wall() {
+    local file=$DATA/etl/switches.etl
+    prints collapse --metric wall --label state=preempted "$file" <<<'Shop.Program.Main;Shop.Cart.Add 1000000'
+    prints collapse --metric wall --label wait=sleep "$file" <<<'Shop.Program.Main 4000000'
+    prints collapse --metric wall --label wait=idle "$file" <<<'(no stack) 14000000'
+    equal "$(prof collapse --metric wall --label wait=lock "$file" | total)" 8000000
+    equal "$(prof collapse --metric wall "$file" | total)" 33000000
+}

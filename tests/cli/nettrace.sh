@@ -92,3 +92,10 @@ test_a_trace_without_samples_says_how_to_record_them() {
     { head -c 102 "$reused"; printf '\1'; } >empty.nettrace
     refuses 'neither samples nor allocations.*SampleProfiler' collapse empty.nettrace
 }
+
+test_a_sleep_is_off_cpu_and_part_of_wall() {
+    prints collapse --metric wall "$shop" <"$DATA/nettrace/shop.time.folded"
+    prof collapse --metric off-cpu --label wait=sleep "$shop" >sleeps
+    equal "$(total <sleeps)" "$(grep -F Thread.Sleep "$DATA/nettrace/shop.time.folded" | total)"
+    equal "$(prof collapse --metric wall "$linux" | total)" 17000000
+}

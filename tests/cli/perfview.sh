@@ -154,3 +154,13 @@ test_xml_nesting_has_a_limit() {
     awk 'BEGIN { printf "<StackSource>"; for (i = 0; i < 1000000; i++) printf "<a>" }' >in.xml
     refuses 'deeper than the limit' collapse in.xml
 }
+
+test_blocked_time_is_off_cpu() {
+    simple '<Sample Metric="5">BLOCKED_TIME\nSystem!System.Threading.Monitor.Enter(object)\nmain</Sample>
+        <Sample Metric="3">DISK_TIME\nmain</Sample><Sample Metric="2">CPU_TIME\nmain</Sample>' >in.xml
+    equal "$(prof collapse --metric wall in.xml | total)" 10000000
+    prints collapse --metric off-cpu --label wait=lock in.xml <<<'main;System.Threading.Monitor.Enter 5000000'
+    prints collapse --metric off-cpu --label wait=io in.xml <<<'main 3000000'
+    simple '<Sample>main</Sample>' >in.xml
+    refuses 'choose from: time, samples$' collapse --metric wall in.xml
+}

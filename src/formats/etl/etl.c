@@ -24,6 +24,7 @@
 #define END_OF_RECORDS UINT32_MAX
 #define SYSTEM_HEADER_BYTES 32
 #define MANIFEST_HEADER_BYTES 80
+#define ALLOCATION_TICK 10
 #define DEFAULT_PERIOD_NS 1000000
 
 /* A record's third byte. */
@@ -52,6 +53,7 @@ struct etl {
     struct kernel kernel;
     struct buffer expanded;
     uint64_t lost_events, lost_buffers;
+    bool has_allocations;
 };
 
 /* 0 if the bytes end before the number does. */
@@ -104,6 +106,7 @@ static bool read_manifest_record(struct etl *etl, struct text bytes)
         has_extra = number_at(payload.rest, 4, 2) & 1;
         cursor_bytes(&payload, MAX(size, 8));
     }
+    etl->has_allocations |= !is_rundown && number_at(bytes, 40, 2) == ALLOCATION_TICK;
     struct code_event event = {(uint32_t)number_at(bytes, 12, 4), time_at(etl, bytes, 16), false};
     return !payload.failed &&
            code_add_runtime_event(&etl->kernel.tally.code,
@@ -203,15 +206,15 @@ static int read_file_header(struct etl *etl)
     return 0;
 }
 
-static int finish(struct etl *etl)
+static void finish(struct etl *etl)
 {
     struct reader *reader = etl->reader;
     struct kernel *kernel = &etl->kernel;
     /* What remains to be said is about no place in the file. */
     reader->input = NULL;
-    if (!kernel->samples)
-        return reader_fail(reader, "the trace has no CPU samples; record with `PerfView collect` "
-                                   "or `wpr -start CPU`, and let it merge the files");
+    if (!kernel->samples && !kernel->switches)
+        reader_warn(reader, "the trace has no CPU samples; record with `PerfView collect` "
+                            "or `wpr -start CPU`, and let it merge the files");
     kernel_join(kernel);
     tally_finish(&kernel->tally);
     if (etl->lost_events || etl->lost_buffers)
@@ -225,7 +228,9 @@ static int finish(struct etl *etl)
     if (kernel->tally.code.met_nameless)
         reader_warn(reader, "native code is named by its module; for its functions, look up "
                             "symbols in PerfView and give prof what File > Save View writes");
-    return 0;
+    if (etl->has_allocations)
+        reader_warn(reader, "left out the trace's allocations; save PerfView's view of them, and "
+                            "give that to prof with --unit bytes");
 }
 
 static int read_buffers(struct etl *etl)
@@ -245,7 +250,7 @@ static int etl_read(struct reader *reader)
     if (status == 0)
         status = read_buffers(&etl);
     if (status == 0)
-        status = finish(&etl);
+        finish(&etl);
     kernel_release(&etl.kernel);
     buffer_release(&etl.expanded);
     return status;

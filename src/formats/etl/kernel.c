@@ -5,6 +5,8 @@
 #include "shapes/dotnet/names.h"
 
 #define IDLE_TID 0
+#define THREAD_HAS_ENDED 4
+#define THREAD_IS_WAITING 5
 #define TIMER_SOURCE 0
 #define INTERVAL_UNIT_NS 100
 
@@ -68,7 +70,8 @@ static void add_thread(struct kernel *kernel, struct kernel_record *record)
         cursor_wide_string(&name, &kernel->scratch);
         thread.value = profile_string(kernel->tally.reader->profile, buffer_text(&kernel->scratch));
     }
-    hold(kernel, record, is_renamed ? FACT_THREAD_NAME : FACT_THREAD, thread);
+    enum fact_kind kind = record->hook == HOOK_THREAD_START ? FACT_THREAD_START : FACT_THREAD;
+    hold(kernel, record, is_renamed ? FACT_THREAD_NAME : kind, thread);
 }
 
 static void add_image(struct kernel *kernel, struct kernel_record *record)
@@ -80,7 +83,8 @@ static void add_image(struct kernel *kernel, struct kernel_record *record)
     cursor_bytes(&record->fields, 28 + record->pointer_size);
     struct text module = dotnet_module_name(take_wide_string(kernel, record));
     if (!record->fields.failed)
-        code_add_image(&kernel->tally.code, event, start, start + size, module);
+        code_add_image(&kernel->tally.code, event,
+                       (struct module_mapping){.start = start, .limit = start + size}, module);
 }
 
 static void add_sample(struct kernel *kernel, struct kernel_record *record)
@@ -98,6 +102,43 @@ static void add_sample(struct kernel *kernel, struct kernel_record *record)
     kernel->samples++;
     sample.value = tally_stack(&kernel->tally, address, record->pointer_size);
     hold(kernel, record, FACT_SAMPLE, sample);
+}
+
+/* The numbers are those of KTHREAD_STATE and KWAIT_REASON, as the CSwitch class documents them. */
+static enum wait_kind wait_of(uint8_t state, uint8_t reason)
+{
+    static const enum wait_kind reasons[] = {
+        [2] = WAIT_IO,     /* PageIn */
+        [4] = WAIT_SLEEP,  /* DelayExecution */
+        [9] = WAIT_IO,     /* WrPageIn */
+        [11] = WAIT_SLEEP, /* WrDelayExecution */
+        [15] = WAIT_IDLE,  /* WrQueue: a pool's thread at its completion port */
+        [19] = WAIT_IO,    /* WrPageOut */
+        [27] = WAIT_LOCK,  /* WrResource */
+        [28] = WAIT_LOCK,  /* WrPushLock */
+        [29] = WAIT_LOCK,  /* WrMutex */
+        [34] = WAIT_LOCK,  /* WrFastMutex */
+        [35] = WAIT_LOCK,  /* WrGuardedMutex */
+    };
+    if (state != THREAD_IS_WAITING)
+        return WAIT_CPU;
+    return reason < COUNT_OF(reasons) ? reasons[reason] : WAIT_UNKNOWN;
+}
+
+static void add_switch(struct kernel *kernel, struct kernel_record *record)
+{
+    struct kernel_fact in = {.tid = cursor_u32(&record->fields)};
+    struct kernel_fact out = {.tid = cursor_u32(&record->fields)};
+    cursor_u32(&record->fields); /* their priorities, and the processor's state */
+    uint8_t reason = cursor_u8(&record->fields);
+    cursor_u8(&record->fields); /* the mode of the wait */
+    uint8_t state = cursor_u8(&record->fields);
+    out.flags = (uint8_t)wait_of(state, reason);
+    kernel->switches++;
+    if (out.tid != IDLE_TID)
+        hold(kernel, record, state == THREAD_HAS_ENDED ? FACT_THREAD_EXIT : FACT_SWITCH_OUT, out);
+    if (in.tid != IDLE_TID)
+        hold(kernel, record, FACT_SWITCH_IN, in);
 }
 
 static void add_stack(struct kernel *kernel, struct kernel_record *record)
@@ -158,6 +199,9 @@ void kernel_add(struct kernel *kernel, struct kernel_record *record)
         break;
     case HOOK_SAMPLE:
         add_sample(kernel, record);
+        break;
+    case HOOK_CONTEXT_SWITCH:
+        add_switch(kernel, record);
         break;
     case HOOK_SAMPLING_START:
         add_period(kernel, record);

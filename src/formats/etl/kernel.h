@@ -1,5 +1,5 @@
 /*
- * The Windows kernel's events in an .etl: CPU samples, their stacks, and whom they belong to.
+ * The Windows kernel's events in an .etl: CPU samples, context switches, their stacks and threads.
  * Buffers are written by processor, so the events are held, and joined in order of time at the end.
  */
 #ifndef PROF_DOTNET_KERNEL_H
@@ -17,6 +17,7 @@ enum kernel_hook {
     HOOK_THREAD_START = 0x0501,
     HOOK_THREAD_AT_START = 0x0503,
     HOOK_THREAD_AT_END = 0x0504,
+    HOOK_CONTEXT_SWITCH = 0x0524,
     HOOK_THREAD_NAME = 0x0548,
     HOOK_SAMPLE = 0x0f2e,
     HOOK_SAMPLING_START = 0x0f49,
@@ -41,9 +42,13 @@ struct kernel_record {
 
 enum fact_kind {
     FACT_PROCESS,
+    FACT_THREAD_START,
     FACT_THREAD,
     FACT_THREAD_NAME,
     FACT_SAMPLE,
+    FACT_SWITCH_OUT,
+    FACT_THREAD_EXIT,
+    FACT_SWITCH_IN,
     FACT_KERNEL_STACK,
     FACT_USER_STACK,
     FACT_STACK_KEY,
@@ -57,7 +62,7 @@ struct kernel_fact {
     uint32_t pid, tid;
     uint32_t value; /* a stack of the tally, or a name of the profile */
     uint8_t kind;
-    uint8_t flags; /* of a sample */
+    uint8_t flags; /* of a sample; of a switch out, its wait_kind */
 };
 
 enum sample_flag {
@@ -71,13 +76,13 @@ struct kernel {
     uint64_t start_ticks, ticks_per_second;
     int64_t period_ns;
     ARRAY(struct kernel_fact) facts;
-    uint64_t samples, idle_samples;
+    uint64_t samples, idle_samples, switches;
     struct buffer scratch;
 };
 
 void kernel_add(struct kernel *kernel, struct kernel_record *record);
 
-/* Gives each sample its stack and its thread, and adds it to the tally. */
+/* Gives each sample and each wait its stack and its thread, and adds it to the tally. */
 void kernel_join(struct kernel *kernel);
 
 void kernel_release(struct kernel *kernel);

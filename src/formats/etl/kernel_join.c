@@ -2,14 +2,26 @@
  * A sample's stack comes after it, in up to two parts. The kernel's part is logged at once. The
  * user's part waits until the thread leaves the kernel, and then serves all samples since it
  * entered. Either may be just a key, which is spelled out only when the kernel's cache drops it.
+ *
+ * A context switch has the stack of the thread that comes back, and so ends a wait on that stack.
  */
 #include "formats/etl/kernel.h"
 
+#include "base/number.h"
+
 #define UNKNOWN_PROCESS UINT32_MAX
 
+struct absence {
+    int64_t since_ns; /* NO_TIME while the thread runs; -INT64_MAX until the trace tells */
+    enum wait_kind wait;
+    bool is_seen; /* its start is in the trace, with the thread's state */
+};
+
+/* Or the end of a wait. */
 struct sample {
-    const struct kernel_fact *fact;
-    uint32_t thread; /* an index of `threads` */
+    struct absence absence;
+    const struct kernel_fact *fact; /* NULL for a wait that outlasts the trace */
+    uint32_t thread;                /* an index of `threads` */
     uint32_t kernel_stack, user_stack;
     uint32_t next_waiting;
     bool has_kernel_part;
@@ -20,6 +32,7 @@ struct life {
     uint32_t pid, tid;
     uint32_t name, process; /* strings of the profile */
     uint32_t first_waiting; /* the list of samples that lack their user part */
+    struct absence absence;
 };
 
 struct joiner {
@@ -29,6 +42,7 @@ struct joiner {
     struct map sample_ids;    /* by time and tid */
     struct map thread_ids;    /* by tid: its latest life */
     struct map process_names; /* by pid: the latest */
+    int64_t first_switch_ns, last_switch_ns;
 };
 
 static int by_time(const void *a, const void *b, void *context)
@@ -62,7 +76,8 @@ static uint32_t find_thread(struct joiner *joiner, uint32_t tid, uint32_t pid)
     if (*id == NO_ID ||
         (pid != UNKNOWN_PROCESS && known_pid != UNKNOWN_PROCESS && pid != known_pid)) {
         *id = (uint32_t)joiner->threads.count;
-        ARRAY_PUSH(joiner->threads, (struct life){UNKNOWN_PROCESS, tid, 0, NO_ID, NO_ID});
+        ARRAY_PUSH(joiner->threads,
+                   (struct life){UNKNOWN_PROCESS, tid, 0, NO_ID, NO_ID, {.since_ns = -INT64_MAX}});
     }
     struct life *thread = &joiner->threads.at[*id];
     if (pid != UNKNOWN_PROCESS) {
@@ -81,6 +96,15 @@ static void join_sample(struct joiner *joiner, const struct kernel_fact *fact)
 {
     struct sample sample = {.fact = fact,
                             .thread = find_thread(joiner, fact->tid, UNKNOWN_PROCESS)};
+    struct life *thread = &joiner->threads.at[sample.thread];
+    if (fact->kind == FACT_SWITCH_IN) {
+        sample.absence = thread->absence;
+        sample.absence.since_ns = MAX(sample.absence.since_ns, joiner->first_switch_ns);
+        bool was_away = thread->absence.since_ns != NO_TIME;
+        thread->absence.since_ns = NO_TIME;
+        if (!was_away)
+            return;
+    }
     map_put(&joiner->sample_ids, sample_key(fact->time_ns, fact->tid),
             (uint32_t)joiner->samples.count);
     ARRAY_PUSH(joiner->samples, sample);
@@ -111,18 +135,51 @@ static void join_stack(struct joiner *joiner, const struct kernel_fact *fact)
     }
 }
 
+static void join_thread(struct joiner *joiner, const struct kernel_fact *fact)
+{
+    uint32_t id = find_thread(joiner, fact->tid, fact->pid);
+    struct life *thread = &joiner->threads.at[id];
+    if (fact->value)
+        thread->name = fact->value;
+    if (fact->kind == FACT_THREAD_START)
+        thread->absence = (struct absence){fact->time_ns, WAIT_CPU, false};
+}
+
+static void join_switch(struct joiner *joiner, const struct kernel_fact *fact)
+{
+    joiner->first_switch_ns = MIN(joiner->first_switch_ns, fact->time_ns);
+    joiner->last_switch_ns = fact->time_ns;
+    if (fact->kind == FACT_SWITCH_IN) {
+        join_sample(joiner, fact);
+        return;
+    }
+    uint32_t id = find_thread(joiner, fact->tid, UNKNOWN_PROCESS);
+    joiner->threads.at[id].absence = (struct absence){
+        fact->kind == FACT_SWITCH_OUT ? fact->time_ns : NO_TIME, fact->flags, true};
+}
+
 static void join_fact(struct joiner *joiner, const struct kernel_fact *fact)
 {
-    if (fact->kind == FACT_PROCESS) {
+    enum fact_kind kind = fact->kind;
+    if (kind == FACT_PROCESS)
         map_put(&joiner->process_names, fact->pid, fact->value);
-    } else if (fact->kind == FACT_THREAD || fact->kind == FACT_THREAD_NAME) {
-        uint32_t thread = find_thread(joiner, fact->tid, fact->pid);
-        if (fact->value)
-            joiner->threads.at[thread].name = fact->value;
-    } else if (fact->kind == FACT_SAMPLE) {
+    else if (kind == FACT_THREAD_START || kind == FACT_THREAD || kind == FACT_THREAD_NAME)
+        join_thread(joiner, fact);
+    else if (kind == FACT_SAMPLE)
         join_sample(joiner, fact);
-    } else if (fact->kind != FACT_STACK_KEY) {
+    else if (kind == FACT_SWITCH_OUT || kind == FACT_THREAD_EXIT || kind == FACT_SWITCH_IN)
+        join_switch(joiner, fact);
+    else if (kind != FACT_STACK_KEY)
         join_stack(joiner, fact);
+}
+
+/* A thread that does not come back waits until the switches end, on no known stack. */
+static void end_waits(struct joiner *joiner)
+{
+    for (uint32_t i = 0; i < joiner->threads.count; i++) {
+        struct absence absence = joiner->threads.at[i].absence;
+        if (absence.is_seen && absence.since_ns != NO_TIME)
+            ARRAY_PUSH(joiner->samples, (struct sample){.absence = absence, .thread = i});
     }
 }
 
@@ -144,18 +201,44 @@ static struct text metadata_of(const struct reader *reader, uint8_t flags)
     return flags & SAMPLE_IN_DPC ? TEXT("{\"state\":\"DPC\"}") : TEXT("{\"state\":\"interrupt\"}");
 }
 
+static void count_wait(struct joiner *joiner, const struct sample *sample,
+                       struct tally_sample found)
+{
+    struct tally *tally = &joiner->kernel->tally;
+    struct absence absence = sample->absence;
+    int64_t end_ns = sample->fact ? sample->fact->time_ns : joiner->last_switch_ns;
+    if (end_ns <= absence.since_ns)
+        return;
+    bool is_preempted = absence.wait == WAIT_CPU;
+    if (absence.is_seen && reader_wants_metadata(tally->reader))
+        found.metadata =
+            is_preempted ? TEXT("{\"state\":\"preempted\"}") : TEXT("{\"state\":\"sleeping\"}");
+    found.time_ns = absence.since_ns;
+    found.activity = TALLY_WAITS;
+    found.wait = absence.wait;
+    tally_add(tally, tally_slot(tally, &found), TALLY_OFF_CPU,
+              number_subtract_clamped(end_ns, absence.since_ns), absence.since_ns);
+    profile_add_pause(tally->reader->profile, found.thread, absence.since_ns, end_ns,
+                      is_preempted ? TEXT("preempted") : TEXT("off CPU"));
+}
+
 static void count_sample(struct joiner *joiner, size_t index)
 {
     struct tally *tally = &joiner->kernel->tally;
     const struct sample *sample = &joiner->samples.at[index];
     const struct life *thread = &joiner->threads.at[sample->thread];
-    uint32_t stack = tally_join_stacks(tally, sample->user_stack, sample->kernel_stack);
-    struct tally_sample found = {.pid = thread->pid,
-                                 .stack = stack ? stack : sample->fact->value,
-                                 .thread = intern_thread(joiner, thread),
-                                 .metadata = metadata_of(tally->reader, sample->fact->flags),
-                                 .time_ns = sample->fact->time_ns,
-                                 .position = index + 1};
+    struct tally_sample found = {
+        .pid = thread->pid,
+        .stack = tally_join_stacks(tally, sample->user_stack, sample->kernel_stack),
+        .thread = intern_thread(joiner, thread),
+        .position = index + 1};
+    if (!sample->fact || sample->fact->kind == FACT_SWITCH_IN) {
+        count_wait(joiner, sample, found);
+        return;
+    }
+    found.stack = found.stack ? found.stack : sample->fact->value;
+    found.metadata = metadata_of(tally->reader, sample->fact->flags);
+    found.time_ns = sample->fact->time_ns;
     uint32_t slot = tally_slot(tally, &found);
     tally_add(tally, slot, TALLY_SAMPLES, 1, found.time_ns);
     tally_add(tally, slot, TALLY_TIME, joiner->kernel->period_ns, found.time_ns);
@@ -163,11 +246,12 @@ static void count_sample(struct joiner *joiner, size_t index)
 
 void kernel_join(struct kernel *kernel)
 {
-    struct joiner joiner = {.kernel = kernel};
+    struct joiner joiner = {.kernel = kernel, .first_switch_ns = INT64_MAX};
     ARRAY_SORT(kernel->facts, by_time, NULL);
     spell_out_keys(kernel);
     for (size_t i = 0; i < kernel->facts.count; i++)
         join_fact(&joiner, &kernel->facts.at[i]);
+    end_waits(&joiner);
     for (size_t i = 0; i < joiner.samples.count; i++)
         count_sample(&joiner, i);
     ARRAY_RELEASE(joiner.samples);

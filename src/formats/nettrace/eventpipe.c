@@ -69,15 +69,16 @@ struct occasion {
 };
 
 /* Uses up the metadata that is being built. */
-static uint32_t slot_of(struct eventpipe *pipe, const struct occasion *at)
+static uint32_t slot_of(struct eventpipe *pipe, const struct occasion *at,
+                        enum tally_activity activity)
 {
     struct eventpipe_thread *thread = at->thread;
     if (thread->id == NO_ID)
         thread->id = profile_thread(pipe->tally.reader->profile, thread->pid, thread->tid, TEXT(""),
                                     TEXT(""));
-    struct tally_sample sample = {at->when.pid,  at->event->stack,
-                                  thread->id,    object_finish(&pipe->metadata),
-                                  at->when.time, at->event->position};
+    struct tally_sample sample = {
+        at->when.pid,  at->event->stack,    thread->id, object_finish(&pipe->metadata),
+        at->when.time, at->event->position, activity,   WAIT_UNKNOWN};
     return tally_slot(&pipe->tally, &sample);
 }
 
@@ -97,7 +98,8 @@ static void add_thread_sample(struct eventpipe *pipe, struct occasion *at)
     if (thread->last_slot != NO_ID)
         tally_add(&pipe->tally, thread->last_slot, TALLY_TIME,
                   number_subtract_clamped(at->when.time, thread->last_ns), thread->last_ns);
-    thread->last_slot = slot_of(pipe, at);
+    pipe->tally.is_wall_clock = true;
+    thread->last_slot = slot_of(pipe, at, is_managed ? TALLY_RUNS : TALLY_MAY_WAIT);
     thread->last_ns = at->when.time;
     tally_add(&pipe->tally, thread->last_slot, TALLY_SAMPLES, 1, at->when.time);
 }
@@ -114,7 +116,8 @@ static void add_allocation(struct eventpipe *pipe, struct occasion *at, uint32_t
         object_add_text(&pipe->metadata, "heap",
                         text_of(heap < COUNT_OF(heaps) ? heaps[heap] : ""));
     }
-    tally_add(&pipe->tally, slot_of(pipe, at), TALLY_ALLOC, as_weight(bytes), at->when.time);
+    tally_add(&pipe->tally, slot_of(pipe, at, TALLY_RUNS), TALLY_ALLOC, as_weight(bytes),
+              at->when.time);
 }
 
 static void add_allocation_tick(struct eventpipe *pipe, struct occasion *at)
@@ -195,7 +198,7 @@ static void add_cpu_sample(struct eventpipe *pipe, struct occasion *at)
         cursor_fail(&at->fields);
     if (at->fields.failed)
         return;
-    uint32_t slot = slot_of(pipe, at);
+    uint32_t slot = slot_of(pipe, at, TALLY_RUNS);
     tally_add(&pipe->tally, slot, TALLY_SAMPLES, weight, at->when.time);
     tally_add(&pipe->tally, slot, TALLY_TIME, duration_ns, at->when.time);
 }
@@ -208,7 +211,7 @@ static void add_context_switch(struct eventpipe *pipe, struct occasion *at)
         return;
     int64_t start_ns = number_subtract_clamped(at->when.time, duration_ns);
     start_ns = MAX(start_ns, -INT64_MAX);
-    tally_add(&pipe->tally, slot_of(pipe, at), TALLY_OFF_CPU, duration_ns, start_ns);
+    tally_add(&pipe->tally, slot_of(pipe, at, TALLY_WAITS), TALLY_OFF_CPU, duration_ns, start_ns);
     profile_add_pause(pipe->tally.reader->profile, at->thread->id, start_ns, at->when.time,
                       TEXT("off CPU"));
 }
@@ -224,16 +227,23 @@ static void add_process(struct eventpipe *pipe, struct occasion *at)
     name_process(pipe, at, short_string(&at->fields));
 }
 
+/* The file gives the last address of a range, not the one after it. */
+static uint64_t take_end(struct cursor *fields)
+{
+    uint64_t last = cursor_varint(fields);
+    return last + (last < UINT64_MAX);
+}
+
 static void add_mapping(struct eventpipe *pipe, struct occasion *at)
 {
     cursor_varint(&at->fields); /* its id */
-    uint64_t start = cursor_varint(&at->fields);
-    uint64_t end = cursor_varint(&at->fields);
-    cursor_varint(&at->fields); /* the offset in the file */
+    struct module_mapping mapping = {.start = cursor_varint(&at->fields)};
+    mapping.limit = take_end(&at->fields);
+    mapping.offset = cursor_varint(&at->fields);
     struct text path = short_string(&at->fields);
     /* The runtime keeps the code that it compiles in such a nameless file. */
     if (path.size && !text_starts(path, "/memfd:"))
-        code_add_image(&pipe->tally.code, at->when, start, end, dotnet_module_name(path));
+        code_add_image(&pipe->tally.code, at->when, mapping, dotnet_module_name(path));
 }
 
 static void add_symbol(struct eventpipe *pipe, struct occasion *at)
@@ -241,7 +251,7 @@ static void add_symbol(struct eventpipe *pipe, struct occasion *at)
     cursor_varint(&at->fields); /* its id */
     cursor_varint(&at->fields); /* its mapping's, which the address tells as well */
     uint64_t start = cursor_varint(&at->fields);
-    uint64_t end = cursor_varint(&at->fields);
+    uint64_t end = take_end(&at->fields);
     code_add_symbol(&pipe->tally.code, at->when, start, end, short_string(&at->fields));
 }
 
@@ -271,13 +281,13 @@ void eventpipe_add(struct eventpipe *pipe, const struct pipe_event *event)
         reader_lose(pipe->tally.reader, "skipped a damaged event");
 }
 
-int eventpipe_finish(struct eventpipe *pipe)
+void eventpipe_finish(struct eventpipe *pipe)
 {
     struct reader *reader = pipe->tally.reader;
     struct profile *profile = reader->profile;
     if (!pipe->tally.slots.count)
-        return reader_fail(reader, "the trace has neither samples nor allocations; record it with "
-                                   "the provider Microsoft-DotNETCore-SampleProfiler");
+        reader_warn(reader, "the trace has neither samples nor allocations; record it with "
+                            "the provider Microsoft-DotNETCore-SampleProfiler");
     tally_finish(&pipe->tally);
     for (size_t i = 0; i < pipe->threads.count; i++) {
         const struct eventpipe_thread *thread = &pipe->threads.at[i];
@@ -292,7 +302,6 @@ int eventpipe_finish(struct eventpipe *pipe)
         reader_warn(reader,
                     "some methods are [unknown], as the trace has no rundown; the runtime "
                     "writes one when tracing is stopped, or the process ends, in good order");
-    return 0;
 }
 
 void eventpipe_release(struct eventpipe *pipe)

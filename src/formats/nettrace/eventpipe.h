@@ -53,7 +53,7 @@ uint32_t eventpipe_thread(struct eventpipe *pipe, int64_t pid, int64_t tid, stru
 void eventpipe_add(struct eventpipe *pipe, const struct pipe_event *event);
 
 /* Fills the profile. */
-int eventpipe_finish(struct eventpipe *pipe);
+void eventpipe_finish(struct eventpipe *pipe);
 
 void eventpipe_release(struct eventpipe *pipe);
 

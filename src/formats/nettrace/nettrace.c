@@ -18,6 +18,7 @@
 #define MAGIC "Nettrace"
 #define OBJECTS_BANNER "!FastSerialization.1"
 #define NEWEST_VERSION 6
+#define NEWEST_OBJECT_VERSION 5
 #define TRACE_OBJECT_BYTES 48
 #define LONGEST_OBJECT_NAME 256
 #define DEFAULT_PERIOD_NS 1000000
@@ -59,6 +60,7 @@ enum step {
 struct block {
     enum block_kind kind;
     struct cursor body;
+    uint32_t version; /* of an object; that of the first is the file's */
 };
 
 static bool take(struct input *input, size_t size, struct cursor *bytes)
@@ -100,7 +102,9 @@ static enum step next_object(struct input *input, struct block *block)
     if (!take(input, 15, &header))
         return STEP_CUT_SHORT;
     bool begins = cursor_u8(&header) == TAG_BEGIN;
-    cursor_bytes(&header, 10); /* its type's tags and versions */
+    cursor_bytes(&header, 2); /* its type's tags */
+    block->version = cursor_u32(&header);
+    cursor_u32(&header); /* the oldest reader's version */
     size_t name_size = cursor_u32(&header);
     if (!begins || name_size > LONGEST_OBJECT_NAME)
         return STEP_DAMAGED;
@@ -306,11 +310,13 @@ static int read_blocks(struct nettrace *trace)
     struct reader *reader = trace->reader;
     enum step (*next)(struct input *, struct block *) =
         trace->has_tables ? next_block : next_object;
-    struct block block;
+    struct block block = {0};
     enum step step = next(reader->input, &block);
     if (step != STEP_BLOCK || block.kind != BLOCK_TRACE || !read_header(trace, &block.body))
         return reader_fail(reader, "the trace's header is %s",
                            step == STEP_CUT_SHORT ? "cut short" : "damaged");
+    reader_check_version(reader, "the nettrace format's objects", block.version,
+                         NEWEST_OBJECT_VERSION);
     while ((step = next(reader->input, &block)) == STEP_BLOCK && block.kind != BLOCK_END)
         read_block(trace, block.kind, &block.body);
     const char *fault = step == STEP_CUT_SHORT ? "cut short" : "damaged";
@@ -338,7 +344,7 @@ static int nettrace_read(struct reader *reader)
         reader_lose(reader, "the recorder dropped %" PRIu64 " events; give it a larger buffer",
                     trace.dropped_events);
     if (status == 0)
-        status = eventpipe_finish(&trace.pipe);
+        eventpipe_finish(&trace.pipe);
     eventpipe_release(&trace.pipe);
     ARRAY_RELEASE(trace.types);
     map_release(&trace.type_ids);

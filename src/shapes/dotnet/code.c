@@ -4,7 +4,6 @@
 #include "shapes/dotnet/fields.h"
 #include "shapes/dotnet/names.h"
 #include "shapes/native.h"
-#include "symbols/spelling.h"
 
 /* Addresses are used again after an unload. This many neighbours are weighed against each other. */
 #define MOST_RIVALS 64
@@ -19,6 +18,7 @@ struct code_range {
     uint64_t start, end;
     uint64_t reach; /* the highest end of this and the process's earlier ranges */
     uint64_t module_key;
+    uint64_t offset; /* of an image, in its file */
     struct code_event event;
     uint32_t name, frame;
     bool is_method; /* from a runtime event; the name is final, and `module_key` is set */
@@ -34,10 +34,12 @@ static struct code_range range_of(struct code *code, struct code_event event, ui
                                .frame = NO_ID};
 }
 
-void code_add_image(struct code *code, struct code_event event, uint64_t start, uint64_t end,
+void code_add_image(struct code *code, struct code_event event, struct module_mapping mapping,
                     struct text module)
 {
-    ARRAY_PUSH(code->images.list, range_of(code, event, start, end, module));
+    struct code_range range = range_of(code, event, mapping.start, mapping.limit, module);
+    range.offset = mapping.offset;
+    ARRAY_PUSH(code->images.list, range);
 }
 
 void code_add_symbol(struct code *code, struct code_event event, uint64_t start, uint64_t end,
@@ -154,21 +156,19 @@ static struct code_range *find_range(struct code_ranges *ranges, uint32_t pid, u
 static uint32_t function_frame(struct code *code, const struct code_range *function,
                                struct frame_texts frame)
 {
-    struct text symbol = pool_text(&code->names, function->name);
-    struct buffer *name = &code->scratch;
-    name->size = 0;
+    frame.name = pool_text(&code->names, function->name);
+    code->scratch.size = 0;
     if (function->is_method) {
         uint32_t module = map_get(&code->modules, function->module_key);
         if (module != NO_ID)
             frame.module = pool_text(&code->names, module);
-        frame.kind = FRAME_JIT;
-        buffer_add(name, symbol);
-    } else if (dotnet_spell_perf_symbol(name, symbol, &frame.module)) {
-        frame.kind = FRAME_JIT;
-    } else if (!reader_demangle(code->reader, name, symbol)) {
-        buffer_set(name, symbol_without_arguments(symbol));
+    } else if (dotnet_spell_perf_symbol(&code->scratch, frame.name, &frame.module)) {
+        frame.name = buffer_text(&code->scratch);
+    } else {
+        return native_frame(code->reader, frame);
     }
-    frame.name = buffer_text(name);
+    frame.kind = FRAME_JIT;
+    frame.traits = FUNCTION_HAS_OVERLOADS;
     return profile_frame(code->reader->profile, &frame);
 }
 
@@ -187,11 +187,15 @@ uint32_t code_frame(struct code *code, uint32_t pid, uint64_t address, int64_t t
     }
     if (function)
         return function->frame = function_frame(code, function, frame);
+    frame.address = address;
     if (!image) {
         code->met_unknown_code = true;
         return native_frame(code->reader, frame);
     }
     code->met_nameless = true;
+    frame.mapping = (struct module_mapping){image->start, image->end, image->offset, 0};
+    if (code->reader->profile->keep & KEEP_ADDRESSES)
+        return native_frame(code->reader, frame);
     if (image->frame == NO_ID)
         image->frame = native_frame(code->reader, frame);
     return image->frame;

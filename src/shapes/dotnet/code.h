@@ -43,10 +43,13 @@ enum runtime_provider {
 bool code_add_runtime_event(struct code *code, enum runtime_provider provider, uint32_t id,
                             struct code_event event, struct text payload);
 
-void code_add_image(struct code *code, struct code_event event, uint64_t start, uint64_t end,
+void code_add_image(struct code *code, struct code_event event, struct module_mapping mapping,
                     struct text module);
 
-/* A native symbol, perhaps mangled, or a managed one as the runtime spells it for Linux perf. */
+/*
+ * A native symbol, perhaps mangled, or a managed one as the runtime spells it for Linux perf. `end`
+ * is the first address after it.
+ */
 void code_add_symbol(struct code *code, struct code_event event, uint64_t start, uint64_t end,
                      struct text symbol);
 

@@ -1,27 +1,51 @@
 #include "shapes/dotnet/names.h"
 
 #include "base/number.h"
+#include "shapes/dotnet/waits.h"
 #include "shapes/native.h"
 #include "symbols/spelling.h"
 
 #include <strings.h>
 
-enum role {
-    ROLE_CODE,
-    ROLE_PROCESS,
-    ROLE_THREAD,
-    ROLE_GROUP, /* sorts the threads of a process */
-    ROLE_BROKEN,
-    ROLE_STATE,
-    ROLE_TYPE,
-    ROLE_LARGE, /* below a type: it went to the large object heap */
+enum label_role {
+    LABEL_CODE,
+    LABEL_PROCESS,
+    LABEL_THREAD,
+    LABEL_GROUP, /* sorts the threads of a process */
+    LABEL_BROKEN,
+    LABEL_STATE,
+    LABEL_TYPE,
+    LABEL_LARGE, /* below a type: it went to the large object heap */
+};
+
+struct thread_state {
+    const char *name;
+    enum {
+        STATE_RUNS,
+        STATE_MAY_WAIT,
+        STATE_WAITS,
+    } activity;
+    enum wait_kind wait; /* unknown where only the stack can tell */
+};
+
+static const struct thread_state states[] = {
+    {"CPU_TIME", STATE_RUNS, WAIT_UNKNOWN},
+    {"UNMANAGED_CODE_TIME", STATE_MAY_WAIT, WAIT_UNKNOWN},
+    {"BLOCKED_TIME", STATE_WAITS, WAIT_UNKNOWN},
+    {"UNKNOWN_ASYNC", STATE_WAITS, WAIT_UNKNOWN},
+    {"AWAIT_TIME", STATE_WAITS, WAIT_CONDITION},
+    {"DISK_TIME", STATE_WAITS, WAIT_IO},
+    {"NETWORK_TIME", STATE_WAITS, WAIT_IO},
+    {"HARD_FAULT", STATE_WAITS, WAIT_IO},
+    {"READIED_TIME", STATE_WAITS, WAIT_CPU},
 };
 
 struct perfview_label {
-    enum role role;
-    uint32_t frame;   /* NO_ID until it is needed */
-    int64_t id;       /* of a process or a thread */
-    struct text name; /* of a process, a thread, a state or a type */
+    enum label_role role;
+    uint32_t frame;                   /* NO_ID until it is needed */
+    int64_t id;                       /* of a process or a thread */
+    struct text name;                 /* of a process, a thread, a state or a type */
+    const struct thread_state *state; /* or NULL */
 };
 
 static bool drop_suffix_in_any_case(struct text *text, const char *suffix)
@@ -95,24 +119,24 @@ bool perfview_is_root_name(struct text name)
 static struct perfview_label classify(struct text text)
 {
     static const char *const groups[] = {"(Non-Activities)", "(Activities)", "Threads", NULL};
-    static const char *const states[] = {
-        "CPU_TIME",     "UNMANAGED_CODE_TIME", "BLOCKED_TIME", "AWAIT_TIME",    "DISK_TIME",
-        "READIED_TIME", "NETWORK_TIME",        "HARD_FAULT",   "UNKNOWN_ASYNC", NULL};
-    struct perfview_label label = {.role = ROLE_CODE, .frame = NO_ID, .name = text};
+    struct perfview_label label = {.role = LABEL_CODE, .frame = NO_ID, .name = text};
+    for (size_t i = 0; i < COUNT_OF(states); i++)
+        if (text_is(text_head(text, text_find(text, " (")), states[i].name))
+            label.state = &states[i];
     if (parse_thread(text, &label))
-        label.role = ROLE_THREAD;
+        label.role = LABEL_THREAD;
     else if (parse_process(text, &label))
-        label.role = ROLE_PROCESS;
+        label.role = LABEL_PROCESS;
     else if (text_is_any(text, groups))
-        label.role = ROLE_GROUP;
+        label.role = LABEL_GROUP;
     else if (text_is(text, "BROKEN"))
-        label.role = ROLE_BROKEN;
-    else if (text_is_any(text_head(text, text_find(text, " (")), states))
-        label.role = ROLE_STATE;
+        label.role = LABEL_BROKEN;
+    else if (label.state)
+        label.role = LABEL_STATE;
     else if (text_is(text, "LargeObject"))
-        label.role = ROLE_LARGE;
+        label.role = LABEL_LARGE;
     else if (text_drop_prefix(&label.name, "Type "))
-        label.role = ROLE_TYPE;
+        label.role = LABEL_TYPE;
     return label;
 }
 
@@ -138,7 +162,7 @@ uint32_t perfview_label(struct perfview_names *names, struct text module, struct
     if (id >= names->labels.count) {
         ARRAY_EXTEND(names->labels, (size_t)id + 1);
         names->labels.at[id] = classify(pool_text(&names->texts, id));
-        if (names->labels.at[id].role == ROLE_PROCESS)
+        if (names->labels.at[id].role == LABEL_PROCESS)
             keep_arguments(names, pool_text(&names->texts, id));
     }
     return id;
@@ -167,10 +191,11 @@ static uint32_t spell(struct reader *reader, struct text text)
         module = TEXT("");
     enum frame_kind kind =
         text_is(module, "ntoskrnl") || text_ends(module, ".sys") ? FRAME_KERNEL : FRAME_UNKNOWN;
-    uint64_t address;
+    uint64_t address = 0;
     if (!method.size || text_is(method, "?") ||
         (text_starts(method, "0x") && number_parse_hex(method, &address)))
-        return native_frame(reader, (struct frame_texts){.module = module, .kind = kind});
+        return native_frame(
+            reader, (struct frame_texts){.address = address, .kind = kind, .module = module});
 
     size_t tier_end = text_first(method) == '[' ? text_find_byte(method, ']') : NOT_FOUND;
     if (tier_end < method.size - 1)
@@ -180,6 +205,8 @@ static uint32_t spell(struct reader *reader, struct text text)
     /* PerfView gives managed methods their arguments, and native functions none. */
     if (kind == FRAME_UNKNOWN && frame.name.size < method.size)
         frame.kind = FRAME_JIT;
+    if (frame.name.size < method.size)
+        frame.traits = FUNCTION_HAS_OVERLOADS;
     return profile_frame(profile, &frame);
 }
 
@@ -195,8 +222,8 @@ static uint32_t child(struct perfview_names *names, uint32_t node, uint32_t labe
 struct perfview_place perfview_descend(struct perfview_names *names, struct perfview_place place,
                                        uint32_t label)
 {
-    enum role role = names->labels.at[label].role;
-    if (role == ROLE_LARGE && place.leaf) {
+    enum label_role role = names->labels.at[label].role;
+    if (role == LABEL_LARGE && place.leaf) {
         place.is_large = true;
         return place;
     }
@@ -206,17 +233,33 @@ struct perfview_place perfview_descend(struct perfview_names *names, struct perf
     place.leaf = 0;
     place.is_large = false;
     bool is_at_root = place.node == ROOT_NODE;
-    if (role == ROLE_THREAD)
+    if (role == LABEL_THREAD)
         place.thread = label;
-    else if (role == ROLE_PROCESS && is_at_root)
+    else if (role == LABEL_PROCESS && is_at_root)
         place.process = label;
-    else if (role == ROLE_BROKEN)
+    else if (role == LABEL_BROKEN)
         place.is_broken = true;
-    else if ((role == ROLE_STATE || role == ROLE_TYPE) && (!is_at_root || place.thread))
+    else if ((role == LABEL_STATE || role == LABEL_TYPE) && (!is_at_root || place.thread))
         place.leaf = label;
-    else if (role != ROLE_GROUP || !is_at_root || !place.process)
+    else if (role != LABEL_GROUP || !is_at_root || !place.process)
         place.node = child(names, place.node, label);
     return place;
+}
+
+static enum wait_kind wait_at(struct perfview_names *names, struct perfview_place place)
+{
+    const struct thread_state *state = place.leaf ? names->labels.at[place.leaf].state : NULL;
+    if (!state || state->activity == STATE_RUNS)
+        return WAIT_UNKNOWN;
+    names->blocking.profile = names->reader->profile;
+    names->blocking.rules = dotnet_waits;
+    return state->wait ? state->wait : blocking_kind(&names->blocking, place.node);
+}
+
+bool perfview_is_waiting(struct perfview_names *names, struct perfview_place place)
+{
+    const struct thread_state *state = place.leaf ? names->labels.at[place.leaf].state : NULL;
+    return state && (state->activity == STATE_WAITS || wait_at(names, place));
 }
 
 uint32_t perfview_cell(struct perfview_names *names, struct perfview_place place, uint64_t position)
@@ -226,11 +269,12 @@ uint32_t perfview_cell(struct perfview_names *names, struct perfview_place place
     const struct perfview_label *thread = place.thread ? &names->labels.at[place.thread] : &none;
     const struct perfview_label *leaf = place.leaf ? &names->labels.at[place.leaf] : &none;
     struct reader *reader = names->reader;
-    names->has_types |= leaf->role == ROLE_TYPE;
+    names->has_types |= leaf->role == LABEL_TYPE;
     if (!(reader->profile->keep & (KEEP_METADATA | KEEP_THREADS)))
         return profile_cell(reader->profile, place.node, NO_THREAD);
     if (reader_wants_metadata(reader)) {
-        object_add_text(&names->metadata, leaf->role == ROLE_TYPE ? "type" : "state", leaf->name);
+        object_add_text(&names->metadata, leaf->role == LABEL_TYPE ? "type" : "state", leaf->name);
+        waiting_add_label(&names->metadata, wait_at(names, place));
         object_add_text(&names->metadata, "heap", place.is_large ? TEXT("large") : TEXT(""));
         object_add_text(&names->metadata, "stack", place.is_broken ? TEXT("broken") : TEXT(""));
     }
@@ -243,6 +287,7 @@ void perfview_names_release(struct perfview_names *names)
 {
     pool_release(&names->texts);
     ARRAY_RELEASE(names->labels);
+    blocking_release(&names->blocking);
     object_release(&names->metadata);
     buffer_release(&names->scratch);
 }

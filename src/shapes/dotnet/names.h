@@ -15,12 +15,14 @@
 #define PROF_DOTNET_NAMES_H
 
 #include "reader/reader.h"
+#include "shapes/blocking.h"
 
 /* Set `reader`, and leave the rest zero. */
 struct perfview_names {
     struct reader *reader;
     struct pool texts;
     ARRAY(struct perfview_label) labels; /* by the id of their text */
+    struct blocking blocking;
     struct object metadata;
     struct buffer scratch;
     bool has_types; /* some stack ends in an allocated type, so weights are probably bytes */
@@ -47,6 +49,9 @@ struct perfview_place perfview_descend(struct perfview_names *names, struct perf
 /* As reader_cell: each call counts the place's metadata as seen once. */
 uint32_t perfview_cell(struct perfview_names *names, struct perfview_place place,
                        uint64_t position);
+
+/* Whether the place's state, or else its stack, shows that the thread waited there. */
+bool perfview_is_waiting(struct perfview_names *names, struct perfview_place place);
 
 void perfview_names_release(struct perfview_names *names);
 

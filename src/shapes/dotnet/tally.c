@@ -1,9 +1,11 @@
 #include "shapes/dotnet/tally.h"
 
 #include "base/number.h"
+#include "shapes/dotnet/waits.h"
 
 struct slot_key {
     uint32_t pid, stack, thread, metadata;
+    uint32_t activity, wait;
 };
 
 struct tally_slot {
@@ -11,6 +13,8 @@ struct tally_slot {
     int64_t first_ns; /* the stack gets the names that its addresses had then */
     uint64_t position, count;
     int64_t weights[TALLY_METRIC_COUNT];
+    uint32_t cell;
+    bool is_time_off_cpu;
 };
 
 uint32_t tally_stack(struct tally *tally, struct text addresses, size_t pointer_size)
@@ -34,8 +38,9 @@ uint32_t tally_join_stacks(struct tally *tally, uint32_t outer, uint32_t inner)
 
 uint32_t tally_slot(struct tally *tally, const struct tally_sample *sample)
 {
-    struct slot_key key = {sample->pid, sample->stack, sample->thread,
-                           pool_intern(&tally->metadata, sample->metadata)};
+    struct slot_key key = {sample->pid,      sample->stack,
+                           sample->thread,   pool_intern(&tally->metadata, sample->metadata),
+                           sample->activity, sample->wait};
     uint64_t hash = hash_number(pair_key(key.pid, key.metadata)) ^ pair_key(key.stack, key.thread);
     struct index_probe probe = index_probe(&tally->index, hash_number(hash));
     for (uint32_t id; index_next(&probe, &id);) {
@@ -45,7 +50,10 @@ uint32_t tally_slot(struct tally *tally, const struct tally_sample *sample)
         }
     }
     index_insert(&probe, tally->slots.count);
-    ARRAY_PUSH(tally->slots, (struct tally_slot){key, sample->time_ns, sample->position, 1, {0}});
+    ARRAY_PUSH(tally->slots, (struct tally_slot){.key = key,
+                                                 .first_ns = sample->time_ns,
+                                                 .position = sample->position,
+                                                 .count = 1});
     return (uint32_t)tally->slots.count - 1;
 }
 
@@ -79,64 +87,101 @@ static uint32_t name_stack(struct tally *tally, const struct tally_slot *slot)
     return node;
 }
 
-/* By slot. The caller frees the array. */
-static uint32_t *make_cells(struct tally *tally)
+static void make_cells(struct tally *tally)
 {
     struct reader *reader = tally->reader;
-    uint32_t *cells = memory_new(tally->slots.count, sizeof *cells);
+    struct blocking blocking = {.profile = reader->profile, .rules = dotnet_waits};
+    struct object metadata = {0};
     struct map nodes = {0};
     for (size_t i = 0; i < tally->slots.count; i++) {
-        const struct tally_slot *slot = &tally->slots.at[i];
+        struct tally_slot *slot = &tally->slots.at[i];
         uint32_t *node = map_at(&nodes, pair_key(slot->key.pid, slot->key.stack));
         if (*node == NO_ID)
             *node = name_stack(tally, slot);
-        struct text metadata = pool_text(&tally->metadata, slot->key.metadata);
-        cells[i] = reader_cell(reader, *node, slot->key.thread, metadata, slot->position);
-        if (reader->profile->cells.at[cells[i]].metadata)
-            reader->profile->cells.at[cells[i]].count += slot->count - 1;
+        enum wait_kind wait = slot->key.wait;
+        if (slot->key.activity != TALLY_RUNS && wait != WAIT_CPU && blocking_kind(&blocking, *node))
+            wait = blocking_kind(&blocking, *node);
+        slot->is_time_off_cpu = slot->key.activity == TALLY_MAY_WAIT && wait;
+        object_add_members(&metadata, pool_text(&tally->metadata, slot->key.metadata));
+        waiting_add_label(&metadata, wait);
+        slot->cell =
+            reader_cell(reader, *node, slot->key.thread, object_finish(&metadata), slot->position);
+        if (reader->profile->cells.at[slot->cell].metadata)
+            reader->profile->cells.at[slot->cell].count += slot->count - 1;
     }
     map_release(&nodes);
-    return cells;
+    object_release(&metadata);
+    blocking_release(&blocking);
 }
 
-static uint32_t make_metric(struct tally *tally, enum tally_metric metric)
+/* The profile's metrics, or NO_ID for those that the trace has no events for. */
+struct columns {
+    uint32_t of[TALLY_METRIC_COUNT];
+    uint32_t wall;
+};
+
+static struct columns make_metrics(struct tally *tally)
 {
-    static const struct {
-        const char *name;
-        enum unit unit;
-    } metrics[TALLY_METRIC_COUNT] = {
-        [TALLY_TIME] = {"time", UNIT_NANOSECONDS},
-        [TALLY_SAMPLES] = {"samples", UNIT_COUNT},
-        [TALLY_ALLOC] = {"alloc", UNIT_BYTES},
-        [TALLY_OFF_CPU] = {"off-cpu", UNIT_NANOSECONDS},
-    };
+    struct profile *profile = tally->reader->profile;
+    bool has[TALLY_METRIC_COUNT] = {[TALLY_TIME] = !tally->slots.count};
     for (size_t i = 0; i < tally->slots.count; i++)
-        if (tally->slots.at[i].weights[metric])
-            return profile_metric(tally->reader->profile, text_of(metrics[metric].name),
-                                  metrics[metric].unit);
-    return NO_ID;
+        for (enum tally_metric metric = 0; metric < TALLY_METRIC_COUNT; metric++)
+            has[metric] |= tally->slots.at[i].weights[metric] != 0;
+    struct columns columns = {{NO_ID, NO_ID, NO_ID, NO_ID}, NO_ID};
+    uint32_t *of = columns.of;
+    if (has[TALLY_TIME])
+        of[TALLY_TIME] = profile_metric(profile, TEXT("time"), UNIT_NANOSECONDS);
+    if (has[TALLY_SAMPLES])
+        of[TALLY_SAMPLES] = profile_samples_metric(profile, TEXT("samples"));
+    if (has[TALLY_TIME])
+        profile_mark_sampled(profile, of[TALLY_TIME], of[TALLY_SAMPLES]);
+    if (has[TALLY_ALLOC]) {
+        of[TALLY_ALLOC] = profile_metric(profile, TEXT("alloc"), UNIT_BYTES);
+        profile_mark_sampled(profile, of[TALLY_ALLOC], NO_ID);
+    }
+    if (has[TALLY_TIME] && (has[TALLY_OFF_CPU] || tally->is_wall_clock)) {
+        columns.wall = profile_metric(profile, TEXT("wall"), UNIT_NANOSECONDS);
+        profile_mark_sampled(profile, columns.wall, has[TALLY_OFF_CPU] ? NO_ID : of[TALLY_SAMPLES]);
+        of[TALLY_OFF_CPU] = waiting_metric(profile, columns.wall);
+        /* Context switches are measured. Without them, `time` is the wall clock's too. */
+        if (has[TALLY_OFF_CPU])
+            profile->metrics.at[of[TALLY_OFF_CPU]].is_sampled = false;
+        else
+            profile->metrics.at[of[TALLY_TIME]].waiting = of[TALLY_OFF_CPU];
+    } else if (has[TALLY_OFF_CPU]) {
+        of[TALLY_OFF_CPU] = profile_metric(profile, TEXT("off-cpu"), UNIT_NANOSECONDS);
+        profile->metrics.at[of[TALLY_OFF_CPU]].waiting = of[TALLY_OFF_CPU];
+    }
+    return columns;
+}
+
+/* The moment's cell is a slot. */
+static void move_weight(struct tally *tally, const struct columns *columns, struct moment moment)
+{
+    struct profile *profile = tally->reader->profile;
+    const struct tally_slot *slot = &tally->slots.at[moment.cell];
+    if (!moment.weight)
+        return;
+    profile_add(profile, slot->cell, columns->of[moment.metric], moment.weight, moment.time_ns);
+    if (columns->wall == NO_ID || (moment.metric != TALLY_TIME && moment.metric != TALLY_OFF_CPU))
+        return;
+    profile_add(profile, slot->cell, columns->wall, moment.weight, moment.time_ns);
+    if (slot->is_time_off_cpu)
+        profile_add(profile, slot->cell, columns->of[TALLY_OFF_CPU], moment.weight, moment.time_ns);
 }
 
 void tally_finish(struct tally *tally)
 {
     struct profile *profile = tally->reader->profile;
     code_seal(&tally->code);
-    uint32_t *cells = make_cells(tally);
-    uint32_t metrics[TALLY_METRIC_COUNT];
-    for (enum tally_metric metric = 0; metric < TALLY_METRIC_COUNT; metric++) {
-        metrics[metric] = make_metric(tally, metric);
-        if (metrics[metric] == NO_ID || (profile->keep & KEEP_ORDER))
-            continue;
-        for (size_t i = 0; i < tally->slots.count; i++)
-            profile_add(profile, cells[i], metrics[metric], tally->slots.at[i].weights[metric],
-                        NO_TIME);
-    }
-    for (size_t i = 0; i < tally->moments.count && !profile->fault.failed; i++) {
-        struct moment moment = tally->moments.at[i];
-        profile_add(profile, cells[moment.cell], metrics[moment.metric], moment.weight,
-                    moment.time_ns);
-    }
-    free(cells);
+    make_cells(tally);
+    struct columns columns = make_metrics(tally);
+    for (uint32_t i = 0; i < tally->slots.count && !(profile->keep & KEEP_ORDER); i++)
+        for (enum tally_metric metric = 0; metric < TALLY_METRIC_COUNT; metric++)
+            move_weight(tally, &columns,
+                        (struct moment){NO_TIME, tally->slots.at[i].weights[metric], i, metric});
+    for (size_t i = 0; i < tally->moments.count && !profile->fault.failed; i++)
+        move_weight(tally, &columns, tally->moments.at[i]);
 }
 
 void tally_release(struct tally *tally)

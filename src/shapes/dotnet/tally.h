@@ -6,6 +6,7 @@
 #define PROF_DOTNET_TALLY_H
 
 #include "shapes/dotnet/code.h"
+#include "shapes/waiting.h"
 
 /* The first that has any weight is the default. */
 enum tally_metric {
@@ -14,6 +15,12 @@ enum tally_metric {
     TALLY_ALLOC,
     TALLY_OFF_CPU,
     TALLY_METRIC_COUNT,
+};
+
+enum tally_activity {
+    TALLY_RUNS,
+    TALLY_MAY_WAIT, /* outside managed code: its time is also off-cpu if the stack shows a wait */
+    TALLY_WAITS,
 };
 
 /* Set `reader` in it and in its `code`, and leave the rest zero. */
@@ -26,6 +33,7 @@ struct tally {
     struct index index;
     ARRAY(struct moment) moments; /* their cells are slots, and their metrics are the above */
     struct buffer scratch;
+    bool is_wall_clock; /* threads are sampled whether they run or not */
 };
 
 struct tally_sample {
@@ -34,6 +42,8 @@ struct tally_sample {
     struct text metadata;
     int64_t time_ns;
     uint64_t position;
+    enum tally_activity activity;
+    enum wait_kind wait; /* unless the stack tells better */
 };
 
 /* The id of a stack of little-endian addresses, leaf first. 0 is the empty stack. */
@@ -48,7 +58,7 @@ uint32_t tally_slot(struct tally *tally, const struct tally_sample *sample);
 void tally_add(struct tally *tally, uint32_t slot, enum tally_metric metric, int64_t weight,
                int64_t time_ns);
 
-/* Names the stacks, and moves all weights into the profile. */
+/* Names the stacks, and moves all weights into the profile. Adds `wall` where it can. */
 void tally_finish(struct tally *tally);
 
 void tally_release(struct tally *tally);

@@ -1,7 +1,7 @@
-// Writes the fixtures: node write.js
+// Writes the fixtures: node write.cjs
 'use strict';
 const { writeFileSync } = require('fs');
-const { join, zeros, u8, u16, u32, u64, wide, padded, method, assembly } = require('../nettrace/bytes');
+const { join, zeros, u8, u16, u32, u64, wide, padded, method, assembly } = require('../nettrace/bytes.cjs');
 
 // Plain LZ77 XPRESS, [MS-XCA] 2.3.
 function pack(bytes) {
@@ -71,6 +71,8 @@ function records(pointerSize) {
             system(hook, 2, time, pointer(start), pointer(0x1000), u32(pid), zeros(28 + pointerSize), wide(path)),
         sample: (time, tid, address, flags = 0) =>
             perfinfo(0x0f2e, time, pointer(address), u32(tid), u16(1), u16(flags)),
+        switch: (time, to, from, state = 0, reason = 0) =>
+            perfinfo(0x0524, time, u32(to), u32(from), zeros(4), [reason, 0, state, 0].map(u8), zeros(8)),
         stack: (time, owner, pid, tid, ...addresses) => part(0x1820, time, owner, pid, tid, addresses),
         kernelKey: (time, owner, pid, tid, key) => part(0x1825, time, owner, pid, tid, [key]),
         userKey: (time, owner, pid, tid, key) => part(0x1826, time, owner, pid, tid, [key]),
@@ -141,5 +143,42 @@ function trace(pointerSize, lost) {
     return join(buffer(false, [r.header(lost)]), buffer(false, second), buffer(true, first));
 }
 
+// Context switches, from 1 ms to 21 ms. The stack of a wait comes when it ends.
+function switches() {
+    const r = records(8);
+    const [READY, ENDED, WAITING] = [1, 4, 5];
+    const [USER_REQUEST, DELAY, QUEUE] = [6, 4, 15];
+    const [ENTER, WORKER] = [0x2210, 0x2310];
+    const managed = (start, type, name) =>
+        r.manifest(RUNDOWN, 144, 22000, 40, zeros(0), method(5, start, 0x40, type, name));
+    return join(buffer(false, [r.header(0)]), buffer(false, [
+        r.process(0x0303, 0, 40, 'Shop.exe'),
+        r.thread(0x0503, 0, 40, 41, 'main'),
+        r.thread(0x0503, 0, 40, 42, 'pool'),
+        // Main sleeps for 4 ms, is preempted for 1 ms, and waits for a lock for 8 ms.
+        r.switch(1000, 0, 41, WAITING, DELAY),
+        r.switch(5000, 41, 0),
+        r.stack(5001, 5000, 40, 41, MAIN),
+        r.sample(5500, 41, ADD),
+        r.stack(5501, 5500, 40, 41, ADD, MAIN),
+        // The other has waited since before the first switch: 5 ms of the trace.
+        r.switch(6000, 42, 41, READY),
+        r.stack(6001, 6000, 40, 42, WORKER),
+        // It never comes back: 14 ms.
+        r.switch(7000, 41, 42, WAITING, QUEUE),
+        r.stack(7001, 7000, 40, 41, ADD, MAIN),
+        r.switch(8000, 0, 41, WAITING, USER_REQUEST),
+        r.switch(16000, 41, 0),
+        r.stack(16001, 16000, 40, 41, ENTER, ADD, MAIN),
+        r.switch(17000, 0, 41, ENDED),
+        r.switch(21000, 0, 43, ENDED),
+        managed(0x2000, 'Shop.Program', 'Main'),
+        managed(0x2100, 'Shop.Cart', 'Add'),
+        managed(0x2200, 'System.Threading.Monitor', 'Enter'),
+        managed(0x2300, 'Shop.Pool', 'Work'),
+    ]));
+}
+
+writeFileSync('switches.etl', switches());
 writeFileSync('x64.etl', trace(8, 0));
 writeFileSync('x86.etl', trace(4, 7));

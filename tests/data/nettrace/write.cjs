@@ -1,7 +1,7 @@
-// Writes the fixtures that no runtime at hand produces: node write.js
+// Writes the fixtures that no runtime at hand produces: node write.cjs
 'use strict';
 const { writeFileSync } = require('fs');
-const { join, zeros, u8, u16, u32, u64, varint, wide, padded, method, assembly } = require('./bytes');
+const { join, zeros, u8, u16, u32, u64, varint, wide, padded, method, assembly } = require('./bytes.cjs');
 
 const magic = Buffer.from('Nettrace');
 const prefixed = (size, text) => join(size(Buffer.byteLength(text)), Buffer.from(text));
@@ -34,10 +34,11 @@ function writeLinux() {
         join(u32(48 + payload.length), u32(kind), u32(sequence), u64(index), u64(0), u32(0),
              u32(stack), u64(time), u32(0), u32(payload.length), payload);
     const process = (index, name) => compressed(PROCESS, index, 0, 0, varint(1), short(name), short(''));
+    // The file gives the last address of a range; two stacks lie on one.
     const mapping = (index, start, end, path) =>
-        compressed(MAPPING, index, 0, 0, [1, start, end, 0].map(varint), short(path), varint(0));
+        compressed(MAPPING, index, 0, 0, [1, start, BigInt(end) - 1n, 0].map(varint), short(path), varint(0));
     const symbol = (index, start, end, name) =>
-        compressed(SYMBOL, index, 0, 0, [1, 1, start, end].map(varint), short(name));
+        compressed(SYMBOL, index, 0, 0, [1, 1, start, BigInt(end) - 1n].map(varint), short(name));
     const kernel = 0xffffffff81000000n;
 
     writeFileSync('linux.nettrace', join(
@@ -52,7 +53,7 @@ function writeLinux() {
               type(OTHER, 'Shop-Events', 1, 'cpu')),
         block(99, zeros(5)),
         block(6, thread(0, 40, 41, 'worker'), thread(1, 50, 50, '')),
-        block(5, stacks(u64, [[0x9010, 0x1010], [kernel + 16n, 0x1800, 0x1010], [0x9800, 0x1010], [0x1010]])),
+        block(5, stacks(u64, [[0x90ff, 0x1010], [kernel + 16n, 0x1fff, 0x1010], [0x9800, 0x1010], [0x1010]])),
         block(2, rows(1, [
             process(0, 'shop'),
             process(1, 'cron'),
