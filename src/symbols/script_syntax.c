@@ -79,7 +79,7 @@ static void name_by_place(struct function_head *head, struct text before)
     if (text_is(script_last_word(before), "async"))
         take_last_word(&before);
     char sign = text_last(before);
-    head->is_anonymous = is_one_of(sign, "(,[") || text_ends(before, "=>") ||
+    head->is_anonymous = is_one_of(sign, "(,[?|&") || text_ends(before, "=>") ||
                          text_is(script_last_word(before), "return");
     if (sign != '=' && sign != ':')
         return;
@@ -89,7 +89,8 @@ static void name_by_place(struct function_head *head, struct text before)
         before.size--;
     target = text_after(target, before.size);
     before = text_trim_end(before);
-    /* Anything else may be a type, as in "f: Handler = ", or a branch, as in "a ? b : ". */
+    head->is_anonymous = sign == ':' && is_one_of(text_last(before), target.size ? "?" : ")}");
+    /* Anything else may be a type, as in "f: Handler = ". */
     if (is_one_of(text_last(before), sign == ':' ? "{," : "{},;") ||
         (sign == '=' && (!before.size || text_is_any(script_last_word(before), modifiers))))
         head->name = target;
@@ -113,7 +114,7 @@ static struct text find_parameters(struct text rest)
     }
 }
 
-struct function_head script_read_head(struct text source, size_t offset)
+static struct function_head read_head(struct text source, size_t offset)
 {
     struct text rest = find_parameters(text_head(text_after(source, offset), REACH));
     struct function_head head = {.offset = (size_t)(rest.at - source.at)};
@@ -142,6 +143,14 @@ struct function_head script_read_head(struct text source, size_t offset)
     else
         head.name = word;
     return head;
+}
+
+struct function_head script_read_head(struct text source, size_t offset)
+{
+    /* A minifier turns "(item) =>" into "i=>", which it maps to the parameter. */
+    struct text before = text_trim_end(text_head(source, offset));
+    struct function_head head = read_head(source, offset);
+    return !head.is_function && text_ends(before, "(") ? read_head(source, before.size - 1) : head;
 }
 
 struct text script_read_class(struct text source, size_t offset)

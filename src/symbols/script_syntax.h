@@ -11,7 +11,8 @@ struct function_head {
     size_t offset;     /* where engines say that it is: at its parameters, or an arrow's start */
 };
 
-/* `offset` is at any of the words before a function's parameters, or at their parenthesis. */
+/* `offset` is at any of the words before a function's parameters, at their parenthesis or at the
+ * first. */
 struct function_head script_read_head(struct text source, size_t offset);
 
 /* The name of the class whose keyword or name is at `offset`, or the empty text. */

@@ -8,6 +8,7 @@
 #include "symbols/script_syntax.h"
 
 #define MAX_SEGMENTS_TO_CLASS 4096
+#define MAX_MINIFIED_NAME 2
 
 static bool is_script(struct text path)
 {
@@ -73,9 +74,10 @@ static struct function_head read_head(struct source_map *map, const struct map_s
         return (struct function_head){.is_function = class_name.size, .name = class_name};
     if (text_is(head.name, "constructor"))
         head.name = find_class(map, segment);
-    struct text between = text_after(text_head(content, head.offset), offset);
+    struct text between =
+        text_between(content.at + MIN(offset, head.offset), content.at + MAX(offset, head.offset));
     if (text_find_byte(between, '\n') == NOT_FOUND)
-        original->column += (uint32_t)between.size;
+        original->column += (uint32_t)(head.offset - offset);
     return head;
 }
 
@@ -89,6 +91,22 @@ static void set_name(struct buffer *out, struct text name, struct text bundled)
     buffer_add(out, text_head(name, prototype));
     if (prototype != NOT_FOUND)
         buffer_add(out, text_after(name, prototype + strlen(".prototype")));
+}
+
+/* Without the source's text, all that can be seen is whether tokens start where they should. */
+static enum map_evidence judge_by_tokens(const struct source_map *map,
+                                         const struct map_segment *segment, uint32_t column,
+                                         struct text name, const struct map_segment *token)
+{
+    size_t distance = column - segment->column;
+    const struct map_segment *next = source_map_find(map, segment->line, column + 1);
+    bool is_marked = !distance || next != segment || distance == name.size ||
+                     (distance >= strlen("function") && distance <= strlen("function "));
+    if (!is_marked)
+        return EVIDENCE_AGAINST;
+    /* A minifier records the name that it replaces. */
+    bool is_minified = name.size && name.size <= MAX_MINIFIED_NAME && pool_size(&map->names) > 1;
+    return is_minified && !(token && token->name) ? EVIDENCE_AGAINST : EVIDENCE_FOR;
 }
 
 static struct original_function find_at_column(struct source_map *map,
@@ -119,8 +137,12 @@ static struct original_function find_at_column(struct source_map *map,
         name->size -= word.size;
         buffer_add(name, pool_text(&map->names, token->name));
     }
-    if (original.evidence == EVIDENCE_NONE && token)
-        original.evidence = EVIDENCE_FOR;
+    if (original.evidence == EVIDENCE_NONE)
+        original.evidence = judge_by_tokens(map, segment, column, function.name, token);
+    /* A cheap map has one segment a line, and so knows nothing of columns. */
+    if (original.evidence == EVIDENCE_AGAINST && !previous(map, segment) &&
+        source_map_find(map, segment->line, UINT32_MAX) == segment)
+        original.evidence = EVIDENCE_NONE;
     return original;
 }
 
