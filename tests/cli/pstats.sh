@@ -1,0 +1,40 @@
+# shellcheck shell=bash
+
+# usage: rows FILE; each function that took time, with its own nanoseconds and its calls
+rows() {
+    prof top --to json --limit 0 "$1" |
+        sed -En 's/^\{"name":"(.*)","self":([1-9][0-9]*),.*"calls":([0-9]+).*/\1 \2 \3/p' |
+        sed 's/\\"/"/g' | LC_ALL=C sort
+}
+
+test_own_times_and_calls_are_those_of_pstats() {
+    rows "$DATA/pstats/cprofile.prof" | diff -u "$DATA/pstats/cprofile.rows" -
+    rows "$DATA/pstats/profile.prof" | diff -u "$DATA/pstats/profile.rows" -
+}
+
+test_namesakes_stay_apart() {
+    prof top --to json "$DATA/pstats/cprofile.prof" >report
+    has "$(cat report)" '"name":"run".*"file":"shop.py","line":14'
+    has "$(cat report)" '"name":"run".*"file":"shop.py","line":19'
+}
+
+test_python_2_and_a_samplers_calls() {
+    local half='g\0\0\0\0\0\0\340\77' none='i\377\377\377\377'
+    # shellcheck disable=SC2059
+    printf "{(\3\0\0\0t\1\0\0\0fi\1\0\0\0R\0\0\0\0(\5\0\0\0$none$none$half$half{00" >old
+    prints collapse old <<<'f 500000000'
+    refuses 'choose from: time$' collapse --metric calls old
+}
+
+test_damage_is_told() {
+    head -c 300 "$DATA/pstats/tree.prof" >short
+    refuses 'cut short' collapse short
+    cat "$DATA/pstats/tree.prof" "$DATA/pstats/tree.prof" >twice
+    warns 'skipped [0-9]+ bytes after the profile' collapse twice
+    printf '\373)\3z\1fi\1\0\0\0z\1gr\0\0\0\0000' >circle
+    refuses 'offset 14 holds no value' collapse circle
+    printf '\373)\3z\1fi\1\0\0\0\343' >code
+    refuses 'holds compiled code' collapse code
+    printf '\373)\3z\1fi\1\0\0\0z\1gN0' >empty-row
+    refuses 'entry 1 is no function' collapse empty-row
+}
