@@ -10,6 +10,7 @@
 
 struct call_function {
     uint32_t frame, thread;
+    bool has_all_callers; /* its edges hold all its calls, even where their costs do not add up */
 };
 
 struct call_edge {

@@ -56,7 +56,8 @@ static double *find_root_shares(struct call_order *order, const struct call_grap
         gaps[function] = spent - given;
         if (order->in.start[function] == order->in.start[function + 1])
             order->root_share[function] = 1;
-        else if (self && gaps[function] > spent * LEAST_ROOT_SHARE)
+        else if (self && !graph->functions.at[function].has_all_callers &&
+                 gaps[function] > spent * LEAST_ROOT_SHARE)
             order->root_share[function] = gaps[function] / spent;
     }
     return gaps;
