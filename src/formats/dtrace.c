@@ -13,9 +13,13 @@
  * A blank line parts two stacks of one key, so only a count ends a block. Other keys are indented
  * by less than frames are, and those after the last stack share the count's line. Helpers for
  * interpreters print frames of any shape, and remarks in square brackets below them.
+ *
+ * A script that does not aggregate prints a stack for each sample and no counts, below the line of
+ * its probe or below a heading in perf's manner: "bash 4101 5203117: profile-1ms:".
  */
 #include "shapes/stacks/counted.h"
 
+#include "base/number.h"
 #include "formats/format.h"
 
 #define LEAST_FRAME_INDENT 8
@@ -55,6 +59,39 @@ static bool is_probe_line(struct text line)
     struct text id = text_take_word(&line);
     return text_all(cpu, is_digit) && text_all(id, is_digit) &&
            text_contains(text_take_word(&line), ":");
+}
+
+/* These probes print aggregations, where others print their own stack. */
+static bool is_sample_probe(struct text line)
+{
+    return is_probe_line(line) && !text_contains(line, ":tick-") && !text_contains(line, ":END");
+}
+
+static bool parse_heading(struct text line, struct text *command, int64_t *pid)
+{
+    struct text probe = text_take_last_word(&line);
+    struct text time = text_take_last_word(&line);
+    if (!text_starts(probe, "profile-") || !text_ends(probe, ":") ||
+        !text_drop_suffix(&time, ":") || !text_all(time, is_digit) ||
+        !number_parse_integer(text_take_last_word(&line), pid))
+        return false;
+    *command = text_trim(line);
+    return command->size;
+}
+
+static bool read_heading(struct counted *counted, struct text line)
+{
+    struct profile *profile = counted->reader->profile;
+    struct text command;
+    int64_t pid;
+    if (!parse_heading(line, &command, &pid))
+        return false;
+    counted_end_sample(counted);
+    counted->is_sample = true;
+    counted->thread = profile_thread(profile, pid, pid, command, command);
+    if (!counted->reader->options->perf.no_comm)
+        counted->root = profile_child(profile, ROOT_NODE, profile_group_frame(profile, command));
+    return true;
 }
 
 static bool is_histogram_title(struct text content)
@@ -108,6 +145,8 @@ static bool read_line(struct counted *counted, struct text line)
     size_t indent = line.at[0] == '\t' ? LEAST_FRAME_INDENT : (size_t)(content.at - line.at);
     if (find_backtick(content) != NOT_FOUND || counted_is_address(content))
         return false;
+    if (read_heading(counted, content))
+        return true;
     if (text_starts(content, "dtrace: ")) {
         if (text_contains(content, " drop") || text_starts(content, "dtrace: error"))
             reader_lose(counted->reader, "DTrace lost data: \"%.*s\"", TEXT_ARGS(content));
@@ -120,7 +159,8 @@ static bool read_line(struct counted *counted, struct text line)
             return false;
         read_lone_number(counted, text_trim_end(line));
     } else if (is_probe_line(content)) {
-        return true;
+        counted_end_sample(counted);
+        counted->is_sample = is_sample_probe(content);
     } else if (indent >= LEAST_FRAME_INDENT && !is_digit(content.at[0])) {
         return text_starts(content, "[ ") && text_ends(content, " ]");
     } else if (indent) {
@@ -135,7 +175,24 @@ static int read_dtrace(struct reader *reader)
     return counted_read(reader, &dialect);
 }
 
-static enum bid bid_dtrace(const struct probe *probe)
+static enum bid bid_on_samples(const struct probe *probe)
+{
+    enum bid offer = BID_NONE;
+    for (struct text rest = probe->lines; rest.size;) {
+        struct text line = text_trim_end(text_take_line(&rest));
+        struct text command;
+        int64_t pid;
+        if (offer != BID_NONE && is_frame(line))
+            return offer;
+        if (line.size)
+            offer = parse_heading(line, &command, &pid) ? BID_CERTAIN
+                    : is_sample_probe(line)             ? BID_LIKELY
+                                                        : BID_NONE;
+    }
+    return BID_NONE;
+}
+
+static enum bid bid_on_aggregations(const struct probe *probe)
 {
     if (counted_has_block(probe, is_frame))
         return BID_LIKELY;
@@ -153,9 +210,15 @@ static enum bid bid_dtrace(const struct probe *probe)
     return BID_NONE;
 }
 
+static enum bid bid_dtrace(const struct probe *probe)
+{
+    enum bid bid = bid_on_samples(probe);
+    return bid != BID_NONE ? bid : bid_on_aggregations(probe);
+}
+
 const struct format dtrace_format = {
     .name = "dtrace",
-    .summary = "stacks that DTrace has aggregated",
+    .summary = "stacks that DTrace prints, aggregated or one a sample",
     .bid = bid_dtrace,
     .ends_every_line = true,
     .read = read_dtrace,

@@ -22,3 +22,31 @@ test_lost_stacks_are_told() {
     { cat "$DATA/bcc/profile.txt" && echo 'WARNING: 8 stack traces could not be displayed.'; } >lost.txt
     refuses 'stack-storage-size' collapse --strict lost.txt
 }
+
+test_waits_are_labelled() {
+    local input=$DATA/bcc/offwaketime.txt
+    equal "$(prof collapse --label wait=lock "$input" | total)" 500000
+    equal "$(prof collapse --metric off-cpu --label state=sleeping "$input" | total)" 3500000
+    has "$(prof collapse --meta "$input")" '"waker":"weaver 4201"'
+    has "$(prof collapse --meta "$input")" '"kind":"kernel"\},\{"kind":"waker"\}'
+    has "$(prof info --to json "$input")" '"name":"loom"[^}]*4200[^}]*"total":3500000'
+    lacks "$(prof info --to json "$DATA/bcc/profile.txt")" 'off-cpu'
+}
+
+test_only_the_last_report_of_memleak_counts() {
+    warns 'only its last report' collapse --metric leaked-blocks "$DATA/bcc/memleak.txt"
+    equal "$(total <actual.out)" 11
+    has "$(prof collapse -q --by line "$DATA/bcc/memleak.txt")" ';grow loom.c:8 160'
+    sed 's/Top 10/Top 2/' "$DATA/bcc/memleak.txt" >two.txt
+    warns 'only the 2 largest stacks' collapse two.txt
+}
+
+test_only_the_counts_of_profile_are_samples() {
+    equal "$(prof info --to json "$DATA/bcc/profile.txt" | jq -r '.metrics[0].role')" samples
+    equal "$(prof info --to json "$DATA/bcc/stackcount.txt" | jq -r '.metrics[0].role')" weight
+}
+
+test_a_banner_alone_has_no_samples() {
+    head -n 2 "$DATA/bcc/offcputime.txt" >idle.txt
+    refuses 'no samples' collapse idle.txt
+}

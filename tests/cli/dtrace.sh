@@ -34,3 +34,9 @@ test_prose_with_backticks_is_refused() {
     printf 'Steps:\n\n    run `make` first\n    2\n' >notes.txt
     refuses 'not a profile' collapse notes.txt
 }
+
+test_a_last_sample_without_its_blank_line_is_cut() {
+    head -n -2 "$DATA/dtrace/probes.txt" >short.txt
+    warns 'no blank line after it' collapse short.txt
+    equal "$(total <actual.out)" 2
+}

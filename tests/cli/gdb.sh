@@ -36,3 +36,15 @@ test_other_numbered_lists_are_refused() {
     printf '#0 0x4004f6 in f /src/a.c:1:2\n#1 0x400612 in main /src/a.c:9:2\n' >sanitizer.log
     refuses 'not a profile' collapse sanitizer.log
 }
+
+test_a_cut_invents_no_frame() {
+    local backtrace='#0  f () at a.c:1\n#1  0x4004f6 in g () at a.c:2\n#2  0x400512 in main () at a.c:3\n'
+    printf %b "$backtrace$backtrace" >whole.txt
+    head -c -16 whole.txt >short.txt
+    warns 'cut short' collapse short.txt
+    lacks "$(cat actual.out)" '^ma;'
+    head -n -1 whole.txt >short.txt
+    warns 'last stack stops at g, which has a caller' collapse short.txt
+    head -n 2 whole.txt >short.txt
+    warns 'not where its thread starts' collapse short.txt
+}

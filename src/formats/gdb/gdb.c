@@ -184,6 +184,10 @@ static int read_gdb(struct reader *reader)
     session.samples = profile_samples_metric(reader->profile, TEXT("samples"));
     for (struct text line; input_line(reader->input, &line);)
         read_line(&session, line);
+    if (session.frame_text.size && !session.is_announcing) {
+        close_frame(&session);
+        stack_check_last(&session.stack, true);
+    }
     close_backtrace(&session);
     stack_release(&session.stack);
     buffer_release(&session.frame_text);

@@ -129,11 +129,12 @@ static uint32_t end_block(struct counted *counted)
 {
     struct reader *reader = counted->reader;
     uint32_t cell =
-        reader_cell(reader, stack_take_node(&counted->stack, ROOT_NODE), counted->thread,
+        reader_cell(reader, stack_take_node(&counted->stack, counted->root), counted->thread,
                     object_finish(&counted->keys), reader->input->line);
     counted->thread = NO_THREAD;
     counted->key_count = 0;
-    counted->is_open = false;
+    counted->root = ROOT_NODE;
+    counted->is_open = counted->is_sample = false;
     counted->histogram = NO_ID;
     return cell;
 }
@@ -144,15 +145,27 @@ static void add_count(struct counted *counted, uint32_t cell, struct text count)
     if (counted->metric == NO_ID)
         counted_choose_samples(counted);
     if (!number_parse_integer(count, &weight) ||
-        __builtin_mul_overflow(weight, counted->factor, &weight))
+        __builtin_mul_overflow(weight, counted->factor, &weight)) {
         reader_fail(counted->reader, "\"%.*s\" is no count that fits 64 bits", TEXT_ARGS(count));
-    else
-        profile_add(counted->reader->profile, cell, counted->metric, weight, NO_TIME);
+        return;
+    }
+    struct profile *profile = counted->reader->profile;
+    uint32_t waiting = profile->metrics.at[counted->metric].waiting;
+    profile_add(profile, cell, counted->metric, weight, NO_TIME);
+    if (waiting != NO_ID && waiting != counted->metric) /* a tracer of waits sees nothing else */
+        profile_add(profile, cell, waiting, weight, NO_TIME);
 }
 
 void counted_weigh(struct counted *counted, struct text count)
 {
     add_count(counted, end_block(counted), count);
+}
+
+void counted_end_sample(struct counted *counted)
+{
+    if (counted->is_sample && (stack_depth(&counted->stack) || counted->root != ROOT_NODE))
+        counted_weigh(counted, TEXT("1"));
+    counted->is_sample = false;
 }
 
 void counted_start_histogram(struct counted *counted)
@@ -186,12 +199,16 @@ int counted_read(struct reader *reader, const struct counted_dialect *dialect)
     struct counted counted = {.reader = reader,
                               .stack = {.reader = reader, .parse = dialect->parse_frame},
                               .metric = NO_ID,
-                              .histogram = NO_ID};
+                              .histogram = NO_ID,
+                              .state = dialect->state};
     reader->profile->is_order_lost = true;
     for (struct text line; !reader->error->failed && input_line(reader->input, &line);)
         read_line(&counted, dialect, line);
+    if (counted.is_sample && stack_depth(&counted.stack) && !counted.stack.part.count)
+        counted_end_sample(&counted);
     if (stack_depth(&counted.stack))
-        reader_lose(reader, "skipped the last stack, which has no count: the text is cut short");
+        reader_lose(reader, "skipped the last stack, which has no %s: the text is cut short",
+                    counted.is_sample ? "blank line after it" : "count");
     if (counted.metric == NO_ID)
         counted_choose_samples(&counted);
     stack_release(&counted.stack);

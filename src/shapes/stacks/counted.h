@@ -12,10 +12,13 @@ struct counted {
     uint32_t metric; /* NO_ID until it is chosen or needed */
     int64_t factor;  /* from a count to the metric's unit */
     uint32_t thread;
+    uint32_t root; /* the node that the block's stack hangs from */
     struct object keys;
     size_t key_count;
     uint32_t histogram; /* the cell that buckets add to, or NO_ID */
     bool is_open;       /* for a dialect whose blocks have a first line: until the block ends */
+    bool is_sample;     /* the block weighs one, unless a count ends it */
+    void *state;        /* the dialect's */
 };
 
 struct counted_dialect {
@@ -23,6 +26,7 @@ struct counted_dialect {
 
     /* Sees each line that is not blank first, untrimmed. False leaves it as a count or a frame. */
     bool (*read_line)(struct counted *counted, struct text line);
+    void *state;
 };
 
 int counted_read(struct reader *reader, const struct counted_dialect *dialect);
@@ -38,6 +42,9 @@ void counted_add_key(struct counted *counted, struct text value);
 
 /* Ends the block. */
 void counted_weigh(struct counted *counted, struct text count);
+
+/* Ends the block with a weight of one, if it is a sample and has a stack. */
+void counted_end_sample(struct counted *counted);
 
 /* Ends a block that has a histogram in place of a count. It weighs what its buckets count. */
 void counted_start_histogram(struct counted *counted);

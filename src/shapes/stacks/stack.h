@@ -43,6 +43,12 @@ static inline size_t stack_depth(const struct stack *stack)
 /* The node of the frames below `parent`. Leaves the stack empty. */
 uint32_t stack_take_node(struct stack *stack, uint32_t parent);
 
+/*
+ * At the end of a text where nothing marks a stack's end: tells if the open one looks cut.
+ * `is_unwound` says that whole stacks reach their thread's start, as a debugger's do.
+ */
+void stack_check_last(struct stack *stack, bool is_unwound);
+
 void stack_clear(struct stack *stack);
 void stack_release(struct stack *stack);
 
