@@ -3,11 +3,18 @@
  *
  *     <g><title>main (1,234 samples, 56.78%)</title><rect x="10.0" y="85" width="670.0" .../></g>
  *
- * A frame's caller is the one in the next row towards the root that spans its middle.
+ * A frame's caller is the one in the next row towards the root that spans it. Coordinates are
+ * rounded, in old pictures to whole pixels, so where several do, the weights decide. Those are
+ * rounded too under --factor, so callees are trimmed to their caller, and the sum is the root's.
  */
 #include "formats/svg/drawing.h"
 
 #include "base/number.h"
+
+#include <math.h>
+
+/* Bounds the search among frames that all lie on one spot. */
+#define MOST_CANDIDATES 256
 
 static int64_t measure(struct text text)
 {
@@ -48,6 +55,9 @@ static void read_title(struct drawing *drawing, struct profile *profile, struct 
     struct text name =
         text_head(title, text_last(title) == ')' ? text_find_last(title, " (") : title.size);
     struct text rest = text_after(title, name.size + 2);
+    /* Early differential graphs have "(-2 sample weight, 11 samples, 3.59%)". */
+    if (text_contains(rest, " sample weight, "))
+        rest = text_after(rest, text_find(rest, " sample weight, ") + strlen(" sample weight, "));
     struct buffer digits = {0};
     for (struct text number = text_take_word(&rest); number.size;)
         buffer_add(&digits, text_take_until(&number, ','));
@@ -101,7 +111,9 @@ static int by_row_and_place(const void *left, const void *right, void *root_is_o
     const struct drawn_frame *a = left;
     const struct drawn_frame *b = right;
     int order = *(bool *)root_is_on_top ? COMPARE(a->y, b->y) : COMPARE(b->y, a->y);
-    return order ? order : COMPARE(a->x, b->x);
+    if (!order)
+        order = COMPARE(a->x, b->x);
+    return order ? order : COMPARE(a->width, b->width);
 }
 
 /* Sorts the frames from the root's row outwards. False if neither end has a lone frame "all". */
@@ -132,27 +144,79 @@ static void weigh_frames(struct drawing *drawing, struct profile *profile)
             frame->width < root->width)
             frame->total =
                 (int64_t)((double)root->total * (double)frame->width / (double)root->width);
-        frame->self = frame->total;
     }
 }
 
-/* Gives each frame its node, and takes its weight off its caller's self. */
+static int64_t room_in(const struct drawn_frame *frame)
+{
+    return number_subtract_clamped(frame->total, frame->claimed);
+}
+
+/*
+ * `last` is the last frame of its row that starts before the callee's middle. Looks at it and at
+ * those before it that span the callee too. One that the callee would just fill is the best.
+ */
+static size_t choose_caller(struct reader *reader, const struct drawn_frame *frames, size_t last,
+                            const struct drawn_frame *callee)
+{
+    size_t chosen = last;
+    size_t fitting = 0;
+    for (size_t i = last + 1;
+         i-- > 0 && frames[i].y == frames[last].y && last - i < MOST_CANDIDATES;) {
+        const struct drawn_frame *frame = &frames[i];
+        if (i != last && frame->x + frame->width < callee->x + callee->width)
+            break;
+        if (room_in(frame) < callee->total)
+            continue;
+        if (!fitting++ || room_in(frame) <= room_in(&frames[chosen]))
+            chosen = i;
+    }
+    if (fitting > 1 && callee->total)
+        reader_warn(reader,
+                    "the picture is too coarse to show what calls %.*s; its caller is a guess",
+                    TEXT_ARGS(profile_text(reader->profile, callee->name)));
+    return chosen;
+}
+
+/* Takes what callees claim beyond their caller's weight from each of them, in proportion. */
+static void trim_row(struct drawn_frame *frames, size_t start, size_t end)
+{
+    for (size_t i = start; i < end; i++) {
+        struct drawn_frame *caller = &frames[frames[i].caller];
+        if (caller->claimed <= caller->total)
+            continue;
+        int64_t share = (int64_t)fmin(
+            round((double)frames[i].total * (double)caller->total / (double)caller->claimed),
+            0x1p62);
+        int64_t least = caller->total - (caller->claimed - frames[i].total);
+        share = MIN(MAX(share, least), MIN(frames[i].total, caller->total));
+        /* What the caller has left is now all for the callees that are yet to come. */
+        caller->claimed -= frames[i].total;
+        caller->total -= share;
+        frames[i].total = share;
+    }
+}
+
 static void link_frames(struct drawing *drawing, struct reader *reader)
 {
     struct profile *profile = reader->profile;
     struct drawn_frame *frames = drawing->frames.at;
-    size_t caller = 0;
-    size_t row = 0;
-    for (size_t i = 1; i < drawing->frames.count; i++) {
-        if (frames[i].y != frames[i - 1].y) {
-            caller = row;
-            row = i;
+    size_t count = drawing->frames.count;
+    bool has_negative = false;
+    for (size_t i = 0; i < count; i++)
+        has_negative |= frames[i].total < 0;
+    for (size_t above = 0, row = 1, i = 1; row < count; above = row, row = i) {
+        for (size_t last = above; i < count && frames[i].y == frames[row].y; i++) {
+            while (last + 1 < row && frames[last + 1].x <= frames[i].x + frames[i].width / 2)
+                last++;
+            frames[i].caller = choose_caller(reader, frames, last, &frames[i]);
+            struct drawn_frame *caller = &frames[frames[i].caller];
+            caller->claimed = number_add_clamped(caller->claimed, frames[i].total);
+            frames[i].node = profile_child(profile, caller->node,
+                                           profile_plain_frame(profile, frames[i].name, 0));
         }
-        while (caller + 1 < row && frames[caller + 1].x <= frames[i].x + frames[i].width / 2)
-            caller++;
-        uint32_t frame = profile_plain_frame(profile, frames[i].name, 0);
-        frames[i].node = profile_child(profile, frames[caller].node, frame);
-        frames[caller].self = number_subtract_clamped(frames[caller].self, frames[i].total);
+        if (!has_negative)
+            trim_row(frames, row, i);
     }
 }
 
@@ -167,10 +231,9 @@ int drawing_add_stacks(struct drawing *drawing, struct reader *reader)
     link_frames(drawing, reader);
     for (size_t i = 0; i < drawing->frames.count; i++) {
         const struct drawn_frame *frame = &drawing->frames.at[i];
-        /* Titles are rounded, so callees may add up to a little more than their caller. */
-        if (frame->self > 0)
+        if (room_in(frame))
             profile_add(profile, profile_cell(profile, frame->node, NO_THREAD), profile->metric,
-                        frame->self, NO_TIME);
+                        room_in(frame), NO_TIME);
     }
     reader_warn(reader, "this is only a picture: frames too narrow to draw count as their callers");
     return 0;

@@ -10,7 +10,9 @@ struct drawn_frame {
     uint32_t name;       /* a string */
     uint32_t weight;     /* as it is written, among `weights`; 0 if the title has none */
     uint32_t node;
-    int64_t total, self;
+    size_t caller;
+    int64_t total;
+    int64_t claimed; /* by its callees */
 };
 
 struct drawing {
