@@ -17,9 +17,8 @@
  */
 #include "base/number.h"
 #include "formats/format.h"
-#include "parse/position.h"
-#include "shapes/native.h"
 #include "shapes/outline.h"
+#include "shapes/valgrind.h"
 
 #include <inttypes.h>
 
@@ -34,7 +33,7 @@ struct massif {
     int64_t owed_rows;  /* of the current tree */
     int64_t most_bytes; /* in any snapshot */
     int64_t chosen_snapshot, chosen_bytes;
-    bool has_peak;
+    bool has_snapshot, has_peak;
 };
 
 static enum bid bid(const struct probe *probe)
@@ -45,37 +44,11 @@ static enum bid bid(const struct probe *probe)
     return is_massif ? BID_CERTAIN : BID_NONE;
 }
 
-/* "name (file.c:12)" or "name (in /lib/libc.so.6)". The path may hold parentheses of its own. */
-static struct frame_texts parse_location(struct text text)
-{
-    struct frame_texts texts = {.name = text, .kind = FRAME_NATIVE};
-    size_t start = text.size;
-    for (size_t open = text_last(text) == ')'; open && --start > 1;) {
-        open += text.at[start - 1] == ')';
-        open -= text.at[start - 1] == '(';
-    }
-    if (start < 2 || start == text.size || text.at[start - 2] != ' ')
-        return texts;
-    struct text place = text_after(text_head(text, text.size - 1), start);
-    if (text_drop_prefix(&place, "in "))
-        texts.module = place;
-    else if (position_take_line(&place, &texts.line))
-        texts.line_file = place;
-    else
-        return texts;
-    texts.name = text_head(text, start - 2);
-    return texts;
-}
-
 static uint32_t frame_of(struct massif *massif, struct text label)
 {
     if (text_starts(label, "in ") && text_contains(label, "threshold"))
         return profile_named_frame(massif->reader->profile, TEXT("(below threshold)"));
-    struct text address = text_starts(label, "0x") ? text_take_word(&label) : TEXT("");
-    struct frame_texts texts = parse_location(text_trim(label));
-    number_parse_hex(text_take_until(&address, ':'), &texts.address);
-    text_drop_prefix(&texts.name, "???");
-    return native_frame(massif->reader, texts);
+    return valgrind_frame(massif->reader, label);
 }
 
 static int read_row(struct massif *massif, struct text line)
@@ -135,6 +108,7 @@ static void read_setting(struct massif *massif, struct text line)
         return;
     }
     struct text key = text_take_until(&value, '=');
+    massif->has_snapshot |= text_is(key, "heap_tree");
     if (text_is(key, "snapshot") && number_parse_integer(value, &massif->snapshot))
         massif->heap_bytes = 0;
     else if (text_is(key, "mem_heap_B") && number_parse_integer(value, &massif->heap_bytes))
@@ -148,6 +122,10 @@ static void read_setting(struct massif *massif, struct text line)
 static int conclude(struct massif *massif)
 {
     struct reader *reader = massif->reader;
+    if (reader->profile->metric == NO_ID && massif->has_snapshot && !massif->most_bytes) {
+        profile_metric(reader->profile, TEXT("peak"), UNIT_BYTES); /* nothing was allocated */
+        return 0;
+    }
     if (reader->profile->metric == NO_ID)
         return reader_fail(reader, "no snapshot has a tree; record with --detailed-freq=1");
     if (massif->owed_rows)

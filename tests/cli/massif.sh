@@ -39,3 +39,8 @@ test_the_peak_is_kept_however_many_trees_come_before_it() {
     warns 'after the first 100 trees' collapse many
     cmp actual.out "$DATA/massif/peak.folded"
 }
+
+test_a_program_that_never_allocates_has_no_samples() {
+    head -n 11 "$DATA/massif/massif.out" >idle
+    refuses 'no samples' collapse idle
+}
