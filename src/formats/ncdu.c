@@ -17,6 +17,7 @@
 #include "parse/json_stream.h"
 #include "reader/held.h"
 
+#define NEWEST_MINOR_VERSION 2
 #define BINARY_EXPORT_MAGIC "\xbfncduEX1"
 
 struct folder {
@@ -29,7 +30,7 @@ struct ncdu {
     struct reader *reader;
     ARRAY(struct folder) open; /* the first stands for the list around the whole export */
     struct json_document object;
-    bool has_version;
+    size_t version_parts; /* that have been read: the major number, then the minor */
     struct map hard_links;
     uint32_t disk, size, entries; /* metrics */
     uint64_t position;
@@ -170,11 +171,12 @@ static int take_token(void *state, const struct json *token)
         ARRAY_PUSH(ncdu->open, inner);
     } else if (ncdu->open.count > 1) {
         reader_lose(ncdu->reader, "skipped a value that is neither a file nor a folder");
-    } else if (!ncdu->has_version && json_integer(token, 0) != 1) {
+    } else if (!ncdu->version_parts && json_integer(token, 0) != 1) {
         return reader_fail(ncdu->reader, "this export has version '%.*s'; prof reads version 1",
                            TEXT_ARGS(token->text));
-    } else {
-        ncdu->has_version = true;
+    } else if (++ncdu->version_parts == 2) {
+        reader_check_version(ncdu->reader, "ncdu's format 1", json_integer(token, 0),
+                             NEWEST_MINOR_VERSION);
     }
     return 0;
 }

@@ -21,6 +21,7 @@ struct pmcstat {
     struct outline outline;
     struct buffer module;
     uint64_t stated_samples, listed_samples; /* of this section */
+    bool is_in_tree;                         /* a blank line ends each */
 };
 
 struct row {
@@ -124,7 +125,8 @@ static int read_pmcstat(struct reader *reader)
         struct text counter;
         uint64_t samples;
         struct row row;
-        if (pmcstat.outline.column_count && parse_row(line, &row))
+        pmcstat.is_in_tree = pmcstat.outline.column_count && parse_row(line, &row);
+        if (pmcstat.is_in_tree)
             status = add_row(&pmcstat, &row);
         else if (parse_heading(line, &counter, &samples))
             start_section(&pmcstat, counter, samples);
@@ -132,6 +134,8 @@ static int read_pmcstat(struct reader *reader)
             reader_lose(reader, "skipped \"%.*s\", which is no row of a call graph",
                         TEXT_ARGS(line));
     }
+    if (pmcstat.is_in_tree && pmcstat.listed_samples >= pmcstat.stated_samples)
+        reader_warn(reader, "no blank line ends the last tree; is the file cut short?");
     end_section(&pmcstat);
     outline_release(&pmcstat.outline);
     buffer_release(&pmcstat.module);

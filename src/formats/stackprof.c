@@ -119,7 +119,7 @@ static int take_frame(void *state, const struct json *frame)
     int64_t samples = json_integer(json_get(frame, "samples"), 0);
     if (samples < 0 || !call_cost_add_self(&graph->costs.at[0], function, samples))
         return reader_fail(stackprof->reader, "a frame's count of samples is out of range");
-    if (stackprof->reader->profile->keep & KEEP_LINES)
+    if (stackprof->reader->profile->keep & KEEP_LINES && json_get(frame, "lines"))
         add_lines(graph, function, json_get(frame, "lines"), samples);
     JSON_FOR_EACH (edge, json_get(frame, "edges")) {
         if (parse_id(stackprof, edge->key, &id) != 0)

@@ -80,6 +80,7 @@ struct xctrace {
     int64_t latest[KIND_OTHER]; /* by kind, in the row or the frame at hand */
     ARRAY(uint32_t) frames;     /* of the backtrace at hand */
     struct object metadata;
+    bool has_profile_schema;
     uint64_t row_count;
     uint64_t address; /* of the frame at hand */
 };
@@ -155,6 +156,8 @@ static int open_element(void *state, const struct xml_element *element)
         return reader_fail(xctrace->reader,
                            "this is only a table of contents; export a table, with --xpath "
                            "'/trace-toc/run/data/table[@schema=\"time-profile\"]'");
+    if (text_is(element->name, "schema"))
+        xctrace->has_profile_schema |= text_ends(xml_attribute(element, "name"), "-profile");
     enum kind kind = kind_of(element->name);
     struct open_element open = {.value = {kind, ABSENT}};
     if (kind != KIND_OTHER) {
@@ -306,7 +309,9 @@ static int read_xctrace(struct reader *reader)
     enum xml_result result = xml_read(reader->input, &handlers, &xctrace, XML_MAY_END_EARLY);
     if (result == XML_CUT_SHORT)
         reader_lose(reader, "the export is cut short");
-    if (result != XML_FAILED && !xctrace.row_count)
+    if (result == XML_COMPLETE && !xctrace.row_count && xctrace.has_profile_schema)
+        profile_samples_metric(reader->profile, TEXT("samples"));
+    else if (result != XML_FAILED && !xctrace.row_count)
         result = reader_fail(reader, "no row has a backtrace; export the table whose schema is "
                                      "\"time-profile\" or \"cpu-profile\"");
     pool_release(&xctrace.texts);

@@ -56,6 +56,8 @@ int sheet_open(struct sheet *sheet, struct reader *reader, sheet_test *is_header
     *sheet = (struct sheet){.reader = reader};
     if (!find_header(&sheet->header, input_peek_all(reader->input), is_header))
         return reader_fail(reader, "there is no header with %s", wanted);
+    char last = text_last(sheet->header.rest);
+    sheet->lacks_last_break = last != '\n' && last != '\r';
     sheet->header.lines_taken += reader->input->line;
     sheet_rewind(sheet);
     return 0;
@@ -115,6 +117,13 @@ static bool repeats_header(const struct sheet *sheet)
     return true;
 }
 
+/* Once, though the rows may be walked several times. */
+static void tell_of_cut(struct sheet *sheet)
+{
+    reader_lose(sheet->reader, "the last row stops before its last column: the table is cut short");
+    sheet->lacks_last_break = false;
+}
+
 bool sheet_next(struct sheet *sheet)
 {
     struct reader *reader = sheet->reader;
@@ -132,6 +141,9 @@ bool sheet_next(struct sheet *sheet)
     else if (sheet_text(sheet, sheet->header.fields.count).size)
         reader_fail(reader, "this row has more columns than the header; put quotes around a cell "
                             "that holds the separator");
+    else if (!sheet->row.rest.size && sheet->lacks_last_break &&
+             sheet->row.fields.count < sheet->header.fields.count)
+        tell_of_cut(sheet);
     return !reader->error->failed;
 }
 

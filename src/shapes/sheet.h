@@ -15,6 +15,7 @@ struct sheet {
     struct csv header, row;
     size_t least_fields; /* that a row needs, to hold every column that was asked for */
     char decimal_mark;   /* or NUL while no number has shown it */
+    bool lacks_last_break;
     struct buffer number;
 };
 

@@ -83,6 +83,10 @@ test_xdebug_2_counts_microseconds() {
 test_damage_is_told() {
     head -n 40 "$DATA/callgrind/pantry.xdebug" >short.xdebug
     warns 'cut short' collapse short.xdebug
+    head -c -3 short.xdebug >shorter.xdebug
+    warns 'last line' collapse shorter.xdebug
+    printf 'events: Ir\nfn=f\n1 50' >by-hand.out
+    prints collapse --strict by-hand.out <<<'f 50'
     printf 'events: Ir\nfn=(7)\n1 5\nwhat is this\ntotals: 6\n' >odd.out
     warns 'name \(7\) is never defined' collapse odd.out
     has "$(cat actual.err)" 'odd.out:4: skipped a line'
@@ -105,4 +109,62 @@ needs a count|fn=f\ncfn=g\ncalls=many
 may name only|positions: a b c d
 limit of 64|events: $(seq -s ' ' -f 'e%g' 65)
 EOF
+}
+
+# "LINE SELF TOTAL" for orchard.c, from callgrind_annotate's listing, where "=>" marks a call.
+annotated_lines() {
+    awk '/^-- Auto-annotated source/ { listing = /orchard.c/; line = 0; next }
+         line && /^---/ { listing = 0 }
+         !listing || !/^ *([0-9][0-9,]*|\.) / { next }
+         { cost = $1; gsub(/[,.]/, "", cost) }
+         !/ => / { self[++line] = cost + 0 }
+         { all[line] += cost }
+         END { for (line in all) if (all[line]) print line, self[line], all[line] }' | sort -n
+}
+
+# The same from folded stacks by line. Like callgrind_annotate, it counts each level of a recursion.
+folded_lines() {
+    awk '{ cost = $NF; sub(/ [^ ]*$/, ""); depth = split($0, frames, ";")
+           for (i = 1; i <= depth; i++)
+               if (sub(/.* orchard\.c:/, "", frames[i])) { all[frames[i]] += cost; self[frames[i]] += i == depth ? cost : 0 } }
+         END { for (line in all) print line, self[line], all[line] }' | sort -n
+}
+
+test_lines_equal_callgrind_annotate() {
+    need cc valgrind callgrind_annotate
+    cp "$DATA/gprof/orchard.c" .
+    cc -O0 -g -o orchard orchard.c
+    valgrind -q --tool=callgrind --callgrind-out-file=plain.out ./orchard
+    callgrind_annotate --auto=yes --context=1000 --threshold=100 plain.out | annotated_lines >expected
+    prof collapse --by line plain.out | folded_lines >actual
+    [ "$(wc -l <expected)" -gt 20 ]
+    diff -u <(cut -d ' ' -f 1,2 expected) <(cut -d ' ' -f 1,2 actual)
+    # A line's total holds the estimated paths below it.
+    equal "$(join --nocheck-order expected actual | awk '($3 - $5) ^ 2 > ($3 / 50 + 2) ^ 2')" ''
+}
+
+test_each_call_site_gets_its_cost() {
+    printf '%s\n' 'events: Ir' 'fl=a.c' 'fn=main' '3 5' 'cfn=f' 'calls=1 10' '4 60000' 'fi=a.h' '20 7' \
+        'cfi=a.c' 'cfn=f' 'calls=1 10' '+1 40000' 'fn=f' '10 50000' '11 50000' >sites.out
+    prof collapse --by line sites.out >lines
+    equal "$(grep -v ';' lines)" $'main a.c:3 5\nmain a.h:20 7'
+    equal "$(grep '^main a.h:21;' lines | total) $(grep ';f a.c:11 ' lines | total)" '40000 50000'
+    has "$(grep '^main a.c:4;f a.c:10 ' lines | total)" '^(29|30)[0-9]{3}$'
+}
+
+test_cachegrind_names_the_file_of_the_lines() {
+    printf '%s\n' 'desc: I1 cache: 32768 B' 'events: Ir' 'fl=a.c' 'fn=main' '3 5' 'fl=a.h' 'fn=main' '9 7' >flat.out
+    warns 'cut short' collapse --by line flat.out
+    equal "$(cat actual.out)" $'main a.c:3 5\nmain a.h:9 7'
+    equal "$(prof top -q --to json flat.out | jq '.functions | length')" 1
+}
+
+test_a_dump_without_costs_has_no_samples() {
+    printf '%s\n' 'version: 1' 'pid: 4100' 'part: 3' 'events: Ir' 'summary: 0' 'totals: 0' >idle.out
+    refuses 'no samples' collapse idle.out
+}
+
+test_a_newer_version_is_told() {
+    printf '%s\n' 'version: 2' 'events: Ir' 'fn=f' '1 5' >new.out
+    warns "version 2 of Callgrind's format" collapse new.out
 }

@@ -27,7 +27,7 @@ test_du_tells_padding_from_names_that_end_in_a_space() {
     sed 's/$/  /' "$DATA/du/dated.txt" >in.txt
     prints collapse in.txt <"$DATA/du/bytes.folded"
     printf '1\ta/b /c\n3\ta/b \n7\ta\n' >in.txt
-    prints collapse in.txt <<<$'a 4\na;b  2\na;b ;c 1'
+    equal "$(prof collapse in.txt | grep -v '^# ')" $'a 4\na;b  2\na;b ;c 1'
 }
 
 test_du_reads_the_root_folder_and_line_breaks() {
@@ -73,4 +73,13 @@ test_du_does_not_claim_other_tables() {
     refuses 'not a profile' collapse in.txt
     printf '12\thttps://a.example/x\n7\thttps://a.example/y\n' >in.txt
     refuses 'not a profile' collapse in.txt
+}
+
+test_a_cut_path_is_skipped() {
+    printf '9\tsrv/logs/a\n20\tsrv/logs\n5\tsrv/ma' >short.txt
+    warns 'cut short' collapse --unit bytes short.txt
+    equal "$(cat actual.out)" $'logs 11\nlogs;a 9'
+    tr '\n' '\0' <short.txt >nul.txt
+    warns 'cut short' collapse --unit bytes nul.txt
+    equal "$(cat actual.out)" $'logs 11\nlogs;a 9'
 }

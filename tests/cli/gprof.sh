@@ -31,3 +31,18 @@ test_line_by_line_names_give_their_source() {
     prints collapse lines.txt <"$DATA/gprof/orchard.folded"
     has "$(prof collapse --meta lines.txt)" '"file":"orchard.c","line":9'
 }
+
+test_functions_that_only_the_flat_profile_has_are_counted() {
+    sed '/ name  *$/a\ 10.00      0.00     0.07                             _mcount' "$DATA/gprof/orchard.txt" >more.txt
+    warns '_mcount is only in the flat profile' collapse more.txt
+    diff -u <(echo '_mcount 70000000' && cat "$DATA/gprof/orchard.folded") actual.out
+}
+
+test_a_flat_profile_has_calls() {
+    equal "$(prof collapse -q --metric calls "$DATA/gprof/flat.txt" | total)" 13
+}
+
+test_time_is_estimated_from_samples() {
+    equal "$(prof info --to json "$DATA/gprof/orchard.txt" | jq -c '[.metrics[] | [.role, .sampled]]')" \
+        '[["weight",true],["samples",true],["calls",false]]'
+}

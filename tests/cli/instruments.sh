@@ -62,3 +62,8 @@ test_a_bundle_without_symbols_gives_addresses() {
     warns 'no symbols that prof can read' collapse copy
     has "$(cat actual.out)" '^0x100001010;0x100002004 2000000$'
 }
+
+test_missing_rows_are_told() {
+    printf '%s\t%s\t%s\n' Weight 'Self Weight' 'Symbol Name' '4.00 s' '1.00 s' main '2.00 s' '2.00 s' ' work' >short.txt
+    warns "rows hold 75% of the tree's weight" collapse short.txt
+}

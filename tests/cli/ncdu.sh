@@ -36,3 +36,8 @@ test_ncdu_refusals() {
     printf '\xbfncduEX1\0\0\0\0' >in.ncdu
     refuses 'binary export.*ncdu -f' collapse in.ncdu
 }
+
+test_a_newer_minor_version_is_told() {
+    echo '[1, 3, {"progname": "ncdu"}, [{"name": "/srv", "dsize": 4096}]]' >new.json
+    warns "version 3 of ncdu's format 1" collapse new.json
+}

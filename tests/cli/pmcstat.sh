@@ -17,3 +17,8 @@ test_what_is_missing_is_told() {
     warns 'remark:6: skipped "# a remark"' collapse remark
     cmp actual.out "$DATA/pmcstat/samples.folded"
 }
+
+test_a_cut_in_the_last_tree_is_told() {
+    head -n -2 "$DATA/pmcstat/graph.txt" >short
+    warns 'no blank line ends the last tree' collapse short
+}

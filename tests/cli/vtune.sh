@@ -54,3 +54,8 @@ test_damaged_tables_are_refused() {
     refuses 'no column has self times' collapse report
     refuses 'no header with a "Function Stack" column' collapse --from vtune "$DATA/vsprof/sampled.csv"
 }
+
+test_a_cut_in_the_last_row_is_told() {
+    printf 'Function Stack,CPU Time:Self,Module\nTotal,0,\n main,0.2' >short.csv
+    warns 'the table is cut short' collapse short.csv
+}

@@ -32,3 +32,8 @@ test_other_exports_are_refused_with_the_way_out() {
     sed 's/>1000000</>soon</' "$DATA/xctrace/time-profile.xml" >words
     refuses '<weight> holds "soon"' collapse words
 }
+
+test_a_table_without_rows_has_no_samples() {
+    echo '<trace-query-result><node><schema name="time-profile"/></node></trace-query-result>' >idle.xml
+    refuses 'no samples' collapse idle.xml
+}

@@ -27,6 +27,7 @@
 
 #define MOST_EVENTS 64
 #define NEWEST_VERSION 1
+#define HEADER_BYTES 4096
 
 enum name_sort {
     NAME_OBJECT,
@@ -426,7 +427,7 @@ static void callgrind_release(struct callgrind *callgrind)
     ARRAY_RELEASE(callgrind->first_lines);
 }
 
-static int read_callgrind(struct reader *reader)
+static int read_lines(struct reader *reader)
 {
     struct callgrind callgrind = {.reader = reader,
                                   .position_count = 1,
@@ -452,6 +453,16 @@ static int read_callgrind(struct reader *reader)
     }
     callgrind_release(&callgrind);
     return status;
+}
+
+/* Profilers end every line, but files that were written by hand or by a script may not. */
+static int read_callgrind(struct reader *reader)
+{
+    struct text head = text_head(input_peek(reader->input, HEADER_BYTES), HEADER_BYTES);
+    bool is_recorded = text_contains(head, "creator: callgrind-") ||
+                       text_contains(head, "creator: xdebug") ||
+                       text_contains(head, "desc: I1 cache:");
+    return is_recorded ? reader_read_whole_lines(reader, read_lines) : read_lines(reader);
 }
 
 /* A header of "key: value" lines that names the events, and then a place or the totals. */
@@ -481,6 +492,5 @@ const struct format callgrind_format = {
     .name = "callgrind",
     .summary = "call graphs from Callgrind, Cachegrind and Xdebug's profiler",
     .bid = bid_callgrind,
-    .ends_every_line = true,
     .read = read_callgrind,
 };

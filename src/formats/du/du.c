@@ -108,6 +108,10 @@ static void read_lines(struct du *du)
     }
     for (struct text rest = input_peek_all(input); rest.size;) {
         input->line++;
+        if (text_find_byte(rest, '\0') == NOT_FOUND && text_trim(rest).size) {
+            reader_lose(du->reader, "skipped the last entry, which has no end: it is cut short");
+            return;
+        }
         read_line(du, text_take_until(&rest, '\0'));
     }
 }
@@ -253,5 +257,6 @@ const struct format du_format = {
     .name = "du",
     .summary = "disk usage, as du prints it",
     .bid = du_bid,
+    .ends_every_line = true,
     .read = read_du,
 };

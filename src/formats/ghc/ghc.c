@@ -31,5 +31,6 @@ const struct format ghc_format = {
     .summary = "GHC's time and allocation profiles, as text or JSON",
     .bid = bid,
     .json_marks = (const char *const[]){"rts_arguments", "cost_centres", "total_ticks", NULL},
+    .ends_every_line = true, /* which has no effect on the JSON */
     .read = read_ghc,
 };

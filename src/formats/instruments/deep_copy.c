@@ -17,6 +17,8 @@
 #include "shapes/outline.h"
 #include "shapes/xcode.h"
 
+#define MOST_ROUNDING 0.02 /* of amounts with three digits */
+
 struct deep_copy {
     struct sheet sheet;
     struct outline outline;
@@ -81,12 +83,17 @@ static int survey(struct deep_copy *copy)
 {
     bool has_callers = false, has_uninverted_row = false;
     size_t leaf_indentation = NOT_FOUND;
+    double outermost_weights = 0, self_weights = 0;
     while (sheet_next(&copy->sheet)) {
         int64_t weight = 0, self = 0;
         if (read_amount(copy, copy->weight, &weight) != 0 ||
             read_amount(copy, copy->self, &self) != 0)
             return -1;
         size_t indentation = indentation_of(copy);
+        if (indentation <= copy->margin)
+            outermost_weights =
+                (indentation < copy->margin ? 0 : outermost_weights) + (double)weight;
+        self_weights += (double)self;
         copy->margin = MIN(copy->margin, indentation);
         bool is_caller = indentation > leaf_indentation;
         if (!is_caller)
@@ -95,6 +102,11 @@ static int survey(struct deep_copy *copy)
         has_uninverted_row |= self && (is_caller || self != weight);
     }
     copy->outline.is_inverted = has_callers && !has_uninverted_row;
+    if (copy->self != NOT_FOUND && !copy->outline.is_inverted &&
+        self_weights < outermost_weights * (1 - MOST_ROUNDING))
+        reader_lose(copy->sheet.reader,
+                    "the rows hold %.0f%% of the tree's weight; use Deep Copy, and paste all of it",
+                    100 * self_weights / outermost_weights);
     sheet_rewind(&copy->sheet);
     return copy->sheet.reader->error->failed ? -1 : 0;
 }
