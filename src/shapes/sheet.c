@@ -54,7 +54,7 @@ int sheet_open(struct sheet *sheet, struct reader *reader, sheet_test *is_header
                const char *wanted)
 {
     *sheet = (struct sheet){.reader = reader};
-    if (!find_header(&sheet->header, input_peek_all(reader->input), is_header))
+    if (!find_header(&sheet->header, input_peek_all_lines(reader->input), is_header))
         return reader_fail(reader, "there is no header with %s", wanted);
     char last = text_last(sheet->header.rest);
     sheet->lacks_last_break = last != '\n' && last != '\r';

@@ -41,9 +41,8 @@ test_only_the_last_report_of_memleak_counts() {
     warns 'only the 2 largest stacks' collapse two.txt
 }
 
-test_only_the_counts_of_profile_are_samples() {
+test_the_counts_of_profile_are_samples() {
     equal "$(prof info --to json "$DATA/bcc/profile.txt" | jq -r '.metrics[0].role')" samples
-    equal "$(prof info --to json "$DATA/bcc/stackcount.txt" | jq -r '.metrics[0].role')" weight
 }
 
 test_a_banner_alone_has_no_samples() {

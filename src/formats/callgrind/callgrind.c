@@ -455,12 +455,12 @@ static int read_lines(struct reader *reader)
     return status;
 }
 
-/* Profilers end every line, but files that were written by hand or by a script may not. */
+/* Valgrind ends every line, but files that were written by hand or by a script may not. */
 static int read_callgrind(struct reader *reader)
 {
     struct text head = text_head(input_peek(reader->input, HEADER_BYTES), HEADER_BYTES);
     bool is_recorded = text_contains(head, "creator: callgrind-") ||
-                       text_contains(head, "creator: xdebug") ||
+
                        text_contains(head, "desc: I1 cache:");
     return is_recorded ? reader_read_whole_lines(reader, read_lines) : read_lines(reader);
 }
