@@ -94,8 +94,8 @@ test_names_survive_folded_text() {
                 \"samples\":[[$stack]],\"weights\":[5]}]}" >in.json
             prof collapse in.json >plain
             prof collapse --meta in.json >meta
-            prof diff in.json in.json >diff
-            for text in plain meta diff; do
+            prof diff in.json in.json >changes
+            for text in plain meta changes; do
                 equal "$(prof convert $text | jq -c '[.shared.frames[].name]')" "$(jq -c '[.shared.frames[].name]' in.json)"
             done
         done
