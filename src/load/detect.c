@@ -105,6 +105,7 @@ static struct detection detect_from(struct input *input, size_t start)
     bool is_one_line = has_only_carriage_returns(text_head(head, window));
     struct detection found = {.bid = BID_CERTAIN};
     struct json_verdict json = {0};
+    bool is_markup = false;
     if (text_first(head) == '{' || text_first(head) == '[') {
         found.format = detect_json(input, start, &json);
         if (!found.format && json.is_json)
@@ -115,13 +116,16 @@ static struct detection detect_from(struct input *input, size_t start)
                                          "that prof knows");
     } else if (text_first(head) == '<') {
         found.format = detect_xml(head);
-        if (!found.format && (text_starts(head, "<?xml") || text_starts(head, "<!")))
-            return refusal(BID_CERTAIN,
-                           "not a profile: it is XML, but of no profile format that prof knows");
+        is_markup = text_starts(head, "<?xml") || text_starts(head, "<!");
     }
     if (found.format)
         return found;
     found = detect_by_bids(input, start);
+    /* A web page may hold a profile, but only a format that is sure of it can say so. */
+    if (is_markup && found.bid < BID_LIKELY)
+        return refusal(
+            BID_CERTAIN,
+            "not a profile: it is XML or HTML, but of no profile format that prof knows");
     if (json.fault.failed && !found.format)
         return refusal(BID_NONE, json.fault.message);
     if (is_one_line && !(found.format && found.format->takes_carriage_returns))
