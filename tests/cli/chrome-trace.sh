@@ -176,6 +176,20 @@ test_the_writer_joins_samples_and_leaves_gaps() {
     prof convert --to chrome-trace out.json | cmp - out.json
 }
 
+test_the_writer_keeps_touching_calls_apart_and_their_args() {
+    slices 'X a 0 5' 'X b 0 5' 'X a 5 2' 'X b 5 1' 'X b 6 1' | prof convert --to chrome-trace >out.json
+    equal "$(prof collapse --metric time out.json)" 'a;b 7000'
+    equal "$(grep -o '"dur":.,"name":"."' out.json | tr -cd '0-9b\n' | xargs)" '5 5b 2 1b 1b'
+    echo '[{"ph":"X","name":"get","ts":0,"dur":9,"args":{"url":"/a"}},
+        {"ph":"X","name":"query","ts":0,"dur":9}]' >trace.json
+    has "$(prof convert --to chrome-trace trace.json)" '"name":"get".*"url":"/a"'
+}
+
+test_the_writer_keeps_a_call_whole_across_its_lines() {
+    prof convert --to chrome-trace "$DATA/xdebug/tabbed.xt" >out.json
+    equal "$(grep -c '"name":"{main}"' out.json)" 1
+}
+
 test_any_unit_and_name_survives_the_writer() {
     local unit
     for unit in none count bytes nanoseconds; do
@@ -217,4 +231,17 @@ test_pauses_survive_the_writer() {
         {"ph":"X","name":"a","ts":0,"dur":1},
         {"ph":"i","name":"GC","cat":"pause","ts":1,"args":{"nanoseconds":500}}]}' >trace.json
     has "$(prof convert --to chrome-trace trace.json)" '"ts":1,"name":"GC".*"nanoseconds":500'
+}
+
+test_a_comma_may_follow_the_last_event() {
+    { slices 'X a 0 2' && echo ']'; } >trace.json
+    equal "$(prof collapse --strict trace.json)" 'a 2000'
+}
+
+test_hermes_says_where_a_function_is_declared_and_where_it_ran() {
+    echo '{"samples":[{"ts":1,"sf":1},{"ts":2,"sf":2}],"stackFrames":{
+        "1":{"name":"(a.js:12:3)","funcLine":"10","funcColumn":"1"},
+        "2":{"name":"(a.js:14:3)","funcLine":"10","funcColumn":"1"}}}' >trace.json
+    equal "$(prof collapse --metric samples trace.json)" '(anonymous a.js:10) 2'
+    has "$(prof collapse --metric samples --by line trace.json)" 'a.js:14 1$'
 }

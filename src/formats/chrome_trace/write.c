@@ -6,6 +6,7 @@
  *     {"ph":"X","pid":7,"tid":7,"ts":0,"dur":1.5,"name":"f","cat":"libm.so","args":{"prof.line":3}}]}
  *
  * A slice has one entry of metadata, so a frame's slice is split where its metadata changes.
+ * Measured calls that touch stay apart. With a clock, a call that ran several lines stays whole.
  */
 #include "formats/chrome_trace/write.h"
 
@@ -18,8 +19,9 @@
 /* A stretch of one node on one lane. */
 struct bar {
     int64_t start, end;
-    uint32_t node;
-    uint32_t metadata; /* NO_ID until it has self time */
+    uint32_t node;     /* the latest, where it has several lines */
+    uint32_t metadata; /* NO_ID until its slice or its self time gives some */
+    bool has_several_lines;
 };
 
 /* What the file calls a thread. Viewers need ids that are present, distinct and 32 bits wide. */
@@ -31,11 +33,13 @@ struct trace_writer {
     const struct profile *profile;
     struct output *output;
     int time_decimals;
-    bool has_events;
+    bool has_events, has_clock;
     struct address *addresses; /* by thread; zeros until it is announced */
     struct map processes;      /* from a pid and a name to the pid in the file */
     struct map pids, tids;     /* those that are taken */
     uint32_t last_spare_id;
+    struct map starts; /* from a thread, a node and a time to the metadata of the slice there */
+    struct map seams;  /* from a thread and a time to the least depth at which two slices touch */
     ARRAY(struct bar) bars;
     ARRAY(size_t) open;
     ARRAY(uint32_t) path;
@@ -117,25 +121,82 @@ static void close_bars(struct trace_writer *writer, size_t depth, int64_t end)
         writer->bars.at[ARRAY_LAST(writer->open)].end = end;
 }
 
+static uint64_t key_of(uint32_t thread, uint32_t node, int64_t time)
+{
+    return hash_number(pair_key(thread, node)) + (uint64_t)time;
+}
+
+static void index_slices(struct trace_writer *writer)
+{
+    const struct profile *profile = writer->profile;
+    for (size_t i = 0; i < profile->slices.count; i++) {
+        const struct slice *slice = &profile->slices.at[i];
+        const struct cell *cell = &profile->cells.at[slice->cell];
+        int64_t start = number_subtract_clamped(slice->start_ns, profile->start_ns);
+        if (slice->metric == profile->metric && slice->end_ns > slice->start_ns)
+            map_put(&writer->starts, key_of(cell->thread, cell->node, start), cell->metadata);
+    }
+    for (size_t i = 0; i < profile->slices.count; i++) {
+        const struct slice *slice = &profile->slices.at[i];
+        const struct cell *cell = &profile->cells.at[slice->cell];
+        int64_t end = number_subtract_clamped(slice->end_ns, profile->start_ns);
+        if (slice->metric != profile->metric ||
+            map_get(&writer->starts, key_of(cell->thread, cell->node, end)) == NO_ID)
+            continue;
+        uint32_t *depth = map_at(&writer->seams, key_of(cell->thread, ROOT_NODE, end));
+        *depth = MIN(*depth, profile->nodes.at[cell->node].depth);
+    }
+}
+
+/* The open bar at a node's depth, if the cell's metadata lets it go on. Otherwise NULL. */
+static struct bar *open_bar(struct trace_writer *writer, uint32_t node, const struct cell *cell)
+{
+    size_t depth = writer->profile->nodes.at[node].depth;
+    struct bar *bar =
+        depth <= writer->open.count ? &writer->bars.at[writer->open.at[depth - 1]] : NULL;
+    bool fits =
+        bar && (node != cell->node || bar->metadata == NO_ID || bar->metadata == cell->metadata);
+    return fits ? bar : NULL;
+}
+
+/* Lets a bar go on as `node`, if that is another line of the same call. */
+static bool move_bar(struct trace_writer *writer, struct bar *bar, uint32_t node)
+{
+    const struct profile *profile = writer->profile;
+    const struct frame *was = &profile->frames.at[profile->nodes.at[bar->node].frame];
+    const struct frame *is = &profile->frames.at[profile->nodes.at[node].frame];
+    if (was->function != is->function || was->module != is->module || was->kind != is->kind)
+        return false;
+    bar->has_several_lines |= was != is;
+    bar->node = node;
+    return true;
+}
+
 /* Keeps the open bars that the span shares, and opens the rest. */
 static void add_span(struct trace_writer *writer, const struct cell *cell, int64_t start)
 {
     const struct node *nodes = writer->profile->nodes.at;
+    uint32_t seam = map_get(&writer->seams, key_of(cell->thread, ROOT_NODE, start));
+    close_bars(writer, seam - 1, start);
     uint32_t node = cell->node;
     for (; node != ROOT_NODE; node = nodes[node].parent) {
-        size_t depth = nodes[node].depth;
-        const struct bar *bar =
-            depth <= writer->open.count ? &writer->bars.at[writer->open.at[depth - 1]] : NULL;
-        if (bar && bar->node == node &&
-            (node != cell->node || bar->metadata == NO_ID || bar->metadata == cell->metadata))
+        const struct bar *bar = open_bar(writer, node, cell);
+        if (bar && bar->node == node)
             break;
         ARRAY_PUSH(writer->path, node);
+    }
+    for (; writer->has_clock && writer->path.count; writer->path.count--) {
+        struct bar *bar = open_bar(writer, ARRAY_LAST(writer->path), cell);
+        if (!bar || !move_bar(writer, bar, ARRAY_LAST(writer->path)))
+            break;
+        node = bar->node;
     }
     close_bars(writer, nodes[node].depth, start);
     while (writer->path.count) {
         ARRAY_PUSH(writer->open, writer->bars.count);
         node = writer->path.at[--writer->path.count];
-        ARRAY_PUSH(writer->bars, (struct bar){start, start, node, NO_ID});
+        uint32_t metadata = map_get(&writer->starts, key_of(cell->thread, node, start));
+        ARRAY_PUSH(writer->bars, (struct bar){start, start, node, metadata, false});
     }
     writer->bars.at[ARRAY_LAST(writer->open)].metadata = cell->metadata;
 }
@@ -146,6 +207,8 @@ static void write_bars(struct trace_writer *writer, uint32_t thread)
     for (size_t i = 0; i < writer->bars.count; i++) {
         const struct bar *bar = &writer->bars.at[i];
         struct frame_texts frame = profile_frame_texts(profile, profile->nodes.at[bar->node].frame);
+        if (bar->has_several_lines)
+            frame.line = frame.column = 0;
         start_event(writer, "X", thread);
         add_time(writer, ",\"ts\":", bar->start);
         add_time(writer, ",\"dur\":", bar->end - bar->start);
@@ -193,7 +256,7 @@ static void write_pauses(struct trace_writer *writer)
     }
 }
 
-static void write_header(struct trace_writer *writer, bool has_clock)
+static void write_header(struct trace_writer *writer)
 {
     const struct profile *profile = writer->profile;
     const struct metric *metric = &profile->metrics.at[profile->metric];
@@ -204,7 +267,7 @@ static void write_header(struct trace_writer *writer, bool has_clock)
     if (metric->decimals)
         object_add_integer(&writer->args, "decimals", metric->decimals);
     stored_add_lone_meaning(&writer->args, profile, false);
-    if (has_clock)
+    if (writer->has_clock)
         buffer_add_string(object_key(&writer->args, TEXT("clock")), "true");
     if (profile->is_order_lost)
         buffer_add_string(object_key(&writer->args, TEXT("sorted")), "true");
@@ -233,10 +296,13 @@ int chrome_write(struct writer *request)
     struct trace_writer writer = {
         .profile = profile,
         .output = request->output,
+        .has_clock = timeline.has_clock,
         .time_decimals = chrome_time_decimals(metric),
         .addresses = memory_new(profile->threads.count, sizeof(struct address)),
     };
-    write_header(&writer, timeline.has_clock);
+    if (timeline.has_clock)
+        index_slices(&writer);
+    write_header(&writer);
     for (size_t i = 0; i < timeline.lanes.count; i++)
         write_lane(&writer, &timeline, &timeline.lanes.at[i]);
     if (timeline.has_clock)
@@ -248,6 +314,8 @@ int chrome_write(struct writer *request)
     map_release(&writer.processes);
     map_release(&writer.pids);
     map_release(&writer.tids);
+    map_release(&writer.starts);
+    map_release(&writer.seams);
     ARRAY_RELEASE(writer.bars);
     ARRAY_RELEASE(writer.open);
     ARRAY_RELEASE(writer.path);
