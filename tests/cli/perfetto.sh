@@ -19,7 +19,7 @@ test_annotations_of_every_type_are_metadata() {
     has "$out" '"user":"guest","all":\[true,-2,18446744073709551615,0.1,"inf","0xff",null,'
     has "$out" '\{"k":\[1,2\],"bad":"\["\}\],"old":\{"a":1,"b":\["x"\]\},"posted from":"Start"'
     has "$out" '"status":0'
-    has "$out" '\{"file":"shop.cc","line":12,"module":"app","declares":true\},\{"file":"io.cc","line":3,'
+    has "$out" '\{"file":"shop.cc","line":12,"module":"app"\},\{"file":"io.cc","line":3,'
     has "$out" '"os":"Linux"'
 }
 
@@ -65,6 +65,11 @@ test_losses_are_told() {
     has "$said" 'packets were dropped'
     has "$said" 'samples were dropped'
     has "$said" 'ftrace'
+}
+
+test_a_heap_graph_is_told() {
+    { cat "$DATA/perfetto/slices.pftrace" && printf '\x08\x07' | wrap '\xc2\x03' | wrap '\x0a'; } >in.pftrace
+    warns 'heap graph' collapse in.pftrace
 }
 
 test_damage_is_told() {

@@ -116,7 +116,7 @@ static uint32_t read_metadata(struct perfetto *trace, struct text event)
     return profile_string(trace->reader->profile, object_finish(&trace->metadata));
 }
 
-/* A slice is declared where the program opens it. */
+/* A slice's line is the one that opened it. */
 static uint32_t read_frame(struct perfetto *trace, const struct track_event *event)
 {
     struct profile *profile = trace->reader->profile;
@@ -125,11 +125,11 @@ static uint32_t read_frame(struct perfetto *trace, const struct track_event *eve
         return profile_plain_frame(profile, name, event->category);
     struct message location;
     perfetto_unpack(trace, event->location, &location);
-    return profile_frame(
-        profile, &(struct frame_texts){.name = profile_text(profile, name),
-                                       .file = location.at[LOCATION_FILE].bytes,
-                                       .first_line = (int64_t)location.at[LOCATION_LINE].value,
-                                       .module = profile_text(profile, event->category)});
+    return profile_frame(profile,
+                         &(struct frame_texts){.name = profile_text(profile, name),
+                                               .file = location.at[LOCATION_FILE].bytes,
+                                               .line = (int64_t)location.at[LOCATION_LINE].value,
+                                               .module = profile_text(profile, event->category)});
 }
 
 /* `phase` is as in the Trace Event format. Only its events pair by name. */

@@ -108,6 +108,12 @@ static void skip_ftrace(struct perfetto *trace, struct text bundle)
     reader_warn(trace->reader, "left out a packet of ftrace or atrace events");
 }
 
+static void skip_heap_graph(struct perfetto *trace, struct text graph)
+{
+    (void)graph;
+    reader_warn(trace->reader, "left out a packet of a heap graph, which has no call stacks");
+}
+
 typedef void payload_reader(struct perfetto *trace, struct text payload);
 
 static void describe_process(struct perfetto *trace, struct text descriptor)
@@ -124,6 +130,7 @@ static payload_reader *const payload_readers[] = {
     [PACKET_THREAD_DESCRIPTOR] = perfetto_describe_sequence,
     [PACKET_SYSTEM_INFO] = add_facts,
     [PACKET_STREAMED_SAMPLES] = perfetto_add_streamed_samples,
+    [PACKET_HEAP_GRAPH] = skip_heap_graph,
     [PACKET_TRACK_DESCRIPTOR] = perfetto_describe_track,
     [PACKET_MODULE_SYMBOLS] = perfetto_add_symbols,
     [PACKET_PERF_SAMPLE] = perfetto_add_perf_sample,
