@@ -118,3 +118,9 @@ test_jaeger_cut_short() {
     head -c 120 "$DATA/jaeger/checkout.json" >in.json
     refuses 'cut short before its first span' collapse in.json
 }
+
+test_jaeger_ranks_a_span_by_its_whole_duration() {
+    { span a 0 get 1 5 && span b 0 get 10 90 && span c b query 10 89 && span d b query 11 80; } |
+        trace >in.json
+    has "$(prof collapse --meta --meta-limit 1 in.json)" '^get 6000 .*"span":"b"'
+}
