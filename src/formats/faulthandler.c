@@ -24,6 +24,7 @@ struct dump {
     struct stack stack;
     uint32_t samples, thread;
     bool is_open, is_current;
+    bool is_interrupted; /* by a line that is no frame */
     uint64_t line;
     struct object metadata;
 };
@@ -100,18 +101,25 @@ static void open_thread(struct dump *dump, struct text line, struct text thread)
         name = id;
     dump->thread = NO_THREAD;
     if (number_parse_hex(id, &tid))
-        dump->thread = profile_thread(dump->reader->profile, UNKNOWN_PID, (int64_t)(tid & INT64_MAX),
-                                      name, TEXT(""));
+        dump->thread = profile_thread(dump->reader->profile, UNKNOWN_PID,
+                                      (int64_t)(tid & INT64_MAX), name, TEXT(""));
     dump->is_open = true;
+    dump->is_interrupted = false;
     dump->is_current = text_contains(line, "Current thread 0x");
     dump->line = dump->reader->input->line;
 }
 
 static void read_frame(struct dump *dump, struct text line)
 {
-    if (stack_add_line(&dump->stack, line) && !dump->is_open) {
+    bool is_interrupted = dump->is_interrupted;
+    dump->is_interrupted = !stack_add_line(&dump->stack, line);
+    if (dump->is_interrupted)
+        return;
+    if (!dump->is_open) {
         reader_lose(dump->reader, "skipped frames that have no thread's title above them");
         stack_clear(&dump->stack);
+    } else if (is_interrupted) {
+        reader_warn(dump->reader, "other text stands within this stack, which may lack a frame");
     }
 }
 
@@ -136,6 +144,8 @@ static void read_line(struct dump *dump, struct text line)
                         profile_named_frame(reader->profile, TEXT("(garbage collector)")));
     } else if (dump->is_open && text_is(content, "...")) {
         reader_lose(reader, "faulthandler stops after 100 frames of a thread, and 100 threads");
+    } else {
+        dump->is_interrupted |= content.size > 0;
     }
 }
 

@@ -24,7 +24,8 @@ struct allocations {
 static bool is_header(const struct csv *header)
 {
     return sheet_find(header, "num_allocations") != NOT_FOUND &&
-           sheet_find(header, "size") != NOT_FOUND && sheet_find(header, "stack_trace") != NOT_FOUND;
+           sheet_find(header, "size") != NOT_FOUND &&
+           sheet_find(header, "stack_trace") != NOT_FOUND;
 }
 
 /* Up to the first "|" that follows a line's number. Rust has "[u8; 4]" in its names. */
@@ -78,6 +79,10 @@ static int add_row(struct allocations *rows)
     struct reader *reader = sheet->reader;
     int64_t bytes;
     int64_t objects;
+    if (rows->tid != NOT_FOUND && !sheet_text(sheet, rows->tid).size) {
+        reader_warn(reader, "skipped a row without a thread, such as a spreadsheet's total");
+        return 0;
+    }
     if (sheet_count(sheet, rows->size, &bytes) || sheet_count(sheet, rows->allocations, &objects))
         return -1;
     for (struct text rest = sheet_text(sheet, rows->stack_trace); rest.size;)

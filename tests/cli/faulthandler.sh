@@ -27,4 +27,6 @@ test_what_is_missing_is_told() {
     warns 'dump:1: skipped frames' collapse dump
     has "$(cat actual.err)" 'dump:5: faulthandler stops after 100 frames'
     equal "$(cat actual.out)" 'deep;(garbage collector) 1'
+    sed '3s/ File/ Fiwarning: le/' "$DATA/faulthandler/timeout.txt" >mixed
+    warns 'mixed:4: other text stands within this stack' collapse mixed
 }

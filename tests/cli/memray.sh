@@ -17,4 +17,10 @@ test_native_names_may_hold_the_separators() {
 test_damage_is_told() {
     printf '%s\n' "$header" 'MALLOC,1,8,1,0x1,f;a.py;1|main' >table
     refuses 'table:2: .*function;file;line' collapse table
+    printf '%s\n' "$header" 'MALLOC,1,8,1,0x1,f;a.py;1' 'Total,1,8,,,' >summed
+    warns 'summed:3: skipped a row without a thread' collapse summed
+    equal "$(cat actual.out)" 'f 8'
+    printf '%s\nMALLOC,1,8,1,0x1,f;a.py;1\nMALLOC,1,9,1,0x1,g;a.py;1' "$header" >short
+    warns 'last line' collapse short
+    equal "$(cat actual.out)" 'f 8'
 }

@@ -13,9 +13,16 @@ test_own_times_and_calls_are_those_of_pstats() {
 }
 
 test_namesakes_stay_apart() {
-    prof top --to json "$DATA/pstats/cprofile.prof" >report
+    prof top --to json "$DATA/pstats/cprofile.prof" >report 2>messages
+    equal "$(cat messages)" ''
     has "$(cat report)" '"name":"run".*"file":"shop.py","line":14'
     has "$(cat report)" '"name":"run".*"file":"shop.py","line":19'
+}
+
+test_recursion_is_told_and_makes_no_roots() {
+    warns 'calls itself through other functions' collapse "$DATA/pstats/imports.prof.gz"
+    equal "$(sed -E 's/;.*| [0-9]+$//' actual.out | LC_ALL=C sort -u)" \
+        $'<built-in method builtins.exec>\n<method \'disable\' of \'_lsprof.Profiler\' objects>'
 }
 
 test_python_2_and_a_samplers_calls() {

@@ -36,7 +36,14 @@ enum mojo_type {
     MOJO_TYPE_COUNT,
 };
 
-enum frame_field { FRAME_KEY, FRAME_FILE, FRAME_NAME, FRAME_LINE, FRAME_END_LINE, FRAME_COLUMN };
+enum frame_field {
+    FRAME_KEY,
+    FRAME_FILE,
+    FRAME_NAME,
+    FRAME_LINE,
+    FRAME_END_LINE,
+    FRAME_COLUMN
+};
 
 struct mojo_event {
     uint8_t type;
@@ -241,8 +248,8 @@ static int apply(struct mojo *mojo, const struct mojo_event *event)
     case MOJO_TASK_WAITER:
         return 0;
     default:
-        return reader_fail(mojo->reader, "there is no event of type %u in MOJO; the file is damaged",
-                           event->type);
+        return reader_fail(
+            mojo->reader, "there is no event of type %u in MOJO; the file is damaged", event->type);
     }
 }
 
@@ -258,7 +265,7 @@ int mojo_read(struct reader *reader)
     struct input *input = reader->input;
     struct text header = {0};
     input_take(input, strlen("MOJ") + 1, &header);
-    mojo.version = text_last(header);
+    mojo.version = (uint8_t)text_last(header);
     reader_check_version(reader, "MOJO", mojo.version, NEWEST_VERSION);
     int status = 0;
     struct text rest = input_peek(input, STEP_BYTES);

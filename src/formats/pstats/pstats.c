@@ -8,6 +8,7 @@
  * `profile` they are only a count. Built-in functions have the file "~". Samplers that write this
  * format give -1 calls, or add the key ("__sampled__",) and count samples in place of calls.
  */
+#include "base/number.h"
 #include "formats/format.h"
 #include "formats/pstats/marshal.h"
 #include "shapes/callgraph/graph.h"
@@ -36,6 +37,16 @@ enum caller_item {
     CALLER_ITEMS
 };
 
+/* The share of all time above which recursion is worth a warning. */
+#define LEAST_RECURSIVE_SHARE 0.02
+
+/* What a function's row says, less what its callers have accounted for so far. */
+struct callee {
+    uint32_t function;
+    double ns_per_call; /* for a caller that has only a count */
+    int64_t calls_left, ns_left;
+};
+
 struct pstats {
     struct reader *reader;
     struct marshal marshal;
@@ -44,6 +55,8 @@ struct pstats {
     struct pool keys; /* a function's number is its key's id less one */
     struct buffer key;
     bool is_sampled;
+    double total_ns;
+    struct callee most_recursive; /* whose callers account for most beyond its time */
 };
 
 static bool to_integer(double number, int64_t *integer)
@@ -86,9 +99,8 @@ static uint32_t find_function(struct pstats *pstats, const struct marshal_value 
     return function;
 }
 
-/* `ns_per_call` is the callee's mean, for a caller that has only a count. */
-static bool add_caller(struct pstats *pstats, const struct marshal_value *key, uint32_t callee,
-                       double ns_per_call)
+static bool add_caller(struct pstats *pstats, const struct marshal_value *key,
+                       struct callee *callee)
 {
     const struct marshal_value *value = key + key->extent;
     const struct marshal_value *items[CALLER_ITEMS];
@@ -99,13 +111,16 @@ static bool add_caller(struct pstats *pstats, const struct marshal_value *key, u
         marshal_unpack(&pstats->marshal, value, items, CALLER_ITEMS)
             ? read_number(items[CALLER_CALLS], 1, &calls) &&
                   read_number(items[CALLER_TOTAL], 1e9, &total_ns)
-            : read_number(value, 1, &calls) && read_number(value, ns_per_call, &total_ns);
+            : read_number(value, 1, &calls) && read_number(value, callee->ns_per_call, &total_ns);
     if (caller == NO_ID || !is_valid)
         return false;
     /* The calls are a cost of their own, since a root's come through no edge. */
-    uint32_t edge = call_graph_add_calls(&pstats->graph, caller, callee, 0);
+    uint32_t edge = call_graph_add_calls(&pstats->graph, caller, callee->function, 0);
     call_cost_add_inclusive(&pstats->time, edge, total_ns);
     call_cost_add_inclusive(&pstats->calls, edge, calls);
+    callee->calls_left = number_subtract_clamped(callee->calls_left, calls);
+    if (caller != callee->function)
+        callee->ns_left = number_subtract_clamped(callee->ns_left, total_ns);
     return true;
 }
 
@@ -127,11 +142,19 @@ static bool add_row(struct pstats *pstats, const struct marshal_value *key)
         !call_cost_add_self(&pstats->calls, function, calls))
         return false;
     pstats->is_sampled |= calls < 0;
-    double ns_per_call = calls > 0 ? items[ROW_TOTAL]->number * 1e9 / (double)calls : 0;
+    pstats->total_ns += (double)self_ns;
+    struct callee callee = {.function = function, .calls_left = calls};
+    if (!read_number(items[ROW_TOTAL], 1e9, &callee.ns_left))
+        return false;
+    callee.ns_per_call = calls > 0 ? (double)callee.ns_left / (double)calls : 0;
     const struct marshal_value *caller = items[ROW_CALLERS] + 1;
     for (uint32_t i = 0; i < items[ROW_CALLERS]->count; i++, caller += caller->extent)
-        if (i % 2 == 0 && !add_caller(pstats, caller, function, ns_per_call))
+        if (i % 2 == 0 && !add_caller(pstats, caller, &callee))
             return false;
+    /* Under recursion the times of the edges do not add up, but their calls do. */
+    pstats->graph.functions.at[function].has_all_callers = !callee.calls_left;
+    if (callee.ns_left < pstats->most_recursive.ns_left)
+        pstats->most_recursive = callee;
     return true;
 }
 
@@ -146,6 +169,18 @@ static int add_rows(struct pstats *pstats)
             return reader_fail(pstats->reader, "entry %u is no function with its calls and times",
                                (unsigned)(i / 2 + 1));
     return 0;
+}
+
+static void warn_of_recursion(struct pstats *pstats)
+{
+    struct callee callee = pstats->most_recursive;
+    if (!callee.ns_left || -(double)callee.ns_left <= pstats->total_ns * LEAST_RECURSIVE_SHARE)
+        return;
+    uint32_t frame = pstats->graph.functions.at[callee.function].frame;
+    reader_warn(pstats->reader,
+                "%.*s calls itself through other functions, and the file has no stacks: paths and "
+                "total times there are rough estimates, though self times and calls are exact",
+                TEXT_ARGS(profile_frame_name(pstats->reader->profile, frame)));
 }
 
 static int read_pstats(struct reader *reader)
@@ -167,8 +202,10 @@ static int read_pstats(struct reader *reader)
         pstats.calls.metric = profile_calls_metric(profile);
         ARRAY_PUSH(pstats.graph.costs, pstats.calls);
     }
-    if (!status && pstats.graph.functions.count)
+    if (!status && pstats.graph.functions.count) {
+        warn_of_recursion(&pstats);
         call_graph_add_paths(&pstats.graph, profile);
+    }
     call_graph_release(&pstats.graph);
     ARRAY_RELEASE(pstats.marshal.values);
     pool_release(&pstats.keys);
