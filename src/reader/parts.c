@@ -88,7 +88,9 @@ static void finish_part(struct part *part, struct reader *reader)
 {
     if (part->is_started)
         pthread_join(part->thread, NULL);
-    if (part->is_started && !part->error.failed && !part->profile.fault.failed) {
+    const struct splitter *splitter = part->splitter;
+    if (part->is_started && !part->error.failed && !part->profile.fault.failed &&
+        !(splitter->needs_order && splitter->needs_order(part->state))) {
         struct copy copy;
         copy_init(&copy, reader->profile, &part->profile);
         copy_whole(&copy);

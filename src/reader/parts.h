@@ -15,6 +15,8 @@ struct splitter {
     size_t (*find_start)(struct text bytes);
     /* Reads the input to its end. The reader of a part must only look at `state`'s settings. */
     int (*read)(struct reader *reader, void *state);
+    /* May be NULL. Whether what was read so far makes all that follows depend on it. */
+    bool (*needs_order)(const void *state);
 };
 
 int reader_read_parts(struct reader *reader, const struct splitter *splitter, void *state);

@@ -1,5 +1,13 @@
 #include "shapes/waiting.h"
 
+void waiting_add_state(struct object *metadata, enum wait_state state)
+{
+    static const char *const names[] = {[WAIT_STATE_SLEEPING] = "sleeping",
+                                        [WAIT_STATE_PREEMPTED] = "preempted",
+                                        [WAIT_STATE_DISK] = "disk"};
+    object_add_text(metadata, "state", text_of(names[state]));
+}
+
 void waiting_add_label(struct object *metadata, enum wait_kind kind)
 {
     static const char *const names[] = {
@@ -15,4 +23,11 @@ uint32_t waiting_metric(struct profile *profile, uint32_t wall)
     profile->metrics.at[part].is_sampled = profile->metrics.at[wall].is_sampled;
     profile->metrics.at[part].waiting = profile->metrics.at[wall].waiting = part;
     return part;
+}
+
+uint32_t waiting_metric_alone(struct profile *profile)
+{
+    uint32_t metric = profile_metric(profile, TEXT("off-cpu"), UNIT_NANOSECONDS);
+    profile->metrics.at[metric].waiting = metric;
+    return metric;
 }

@@ -19,10 +19,24 @@ enum wait_kind {
     WAIT_CPU, /* it could run, and had no processor */
 };
 
+/* Why the system's scheduler took a thread off its processor. */
+enum wait_state {
+    WAIT_STATE_UNKNOWN,
+    WAIT_STATE_SLEEPING,
+    WAIT_STATE_PREEMPTED,
+    WAIT_STATE_DISK, /* a sleep that no signal ends, as for a disk */
+};
+
+/* Adds the label `state`, unless it is unknown. */
+void waiting_add_state(struct object *metadata, enum wait_state state);
+
 /* Adds the label `wait`, unless the kind is unknown. */
 void waiting_add_label(struct object *metadata, enum wait_kind kind);
 
 /* Adds the metric `off-cpu` in the unit of `wall`, as the part of it that is waiting. */
 uint32_t waiting_metric(struct profile *profile, uint32_t wall);
+
+/* Adds `off-cpu` in measured nanoseconds, for an input that has no `wall`. */
+uint32_t waiting_metric_alone(struct profile *profile);
 
 #endif

@@ -51,6 +51,8 @@ static void parse_task(struct text task, struct perf_header *header)
         word = text_take_last_word(&rest);
     }
     if (is_cpu(word)) {
+        if (!number_parse_integer(text_after(text_head(word, word.size - 1), 1), &header->cpu))
+            header->cpu = -1;
         task = rest;
         word = text_take_last_word(&rest);
     }
@@ -67,7 +69,8 @@ static void parse_task_and_period(struct text text, struct perf_header *header)
     struct text before = text_take_last_word(&earlier);
     struct perf_header unused;
     bool follows_ids = is_cpu(before) || (text_contains(before, "/") && parse_ids(before, &unused));
-    if (text_all(word, is_digit) && (follows_ids || end - rest.size >= PERIOD_COLUMNS) &&
+    bool is_wide = end - rest.size >= PERIOD_COLUMNS - !rest.size;
+    if (text_all(word, is_digit) && (follows_ids || is_wide) &&
         number_parse_integer(word, &header->period))
         text = rest;
     parse_task(text, header);
@@ -145,18 +148,35 @@ static void parse_period_and_event(struct text rest, struct perf_header *header)
 }
 
 static const struct perf_header empty_header = {
-    .pid = UNKNOWN_PID, .tid = UNKNOWN_PID, .time_ns = NO_TIME, .period = -1};
+    .pid = UNKNOWN_PID, .tid = UNKNOWN_PID, .cpu = -1, .time_ns = NO_TIME, .period = -1};
 
-/* With no time, event or call graph, a padded address after the task is all there is to go by. */
-static bool parse_sampled_header(struct text line, struct perf_header *header)
+bool perf_parse_flat_sample(struct text line, struct perf_header *header)
 {
     struct text task = line;
     struct text entry = perf_take_sampled_entry(&task);
-    if (!text_trim(task).size || text_first(entry) != ' ' || text_last(entry) != ')')
+    struct text after = entry;
+    text_take_word(&after);
+    if (text_first(entry) != ' ' || (entry.size - after.size < ADDRESS_COLUMNS && !task.size))
         return false;
-    parse_task_and_period(task, header);
+    perf_parse_bare_header(task, header);
     header->rest = entry;
     return true;
+}
+
+/* With a task before it and a module after it, such a line is not mistaken for an entry. */
+static bool parse_sampled_header(struct text line, struct perf_header *header)
+{
+    return text_last(line) == ')' && perf_parse_flat_sample(line, header) &&
+           text_trim(text_between(line.at, header->rest.at)).size;
+}
+
+/* perf record --off-cpu stamps its sums with ~0 << 32 nanoseconds, which is no time. */
+static bool parse_time(struct text time, int64_t *time_ns)
+{
+    if (number_parse_decimal(text_head(time, time.size - 1), 9, time_ns))
+        return true;
+    *time_ns = NO_TIME;
+    return text_starts(time, "184467440");
 }
 
 bool perf_parse_header(struct text line, struct perf_header *header)
@@ -174,13 +194,13 @@ bool perf_parse_header(struct text line, struct perf_header *header)
     }
     parse_task(task, header);
     parse_period_and_event(text_after(line, task.size + time.size), header);
-    return number_parse_decimal(text_head(time, time.size - 1), 9, &header->time_ns);
+    return parse_time(time, &header->time_ns);
 }
 
 bool perf_skim_header(struct text line, struct perf_header *header, struct digest *digest)
 {
     struct text time = find_time(line);
-    if (!time.size || !number_parse_decimal(text_head(time, time.size - 1), 9, &header->time_ns))
+    if (!time.size || !parse_time(time, &header->time_ns))
         return false;
     struct text task = text_between(line.at, time.at);
     struct text rest = text_trim_start(text_after(line, task.size + time.size));
@@ -237,12 +257,52 @@ static struct text without_offset(struct text text)
     return rest.size < text.size && text_drop_suffix(&rest, "+0x") ? rest : text;
 }
 
+/* "/P/-/-/0": whether a branch was predicted, in a transaction and aborted, and its cycles. */
+static bool starts_with_branch_flags(struct text text)
+{
+    static const char *const predictions[] = {"P", "M", "-", "PN", "MN", "-N", NULL};
+    text = text_after(text_head(text, 16), 1);
+    return text_is_any(text_take_until(&text, '/'), predictions) &&
+           (text_drop_prefix(&text, "-/") || text_drop_prefix(&text, "X/")) &&
+           (text_drop_prefix(&text, "-/") || text_drop_prefix(&text, "A/")) &&
+           is_digit(text_first(text));
+}
+
+/* Where " FROM/TO/P/-/-/0" starts, or NOT_FOUND. Under -F brstacksym those two may hold spaces. */
+static size_t find_branches(struct text line)
+{
+    for (size_t at = 0, slash; (slash = text_find_byte(text_after(line, at), '/')) != NOT_FOUND;) {
+        at += slash + 1;
+        if (!starts_with_branch_flags(text_after(line, at - 1)))
+            continue;
+        size_t module_end = text_find_last(text_head(line, at), ") ");
+        return module_end != NOT_FOUND ? module_end + 1 : text_find_last(text_head(line, at), " ");
+    }
+    return NOT_FOUND;
+}
+
+static struct text without_trailer(struct text line)
+{
+    if (text_last(line) == ')')
+        return line;
+    line = text_head(line, find_branches(line));
+    line = text_head(line, text_find(line, " ABI:"));
+    return text_head(line, MIN(text_find(line, " ilen: "), text_find(line, " insn: ")));
+}
+
+bool perf_is_trailer(struct text line)
+{
+    return text_first(line) == ' ' && !text_trim(without_trailer(line)).size;
+}
+
 bool perf_parse_entry(struct text line, struct perf_entry *entry)
 {
     *entry = (struct perf_entry){0};
-    if (!number_parse_hex(text_take_word(&line), &entry->address))
+    struct text address = text_take_word(&line);
+    bool is_instruction = address.size == 16 && text_first(line) == '\t'; /* of -F brstackinsn */
+    if (is_instruction || !number_parse_hex(address, &entry->address))
         return false;
-    line = text_trim(text_head(line, MIN(text_find(line, " ilen: "), text_find(line, " insn: "))));
+    line = text_trim(without_trailer(line));
     size_t open = find_module(line);
     if (open != NOT_FOUND) {
         entry->module = without_offset(text_after(text_head(line, line.size - 1), open + 1));
@@ -288,5 +348,12 @@ bool perf_starts_with_entry(struct text text)
 {
     struct text address = text_head(text_after(text, 1), 16);
     return text_first(text) == '\t' && text_all(text_trim_start(address), is_hex_digit) &&
-           is_blank(text_first(text_after(text, 17)));
+           (text.size == 17 || is_blank(text_first(text_after(text, 17))));
+}
+
+bool perf_is_whole_line(struct text line)
+{
+    size_t open = find_module(line);
+    return text_starts(line, "# ") || text_ends(line, " (inlined)") ||
+           (open != NOT_FOUND && looks_like_path(text_after(line, open + 1)));
 }

@@ -8,6 +8,7 @@
 struct perf_header {
     struct text command;
     int64_t pid, tid; /* or UNKNOWN_PID; a lone number is the thread's */
+    int64_t cpu;      /* or -1 */
     int64_t time_ns;  /* or NO_TIME */
     int64_t period;   /* or -1 */
     struct text event;
@@ -30,6 +31,9 @@ bool perf_skim_header(struct text line, struct perf_header *header, struct diges
  * be one. */
 void perf_parse_bare_header(struct text line, struct perf_header *header);
 
+/* A sample without call graph, time or module, which only its padded address shows to be one. */
+bool perf_parse_flat_sample(struct text line, struct perf_header *header);
+
 /* With a tab and an address in 16 columns, exactly as perf prints it. */
 bool perf_starts_with_entry(struct text text);
 
@@ -41,5 +45,11 @@ struct text perf_take_sampled_entry(struct text *rest);
 
 /* Whether a line below an entry is that entry's source line. */
 bool perf_is_source_line(struct text line);
+
+/* Branch records, registers and instructions follow a call chain in the place of its blank line. */
+bool perf_is_trailer(struct text line);
+
+/* Whether a line that lacks its line break can still be seen to be complete. */
+bool perf_is_whole_line(struct text line);
 
 #endif

@@ -2,11 +2,28 @@
 
 #include "formats/perf_script/lines.h"
 
+#define ENOUGH_LINES 200
+
+/* -F ip,sym prints little that is perf's own, so every line must be exactly as perf spaces it. */
+static bool is_without_headers(struct text lines)
+{
+    size_t named = 0;
+    for (size_t i = 0; lines.size && i < ENOUGH_LINES; i++) {
+        struct text line = text_take_line(&lines);
+        struct perf_header header = {.rest = line};
+        struct perf_entry entry;
+        if (perf_starts_with_entry(line) ||
+            (text_first(line) != '\t' && perf_parse_flat_sample(line, &header)))
+            named += perf_parse_entry(header.rest, &entry) && entry.symbol.size &&
+                     !is_digit(entry.symbol.at[0]);
+        else if (text_trim(line).size && line.at[0] != '#' && !(named && perf_is_source_line(line)))
+            return false;
+    }
+    return named > 0;
+}
+
 enum bid perf_bid(const struct probe *probe)
 {
-    enum {
-        ENOUGH_LINES = 200
-    };
     size_t known = 0;
     size_t strays = 0;
     bool has_sample = false;
@@ -25,13 +42,16 @@ enum bid perf_bid(const struct probe *probe)
             known++;
         } else if (line.size && !strchr("#\t", line.at[0]) && perf_starts_with_entry(rest)) {
             has_sample = true;
-        } else if (perf_parse_entry(line, &entry) || perf_is_source_line(line)) {
+        } else if (perf_parse_entry(line, &entry) || perf_is_source_line(line) ||
+                   perf_is_trailer(line)) {
             known++;
         } else if (text_trim(line).size && line.at[0] != '#') {
             strays++;
         }
     }
-    return has_sample && known >= strays ? BID_STRONG : BID_NONE;
+    if (has_sample && known >= strays)
+        return BID_STRONG;
+    return is_without_headers(probe->lines) ? BID_LIKELY : BID_NONE;
 }
 
 size_t perf_find_sample_start(struct text bytes)

@@ -218,3 +218,16 @@ uint32_t perf_root_node(struct reader *reader, struct text command, int64_t pid,
     buffer_release(&name);
     return profile_child(reader->profile, ROOT_NODE, frame);
 }
+
+uint32_t perf_thread(struct profile *profile, int64_t pid, int64_t tid, int64_t cpu,
+                     struct text command, struct text process)
+{
+    if (tid != 0 || cpu < 0)
+        return profile_thread(profile, pid, tid, command, process);
+    struct buffer name = {0};
+    buffer_add(&name, text_head(command, text_find_byte(command, '/')));
+    buffer_printf(&name, "/%" PRId64, cpu);
+    uint32_t thread = profile_thread(profile, pid, tid, buffer_text(&name), process);
+    buffer_release(&name);
+    return thread;
+}

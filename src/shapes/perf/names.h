@@ -36,4 +36,8 @@ void perf_name_entry(struct reader *reader, const struct perf_entry *entry,
 /* The node under which a thread's stacks hang. `pid` and `tid` may be UNKNOWN_PID. */
 uint32_t perf_root_node(struct reader *reader, struct text command, int64_t pid, int64_t tid);
 
+/* Every processor's idle task has the id 0, so `cpu` tells them apart. It is -1 if not known. */
+uint32_t perf_thread(struct profile *profile, int64_t pid, int64_t tid, int64_t cpu,
+                     struct text command, struct text process);
+
 #endif

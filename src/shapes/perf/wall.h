@@ -1,0 +1,19 @@
+/* Makes `off-cpu` and `wall` of a recording's waits, or tells how to record what they need. */
+#ifndef PROF_PERF_WALL_H
+#define PROF_PERF_WALL_H
+
+#include "base/map.h"
+#include "shapes/scheduler/scheduler.h"
+
+struct perf_switch_evidence {
+    bool has_samples;    /* of sched:sched_switch or context-switches */
+    bool has_records;    /* of --switch-events */
+    bool is_system_wide; /* an idle task switched out */
+    struct scheduler_tally tally;
+};
+
+/* The clock's weight on `idle_cells` stays out of `wall`. */
+int perf_add_wait_metrics(struct reader *reader, const struct wait_list *waits,
+                          const struct perf_switch_evidence *evidence, struct map *idle_cells);
+
+#endif
