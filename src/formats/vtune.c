@@ -39,8 +39,9 @@ static enum bid bid(const struct probe *probe)
 static bool find_measure(struct text title, struct text *measure, enum unit *unit)
 {
     static const char *const counts[] = {
-        "Clockticks", "Instructions Retired", "Wait Count", "Loads",
-        "Stores",     "LLC Miss Count",       NULL};
+        "Clockticks", "Instructions Retired", "Wait Count",  "Loads",
+        "Stores",     "LLC Miss Count",       "Allocations", NULL};
+    static const char *const sizes[] = {"Allocation Size", "Deallocation Size", NULL};
     if (!text_drop_suffix(&title, ":Self") && !text_drop_suffix(&title, ":self"))
         return false;
     bool is_event = text_drop_prefix(&title, "Hardware Event Count:");
@@ -48,8 +49,15 @@ static bool find_measure(struct text title, struct text *measure, enum unit *uni
         !text_contains(title, ":") &&
         (text_ends(title, " Time") || text_ends(title, " time") || text_ends(title, " TIME"));
     *measure = title;
-    *unit = is_time ? UNIT_NANOSECONDS : UNIT_COUNT;
-    return is_time || is_event || text_is_any(title, counts);
+    *unit = is_time ? UNIT_NANOSECONDS : text_is_any(title, sizes) ? UNIT_BYTES : UNIT_COUNT;
+    return *unit != UNIT_COUNT || is_event || text_is_any(title, counts);
+}
+
+/* VTune traces waits and allocations, and samples all else. */
+static bool is_traced(struct text title)
+{
+    return text_starts(title, "Wait ") || text_starts(title, "Allocation") ||
+           text_starts(title, "Deallocation");
 }
 
 static int choose_columns(struct vtune *vtune)
@@ -73,8 +81,7 @@ static int choose_columns(struct vtune *vtune)
             continue;
         }
         uint32_t metric = profile_metric(reader->profile, measure, unit);
-        /* VTune traces waits, and samples all else. */
-        if (!text_starts(header->fields.at[i], "Wait "))
+        if (!is_traced(header->fields.at[i]))
             profile_mark_sampled(reader->profile, metric, NO_ID);
         vtune->columns[outline_add_column(&vtune->outline, metric, OUTLINE_SELF)] = i;
         sheet_study(&vtune->sheet, i, unit == UNIT_COUNT);
@@ -91,17 +98,20 @@ static int read_weight(struct vtune *vtune, size_t place, int64_t *weight)
     struct sheet *sheet = &vtune->sheet;
     size_t column = vtune->columns[place];
     uint32_t metric = vtune->outline.columns[place].metric;
-    if (sheet->reader->profile->metrics.at[metric].unit == UNIT_COUNT)
+    enum unit base = sheet->reader->profile->metrics.at[metric].unit;
+    if (base == UNIT_COUNT)
         return sheet_count(sheet, column, weight);
 
     /* Rows copied from the window have units. */
     struct text number, suffix;
-    struct scaled_unit unit = {UNIT_NANOSECONDS, number_power_of_ten(SECOND_DECIMALS)};
+    struct scaled_unit unit = {base, base == UNIT_BYTES ? 1 : number_power_of_ten(SECOND_DECIMALS)};
     if (sheet_number(sheet, column, &number, &suffix) != 0)
         return -1;
-    if ((suffix.size && !unit_parse(suffix, &unit)) || unit.base != UNIT_NANOSECONDS ||
+    if ((suffix.size && !unit_parse(suffix, &unit)) || unit.base != base ||
         !unit_parse_amount(number, unit, weight))
-        return sheet_refuse(sheet, column, "a time; make the report with -show-as=values");
+        return sheet_refuse(sheet, column,
+                            base == UNIT_BYTES ? "a size"
+                                               : "a time; make the report with -show-as=values");
     return 0;
 }
 

@@ -59,3 +59,11 @@ test_a_cut_in_the_last_row_is_told() {
     printf 'Function Stack,CPU Time:Self,Module\nTotal,0,\n main,0.2' >short.csv
     warns 'the table is cut short' collapse short.csv
 }
+
+test_a_memory_consumption_report() {
+    printf '%s\n' 'Function Stack,Allocation Size:Self,Deallocation Size:Self,Allocations:Self,Module' \
+        'Total,,,0,[Unknown]' ' main,512.0,,2,demo' '  grow,8192,4096,5,demo' >memory.csv
+    prints collapse --strict memory.csv <<<$'main 512\nmain;grow 8192'
+    prints collapse --metric Allocations memory.csv <<<$'main 2\nmain;grow 5'
+    has "$(prof info --to json memory.csv)" '"name":"Deallocation Size","unit":"bytes"[^}]*"total":4096'
+}
