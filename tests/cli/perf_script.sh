@@ -66,8 +66,78 @@ test_stray_lines_are_counted_once() {
     warns '^prof: warning: in.txt:1: skipped .*perf script" \(2 times in all\)$' collapse in.txt
     cmp actual.out "$DATA/perf-script/threads.folded"
     refuses 'strict' collapse --strict in.txt
-    sample 'a 12 1.000001: cycles:' leaf main | head -c -12 >cut.txt
-    warns 'cut short' collapse cut.txt
+}
+
+test_a_cut_invents_no_frame_and_is_told() {
+    { sample 'a 12 1.000001: cycles:' leaf main && sample 'a 12 1.000002: cycles:' leaf main; } >in.txt
+    head -c -15 in.txt >cut.txt
+    warns 'last line, which is cut short' collapse cut.txt
+    equal "$(cat actual.out)" $'a;leaf 1\na;main;leaf 1'
+    refuses 'strict' collapse --strict cut.txt
+    head -n -2 in.txt >cut.txt
+    warns 'ends inside a call chain' collapse cut.txt
+    head -c -2 in.txt >whole.txt
+    equal "$(prof collapse whole.txt 2>&1)" 'a;main;leaf 2'
+}
+
+test_samples_need_no_header() {
+    { sample '' leaf main && sample '' other main; } | sed 's/ (.*//' >in.txt
+    prints collapse --strict in.txt <<<$'main;leaf 1\nmain;other 1'
+    printf ' %16x %s\n' 4096 leaf 4100 leaf 8192 'operator new' >in.txt
+    prints collapse --strict in.txt <<<$'leaf 2\noperator new 1'
+    printf '%10d  %16x %s\n' 250 4096 leaf 250 4100 leaf >in.txt
+    prints collapse --strict in.txt <<<'leaf 500'
+    printf '%16s  %16x %s\n' 'a b' 4096 leaf >in.txt
+    prints collapse --strict in.txt <<<'a_b;leaf 1'
+}
+
+test_branch_records_and_registers_are_no_frames() {
+    local trailer
+    for trailer in ' 0x401120/0x401100/P/-/-/0  0x401150/0x401110/M/X/A/12/COND/- ' \
+        ' main+0x4(/opt/app)/leaf+0x0(/opt/app)/-/-/-/0 ' ' ABI:2    AX:0x1    BX:0x0 '; do
+        sample 'a 12 1.000001: cycles:' leaf main | sed "s|^$|$trailer|" >one.txt
+        cat one.txt one.txt >in.txt
+        prints collapse --strict in.txt <<<'a;main;leaf 2'
+        printf '%16s %5d 1.000001: cycles: %16x %s\n' a 12 4096 "leaf+0x1 (/x)$trailer" >in.txt
+        prints collapse --strict in.txt <<<'a;leaf 1'
+    done
+}
+
+test_each_event_has_its_own_count() {
+    local file=$DATA/perf-script/two-events.txt
+    equal "$(prof info -q --to json "$file" | jq -c '[.metrics[].name]')" \
+        '["page-faults","samples","cpu-clock","cpu-clock samples"]'
+    equal "$(prof collapse -m 'cpu-clock samples' "$file" | total)" "$(grep -c 'cpu-clock: $' "$file")"
+    equal "$(prof collapse -m 'page-faults samples' "$file" | total)" "$(grep -c 'page-faults: $' "$file")"
+}
+
+test_kinds_of_core_are_summed() {
+    {
+        sample 'a 12 1.000001: 2000 cpu_atom/cycles/P:' startup
+        sample 'a 12 1.000002: 98000 cpu_core/cycles/P:' hot
+    } >in.txt
+    equal "$(prof collapse in.txt 2>&1)" $'a;hot 98000\na;startup 2000'
+    prints collapse -m cycles:P in.txt <<<$'a;hot 98000\na;startup 2000'
+    prints collapse -m samples in.txt <<<$'a;hot 1\na;startup 1'
+    prints collapse -m cpu_atom/cycles/P in.txt <<<'a;startup 2000'
+    prints collapse --event-filter cycles in.txt <<<$'a;hot 98000\na;startup 2000'
+}
+
+test_names_in_perf_maps_give_their_files() {
+    sample 'node 12 1.000001: cycles:' 'JS:*get size /srv/my app/a.js:12:9' 'py::run:/srv/b.py' |
+        sed 's|/opt/app|/tmp/perf-12.map|' >in.txt
+    prints collapse in.txt <<<'node;py::run:/srv/b.py;JS:*get size /srv/my app/a.js:12:9 1'
+    equal "$(prof convert in.txt | jq -c '[.shared.frames[] | select(.file) | [.file, .line, .col]] | sort')" \
+        '[["/srv/b.py",null,null],["/srv/my app/a.js",12,9]]'
+}
+
+test_each_processor_has_its_own_idle_thread() {
+    {
+        sample 'swapper 0 [000] 1.000001: 1000 cpu-clock:' do_idle
+        sample 'swapper 0 [001] 1.000001: 1000 cpu-clock:' do_idle
+    } >in.txt
+    prints collapse in.txt <<<'swapper;do_idle 2000'
+    equal "$(prof info --to json in.txt | jq -c '[.threads[].name] | sort')" '["swapper/0","swapper/1"]'
 }
 
 test_a_chain_that_ends_like_the_last_one_is_not_taken_for_it() {

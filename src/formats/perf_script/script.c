@@ -25,6 +25,7 @@ struct script {
     struct perf_samples *samples;
     bool is_in_record; /* the indented lines below a PERF_RECORD_ are its own */
     bool has_headers;  /* then a line with only an address and a symbol starts no sample */
+    uint64_t size;     /* of the whole input, or 0 if it is not read in parts */
     struct buffer line;
 };
 
@@ -148,7 +149,7 @@ static int read_part(struct reader *reader, void *state)
         else
             read_line(script, line);
     }
-    if (is_cut)
+    if (is_cut || input->offset < ((const struct script *)state)->size)
         perf_samples_close(script->samples);
     else
         perf_samples_close_last(script->samples);
@@ -169,6 +170,8 @@ static int read_script(struct reader *reader)
     static const struct splitter splitter = {perf_find_sample_start, read_part, needs_order};
     struct script script;
     script_init(&script, reader);
+    if (reader->input->descriptor >= 0)
+        script.size = reader->input->file_end - reader->input->file_start;
     int status = reader_read_parts(reader, &splitter, &script);
     if (status == 0)
         status = perf_waits_finish(script.waits);

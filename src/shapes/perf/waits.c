@@ -106,7 +106,7 @@ static void switch_out(struct perf_waits *waits, const struct perf_wait_sample *
     }
     struct scheduler_switch out = {.task = task,
                                    .time_ns = sample->time_ns,
-                                   .node = node,
+                                   .node = node == task.root ? NO_ID : node,
                                    .state = state_of(letter),
                                    .kind = stack & STACK_KIND_BITS,
                                    .witness = sample->kind == PERF_EVENT_SWITCH ? WITNESS_TRACEPOINT

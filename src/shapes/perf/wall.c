@@ -128,15 +128,13 @@ int perf_add_wait_metrics(struct reader *reader, const struct wait_list *waits,
         clock == NO_ID ? NO_ID : profile_metric(profile, TEXT("wall"), UNIT_NANOSECONDS);
     uint32_t off_cpu =
         wall == NO_ID ? waiting_metric_alone(profile) : waiting_metric(profile, wall);
-    if (!is_asked && !(profile->keep & KEEP_METRICS))
-        return 0;
     if (wall != NO_ID)
         add_running(profile, clock, wall, idle_cells);
-    if (has_switches) {
+    if (has_switches)
         wait_list_weigh(waits, off_cpu, wall);
-        tell_of_gaps(reader, &evidence->tally);
-    } else {
+    else
         add_measured_waits(reader, measured, off_cpu, wall);
-    }
+    if (has_switches && (is_asked || (profile->keep & KEEP_METRICS)))
+        tell_of_gaps(reader, &evidence->tally);
     return 0;
 }

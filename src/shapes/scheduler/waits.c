@@ -35,7 +35,7 @@ static uint32_t cell_of(struct reader *reader, const struct wait_sum *sum, struc
     struct profile *profile = reader->profile;
     const struct wait_cause *cause = &sum->cause;
     uint32_t node = cause->node;
-    if (node == NO_ID || node == cause->root)
+    if (node == NO_ID)
         node =
             profile_child(profile, cause->root, profile_named_frame(profile, TEXT("(no stack)")));
     waiting_add_state(metadata, cause->state);
