@@ -12,14 +12,15 @@ static uint64_t take_integer(struct cursor *cursor, unsigned marker)
 {
     size_t size = (size_t)1 << (marker & 0xf);
     cursor_bytes(cursor, size > 8 ? size - 8 : 0);
-    return cursor_big(cursor, MIN(size, 8));
+    return cursor_big(cursor, (size_t)MIN(size, 8));
 }
 
 static struct plist_value value_at(const struct plist *plist, uint64_t reference)
 {
     if (reference >= plist->offsets.size / plist->offset_size)
         return (struct plist_value){0};
-    struct cursor entry = cursor_over(text_after(plist->offsets, reference * plist->offset_size));
+    struct cursor entry =
+        cursor_over(text_after(plist->offsets, (size_t)reference * plist->offset_size));
     struct cursor cursor = cursor_over(plist->bytes);
     cursor_bytes(&cursor, cursor_big(&entry, plist->offset_size));
     unsigned marker = cursor_u8(&cursor);
@@ -30,7 +31,7 @@ static struct plist_value value_at(const struct plist *plist, uint64_t reference
         value.number = take_integer(&cursor, marker);
         break;
     case PLIST_UID:
-        value.number = cursor_big(&cursor, MIN(value.number + 1, 8));
+        value.number = cursor_big(&cursor, (size_t)MIN(value.number + 1, 8));
         break;
     case PLIST_ASCII:
     case PLIST_UTF16:
@@ -55,7 +56,8 @@ static struct plist_value value_at(const struct plist *plist, uint64_t reference
 static struct plist_value stored_value(const struct plist *plist, struct plist_value container,
                                        uint64_t place)
 {
-    struct cursor cursor = cursor_over(text_after(container.bytes, place * plist->reference_size));
+    struct cursor cursor =
+        cursor_over(text_after(container.bytes, (size_t)place * plist->reference_size));
     return value_at(plist, cursor_big(&cursor, plist->reference_size));
 }
 
@@ -148,7 +150,8 @@ bool plist_open_archive(struct plist *plist, struct text bytes)
     plist->reference_size = cursor_u8(&trailer);
     cursor_u64(&trailer); /* how many values there are */
     uint64_t top = cursor_big(&trailer, 8);
-    plist->offsets = text_after(bytes, cursor_big(&trailer, 8));
+    uint64_t offsets_start = cursor_big(&trailer, 8);
+    plist->offsets = text_after(bytes, (size_t)MIN(offsets_start, bytes.size));
     if (plist->offset_size - 1 >= 8 || plist->reference_size - 1 >= 8)
         return false;
     plist->objects = plist_get(plist, value_at(plist, top), "$objects");
