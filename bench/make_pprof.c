@@ -8,7 +8,7 @@
  */
 #include "base/hash.h"
 #include "base/number.h"
-#include "formats/pprof/pprof.h"
+#include "formats/pprof/schema.h"
 #include "parse/protobuf.h"
 
 #include <stdio.h>

@@ -1,6 +1,8 @@
 #include "formats/pprof/encoder.h"
 
+#include "base/number.h"
 #include "parse/protobuf.h"
+#include "shapes/located/functions.h"
 
 #define PIECE_BYTES ((size_t)64 << 10)
 #define GZIP_WINDOW_BITS (MAX_WBITS + 16)
@@ -50,49 +52,68 @@ static void add_string(struct encoder *encoder, uint32_t number, uint32_t string
                         encoder_string(encoder, profile_text(encoder->profile, string)));
 }
 
-static uint32_t mapping_id(struct encoder *encoder, uint32_t module)
+void encoder_mapping(struct encoder *encoder, uint32_t module, uint32_t id, uint64_t flags)
 {
-    uint32_t *id = map_at(&encoder->mappings, module);
-    if (*id == NO_ID) {
-        *id = (uint32_t)encoder->mappings.entries.count;
-        protobuf_add_varint(&encoder->row, MAPPING_ID, *id);
-        add_string(encoder, MAPPING_FILE, encoder->profile->modules.at[module].path);
-        protobuf_add_varint(&encoder->row, MAPPING_HAS_FUNCTIONS, 1);
-        encoder_add(encoder, PROFILE_MAPPING, &encoder->row);
-    }
-    return *id;
+    const struct module *described = &encoder->profile->modules.at[module];
+    encoder->mapping_ids[module] = id;
+    protobuf_add_varint(&encoder->row, MAPPING_ID, id);
+    protobuf_add_varint(&encoder->row, MAPPING_START, described->mapping.start);
+    protobuf_add_varint(&encoder->row, MAPPING_LIMIT, described->mapping.limit);
+    protobuf_add_varint(&encoder->row, MAPPING_OFFSET, described->mapping.offset);
+    add_string(encoder, MAPPING_FILE, described->path);
+    add_string(encoder, MAPPING_BUILD_ID, described->build_id);
+    for (unsigned flag = 0; flag < MAPPING_FLAG_COUNT; flag++)
+        protobuf_add_varint(&encoder->row, MAPPING_HAS_FUNCTIONS + flag, flags >> flag & 1);
+    encoder_add(encoder, PROFILE_MAPPING, &encoder->row);
 }
 
-/* pprof takes a name as final when the system name is another, so that one is left empty. */
-static uint32_t function_id(struct encoder *encoder, const struct frame *frame)
+static void keep_extras(struct encoder *encoder, uint32_t id, uint32_t frame)
 {
-    const struct function *function = &encoder->profile->functions.at[frame->function];
-    uint32_t file = frame->file ? frame->file : function->file;
-    uint32_t *id = map_at(&encoder->functions, pair_key(frame->function, file));
+    struct text name = profile_frame_name(encoder->profile, frame);
+    encoder->names_crc = crc32(encoder->names_crc, (const Bytef *)name.at, (uInt)name.size);
+    located_add_extras(&encoder->extras, encoder->profile, frame);
+    struct text extras = object_finish(&encoder->extras);
+    if (!extras.size)
+        return;
+    number_format(&encoder->row, id, 0);
+    buffer_add(object_key(&encoder->function_extras, buffer_text(&encoder->row)), extras);
+    encoder->row.size = 0;
+}
+
+/* pprof takes a name as final when the system name is another, so that one may stay empty. */
+static uint32_t function_id(struct encoder *encoder, uint32_t frame)
+{
+    const struct profile *profile = encoder->profile;
+    const struct function *function = profile_function_of(profile, frame);
+    uint32_t file = profile_line_file(profile, frame);
+    uint32_t *id = map_at(&encoder->functions, pair_key(profile->frames.at[frame].function, file));
     if (*id == NO_ID) {
         *id = (uint32_t)encoder->functions.entries.count;
         protobuf_add_varint(&encoder->row, FUNCTION_ID, *id);
         add_string(encoder, FUNCTION_NAME, function->name);
+        add_string(encoder, FUNCTION_SYSTEM_NAME, function->symbol);
         add_string(encoder, FUNCTION_FILE, file);
-        protobuf_add_varint(&encoder->row, FUNCTION_START_LINE, frame->file ? 0 : function->line);
+        protobuf_add_varint(&encoder->row, FUNCTION_START_LINE, located_start_line(profile, frame));
         encoder_add(encoder, PROFILE_FUNCTION, &encoder->row);
+        keep_extras(encoder, *id, frame);
     }
     return *id;
 }
 
-static void write_location(struct encoder *encoder, uint32_t innermost)
+static void write_location(struct encoder *encoder, struct chain *innermost)
 {
     const struct frame *frames = encoder->profile->frames.at;
-    struct chain *chains = encoder->chains.at;
-    chains[innermost].location = ++encoder->location_count;
-    protobuf_add_varint(&encoder->location, LOCATION_ID, encoder->location_count);
+    innermost->location = ++encoder->location_count;
+    protobuf_add_varint(&encoder->location, LOCATION_ID, innermost->location);
     protobuf_add_varint(&encoder->location, LOCATION_MAPPING,
-                        mapping_id(encoder, frames[chains[innermost].frame].module));
-    for (uint32_t chain = innermost; chain != NO_ID; chain = chains[chain].caller) {
-        const struct frame *frame = &frames[chains[chain].frame];
+                        encoder->mapping_ids[frames[innermost->frame].module]);
+    protobuf_add_varint(&encoder->location, LOCATION_ADDRESS, innermost->address);
+    const struct chain *chain = chains_is_bare(&encoder->chains, innermost) ? NULL : innermost;
+    for (; chain; chain = chains_caller(&encoder->chains, chain)) {
         encoder->line.size = 0;
-        protobuf_add_varint(&encoder->line, LINE_FUNCTION, function_id(encoder, frame));
-        protobuf_add_varint(&encoder->line, LINE_NUMBER, frame->line);
+        protobuf_add_varint(&encoder->line, LINE_FUNCTION, function_id(encoder, chain->frame));
+        protobuf_add_varint(&encoder->line, LINE_NUMBER, frames[chain->frame].line);
+        protobuf_add_varint(&encoder->line, LINE_COLUMN, frames[chain->frame].column);
         protobuf_add_bytes(&encoder->location, LOCATION_LINE, buffer_text(&encoder->line));
     }
     encoder_add(encoder, PROFILE_LOCATION, &encoder->location);
@@ -101,42 +122,20 @@ static void write_location(struct encoder *encoder, uint32_t innermost)
 void encoder_stack(struct encoder *encoder, uint32_t node, struct buffer *ids)
 {
     while (node != ROOT_NODE) {
-        const struct chain *chain = &encoder->chains.at[encoder->chain_of_node[node]];
+        struct chain *chain = chains_take(&encoder->chains, &node);
         if (!chain->location)
-            write_location(encoder, encoder->chain_of_node[node]);
+            write_location(encoder, chain);
         buffer_add_varint(ids, chain->location);
-        for (uint32_t i = 0; i < chain->length; i++)
-            node = encoder->profile->nodes.at[node].parent;
     }
 }
 
-/* The chain that a node's frame goes on with, or NO_ID if it starts a location of its own. */
-static uint32_t find_caller(const struct encoder *encoder, const struct node *node)
+void encoder_describe_functions(struct encoder *encoder, struct object *signature)
 {
-    const struct frame *frames = encoder->profile->frames.at;
-    if (frames[node->frame].kind != FRAME_INLINED || node->parent == ROOT_NODE)
-        return NO_ID;
-    uint32_t id = encoder->chain_of_node[node->parent];
-    const struct chain *caller = &encoder->chains.at[id];
-    bool is_same_module = frames[caller->frame].module == frames[node->frame].module;
-    return is_same_module && caller->length < PPROF_MAX_LINES ? id : NO_ID;
-}
-
-static void find_chains(struct encoder *encoder)
-{
-    const struct profile *profile = encoder->profile;
-    encoder->chain_of_node = memory_new(profile->nodes.count, sizeof(uint32_t));
-    for (size_t i = 1; i < profile->nodes.count; i++) {
-        uint32_t frame = profile->nodes.at[i].frame;
-        uint32_t caller = find_caller(encoder, &profile->nodes.at[i]);
-        uint32_t *id = map_at(&encoder->chain_ids, pair_key(caller, frame));
-        if (*id == NO_ID) {
-            uint32_t length = caller == NO_ID ? 1 : encoder->chains.at[caller].length + 1;
-            *id = (uint32_t)encoder->chains.count;
-            ARRAY_PUSH(encoder->chains, (struct chain){caller, frame, length, 0});
-        }
-        encoder->chain_of_node[i] = *id;
-    }
+    struct text extras = object_finish(&encoder->function_extras);
+    if (!extras.size)
+        return;
+    buffer_add(object_key(signature, TEXT("functions")), extras);
+    object_add_integer(signature, "names_crc", (int64_t)encoder->names_crc);
 }
 
 void encoder_init(struct encoder *encoder, const struct profile *profile, struct output *output)
@@ -146,7 +145,8 @@ void encoder_init(struct encoder *encoder, const struct profile *profile, struct
                      MEMORY_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
         memory_exhausted();
     add_field(encoder, PROFILE_STRING, TEXT(""));
-    find_chains(encoder);
+    encoder->mapping_ids = memory_new(profile->modules.count, sizeof(uint32_t));
+    chains_init(&encoder->chains, profile);
 }
 
 void encoder_finish(struct encoder *encoder)
@@ -155,11 +155,11 @@ void encoder_finish(struct encoder *encoder)
     deflateEnd(&encoder->gzip);
     buffer_release(&encoder->fields);
     pool_release(&encoder->strings);
-    map_release(&encoder->mappings);
+    chains_release(&encoder->chains);
     map_release(&encoder->functions);
-    map_release(&encoder->chain_ids);
-    ARRAY_RELEASE(encoder->chains);
-    free(encoder->chain_of_node);
+    free(encoder->mapping_ids);
+    object_release(&encoder->function_extras);
+    object_release(&encoder->extras);
     buffer_release(&encoder->location);
     buffer_release(&encoder->line);
     buffer_release(&encoder->row);

@@ -4,16 +4,12 @@
 #define PROF_PPROF_ENCODER_H
 
 #include "base/map.h"
-#include "formats/pprof/pprof.h"
+#include "base/object.h"
+#include "base/output.h"
+#include "formats/pprof/schema.h"
+#include "shapes/located/chains.h"
 
 #include <zlib.h>
-
-/* A frame together with the callers that it was inlined in: what one location holds. */
-struct chain {
-    uint32_t caller; /* a chain, or NO_ID */
-    uint32_t frame, length;
-    uint32_t location; /* its id in the file, or 0 until it is written */
-};
 
 struct encoder {
     const struct profile *profile;
@@ -21,10 +17,12 @@ struct encoder {
     z_stream gzip;
     struct buffer fields; /* of the Profile message, not yet compressed */
     struct pool strings;
-    struct map mappings, functions, chain_ids;
-    ARRAY(struct chain) chains;
-    uint32_t *chain_of_node;
+    struct chains chains;
+    struct map functions;
+    uint32_t *mapping_ids; /* by module */
     uint32_t location_count;
+    struct object function_extras, extras; /* of all functions by id, and of the one at hand */
+    uLong names_crc;
     struct buffer location, line, row;
 };
 
@@ -33,11 +31,17 @@ void encoder_init(struct encoder *encoder, const struct profile *profile, struct
 /* Its index in the string table. */
 uint32_t encoder_string(struct encoder *encoder, struct text text);
 
+/* Do this for a module before any stack that has it. pprof takes the first for the program. */
+void encoder_mapping(struct encoder *encoder, uint32_t module, uint32_t id, uint64_t flags);
+
 /* Appends the ids of a stack's locations, leaf first, as packed varints. */
 void encoder_stack(struct encoder *encoder, uint32_t node, struct buffer *ids);
 
 /* Adds a field to the Profile message, and empties `message`. */
 void encoder_add(struct encoder *encoder, uint32_t number, struct buffer *message);
+
+/* Adds to prof's comment what the functions so far have, and the format has no field for. */
+void encoder_describe_functions(struct encoder *encoder, struct object *signature);
 
 /* Ends the output, and releases the encoder. */
 void encoder_finish(struct encoder *encoder);

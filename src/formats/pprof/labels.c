@@ -2,7 +2,10 @@
 
 #include "base/escape.h"
 #include "base/number.h"
+#include "formats/pprof/thread_labels.h"
 #include "parse/protobuf.h"
+#include "reader/held.h"
+#include "shapes/located/values.h"
 
 static int by_key(const void *a, const void *b, void *context)
 {
@@ -33,17 +36,13 @@ static bool describe_thread(struct profile *profile, struct thread *thread,
 
 static void add_value(struct labels *labels, struct buffer *out, const struct label *label)
 {
-    if (label->string.size) {
+    if (label->string.size)
         escape_json(out, label->string);
-    } else if (!label->unit.size || text_equal(label->unit, label->key)) {
+    else if (!label->unit.size || text_equal(label->unit, label->key))
         number_format(out, label->number, 0);
-    } else {
-        labels->scratch.size = 0;
-        number_format(&labels->scratch, label->number, 0);
-        buffer_add_byte(&labels->scratch, ' ');
-        buffer_add(&labels->scratch, label->unit);
-        escape_json(out, buffer_text(&labels->scratch));
-    }
+    else
+        located_format_amount(labels->tables->reader->profile, out, label->key, label->number,
+                              label->unit);
 }
 
 /* The values of a key that comes more than once become an array. */
@@ -89,11 +88,8 @@ static struct label_set decode_set(struct labels *labels, struct text fields)
             continue;
         struct label label = decode_label(labels->tables, field.bytes);
         labels->spelled_bytes += label.key.size + label.string.size + label.unit.size;
-        if (labels->spelled_bytes > reader->options->max_input_bytes) {
-            reader_fail(reader, "the labels are too long to hold in memory when spelled out; "
-                                "--max-input raises this limit");
+        if (held_check(reader, labels->spelled_bytes, "labels") != 0)
             return (struct label_set){NO_THREAD, {0}};
-        }
         if (describe_thread(reader->profile, &thread, &label) || !reader_wants_metadata(reader))
             continue;
         struct text key = label.key;
@@ -122,5 +118,4 @@ void labels_release(struct labels *labels)
     ARRAY_RELEASE(labels->sets);
     ARRAY_RELEASE(labels->list);
     object_release(&labels->metadata);
-    buffer_release(&labels->scratch);
 }

@@ -22,7 +22,6 @@ struct labels {
     uint64_t spelled_bytes; /* of all sets, as a few bytes can name a long string again and again */
     ARRAY(struct label) list;
     struct object metadata;
-    struct buffer scratch;
 };
 
 /* `fields` is the part of a sample from its first label to its last. */

@@ -1,214 +1,229 @@
 #include "formats/pprof/locations.h"
 
+#include "formats/pprof/prune.h"
+#include "formats/pprof/symbols.h"
 #include "parse/protobuf.h"
+#include "shapes/located/chains.h"
 #include "shapes/native.h"
-#include "symbols/spelling.h"
 #include "symbols/symbolizer.h"
 
 #include <inttypes.h>
 
-struct pprof_mapping {
-    uint32_t path;
-    bool is_kernel;
-    struct text build_id;
-    uint64_t start, offset; /* of the mapping, in memory and in the file */
-    struct binary *binary;  /* NULL until a location needs it */
+struct line {
+    const struct listed_function *function; /* or NULL */
+    uint32_t number, column;
 };
 
 struct namer {
     struct tables *tables;
     struct profile *profile;
     struct locations *locations;
-    struct pprof_mapping *modules; /* by the row of the mapping */
-    struct function *functions;    /* by row */
-    struct map names;              /* by the index of a string */
-    struct map paths;              /* likewise */
+    struct symbols symbols;
+    struct pruner pruner;
+    struct symbolizer *symbolizer; /* NULL until a location needs it */
     struct buffer name;
-    struct symbolizer *symbolizer;
+    /* Of the location at hand. */
+    struct listed_mapping *mapping, no_mapping;
+    uint64_t address;
+    ARRAY(struct line) lines;
+    size_t dropped_end; /* in the frames: after the outermost that drop_frames matches; or 0 */
 };
 
-/* Many rows may name one long string, so each is spelled once. */
-static uint32_t intern_string(struct namer *namer, uint64_t index, bool is_symbol)
+static void add_frame(struct namer *namer, uint32_t frame, bool may_be_dropped)
 {
-    uint32_t *string = map_at(is_symbol ? &namer->names : &namer->paths, index);
-    if (*string == NO_ID) {
-        struct text text = tables_string(namer->tables, index);
-        namer->name.size = 0;
-        if (is_symbol && reader_demangle(namer->tables->reader, &namer->name, text))
-            text = buffer_text(&namer->name);
-        *string = profile_string(namer->profile, text);
-    }
-    return *string;
+    ARRAY_PUSH(namer->locations->frames, frame);
+    if (may_be_dropped &&
+        pruner_drops(&namer->pruner, profile_function_of(namer->profile, frame)->name))
+        namer->dropped_end = namer->locations->frames.count;
 }
 
-static void name_modules(struct namer *namer)
-{
-    struct tables *tables = namer->tables;
-    namer->modules = memory_new(tables->mappings.rows.count, sizeof *namer->modules);
-    for (size_t i = 0; i < tables->mappings.rows.count; i++) {
-        struct record mapping = tables_record(tables, tables->mappings.rows.at[i]);
-        uint32_t path = intern_string(namer, mapping.at[MAPPING_FILE], false);
-        namer->modules[i] = (struct pprof_mapping){
-            .path = path,
-            .is_kernel = text_starts(profile_text(namer->profile, path), "[kernel."),
-            .build_id = tables_string(tables, mapping.at[MAPPING_BUILD_ID]),
-            .start = mapping.at[MAPPING_START],
-            .offset = mapping.at[MAPPING_OFFSET],
-        };
-    }
-}
-
-static void name_functions(struct namer *namer)
-{
-    struct tables *tables = namer->tables;
-    namer->functions = memory_new(tables->functions.rows.count, sizeof *namer->functions);
-    for (size_t i = 0; i < tables->functions.rows.count; i++) {
-        struct record function = tables_record(tables, tables->functions.rows.at[i]);
-        uint64_t name =
-            function.at[function.at[FUNCTION_NAME] ? FUNCTION_NAME : FUNCTION_SYSTEM_NAME];
-        namer->functions[i].name = intern_string(namer, name, !tables->is_ours);
-        namer->functions[i].line = frame_position((int64_t)function.at[FUNCTION_START_LINE]);
-        namer->functions[i].file = intern_string(namer, function.at[FUNCTION_FILE], false);
-    }
-}
-
-static void add_frame(struct namer *namer, struct frame frame, struct function function)
-{
-    frame.function = profile_intern_function(namer->profile, function);
-    uint32_t id = profile_intern_frame(namer->profile, frame);
-    ARRAY_PUSH(namer->locations->frames, id);
-}
-
-/* For code that has no name, in a module that may have none either. */
-static uint32_t name_address(struct namer *namer, uint32_t module, uint64_t address)
+static uint32_t unnamed_function(struct namer *namer)
 {
     namer->name.size = 0;
-    if (module || !address)
-        symbol_name_unknown(&namer->name, profile_text(namer->profile, module));
-    else
-        buffer_printf(&namer->name, "0x%" PRIx64, address);
-    if (module && namer->tables->reader->options->perf.addresses) {
+    located_name_bare(&namer->name, namer->mapping->path, namer->address);
+    if (namer->mapping->path.size && namer->tables->reader->options->perf.addresses) {
         namer->name.size--;
-        buffer_printf(&namer->name, " <%" PRIx64 ">]", address);
+        buffer_printf(&namer->name, " <%" PRIx64 ">]", namer->address);
     }
-    return profile_string(namer->profile, buffer_text(&namer->name));
+    struct function function = {.name = profile_string(namer->profile, buffer_text(&namer->name)),
+                                .traits = FUNCTION_IS_UNNAMED};
+    return profile_intern_function(namer->profile, function);
 }
 
-static int add_line(struct namer *namer, struct frame frame, struct text bytes, uint64_t address)
+static void add_line(struct namer *namer, struct line line, bool is_inlined)
 {
-    struct tables *tables = namer->tables;
-    struct record line = tables_record(tables, bytes);
-    uint32_t row = table_find(&tables->functions, line.at[LINE_FUNCTION]);
-    if (row == NO_ID && line.at[LINE_FUNCTION])
-        return tables_refuse(tables, "a location names a function that is not listed");
-    struct function function = row == NO_ID ? (struct function){0} : namer->functions[row];
-    frame.line = frame_position((int64_t)line.at[LINE_NUMBER]);
-    if (!function.name && !tables->is_ours && function.file) {
-        namer->name.size = 0;
-        symbol_name_function(&namer->name, TEXT(""), profile_text(namer->profile, function.file),
-                             0);
-        function.name = profile_string(namer->profile, buffer_text(&namer->name));
-    } else if (!function.name && !tables->is_ours) {
-        function.name = name_address(namer, namer->profile->modules.at[frame.module].path, address);
-    }
-    add_frame(namer, frame, function);
-    return 0;
+    const struct listed_mapping *mapping = namer->mapping;
+    bool is_named = line.function && line.function->id != NO_ID;
+    struct frame frame = {
+        .function = is_named ? line.function->id : unnamed_function(namer),
+        .module = mapping->module,
+        .file = is_named ? line.function->row.line_file : 0,
+        .line = line.number,
+        .column = line.column,
+        .kind = mapping->is_kernel ? FRAME_KERNEL : FRAME_UNKNOWN,
+        .address = profile_rebase(namer->profile, mapping->module,
+                                  mapping->module ? mapping->place.start : 0, namer->address),
+    };
+    if (is_inlined)
+        frame.kind = FRAME_INLINED;
+    /* prof has already dropped what had a name when it wrote the file. */
+    add_frame(namer, profile_intern_frame(namer->profile, frame),
+              is_named && !namer->tables->is_ours);
 }
 
-/* Without a build id, a binary of that path may be any other, unless the user points to it. */
-static struct code_place find_code(struct namer *namer, struct pprof_mapping *module,
-                                   uint64_t address)
+/*
+ * Without a build id, a binary of that path may be any other, unless the user points to it. The
+ * names in prof's own files are final, unless the user asks in the same way.
+ */
+static bool may_look_up(struct namer *namer)
 {
+    const struct listed_mapping *mapping = namer->mapping;
     struct reader *reader = namer->tables->reader;
-    struct text path = profile_text(namer->profile, module->path);
-    if (!path.size || text_first(path) == '[' || address < module->start)
-        return (struct code_place){0};
-    if (!module->build_id.size && !reader->options->symfs) {
-        reader_warn(reader, "some functions have no names, and their binaries no build id; "
-                            "--symfs DIR looks them up in the binaries below DIR");
-        return (struct code_place){0};
-    }
-    if (!module->binary)
-        module->binary = symbolizer_binary(namer->symbolizer, path, module->build_id);
-    /* A caller's address already lies inside its call instruction. */
-    return symbolizer_find(module->binary, address - module->start + module->offset,
-                           CODE_INLINED | (namer->profile->keep & KEEP_SOURCE ? CODE_SOURCE : 0));
+    if (!mapping->path.size || text_first(mapping->path) == '[' ||
+        namer->address < mapping->place.start)
+        return false;
+    if (namer->tables->is_ours)
+        return reader->options->symfs && namer->address &&
+               (mapping->place.limit || !(mapping->place.flags & MODULE_HAS_FUNCTIONS));
+    if (mapping->build_id.size || reader->options->symfs)
+        return true;
+    reader_warn(reader, "some functions have no names, and their binaries no build id; "
+                        "--symfs DIR looks them up in the binaries below DIR");
+    return false;
 }
 
-static void add_code(struct namer *namer, struct code_place place, uint32_t module)
+/* A caller's address already lies inside its call instruction. */
+static struct code_place find_code(struct namer *namer)
 {
-    for (size_t i = MIN(place.count, PPROF_MAX_LINES); i-- > 0;) {
+    struct listed_mapping *mapping = namer->mapping;
+    const struct module_mapping *place = &mapping->place;
+    unsigned details = CODE_INLINED | (namer->profile->keep & KEEP_SOURCE ? CODE_SOURCE : 0);
+    if (!namer->symbolizer)
+        namer->symbolizer = native_symbolizer(namer->tables->reader);
+    if (!mapping->binary)
+        mapping->binary = symbolizer_binary(namer->symbolizer, mapping->path, mapping->build_id);
+    return symbolizer_find(mapping->binary, namer->address - place->start + place->offset, details);
+}
+
+/* Names the location from its binary, and says whether it could. */
+static bool add_code(struct namer *namer)
+{
+    const struct listed_mapping *mapping = namer->mapping;
+    struct code_place place = may_look_up(namer) ? find_code(namer) : (struct code_place){0};
+    for (size_t i = MIN(place.count, MAX_LOCATION_LINES); i-- > 0;) {
         struct frame_texts texts = {
             .name = place.frames[i].name,
-            .file = place.frames[i].file,
-            .module = profile_text(namer->profile, module),
+            .line_file = place.frames[i].file,
             .line = place.frames[i].line,
+            .address = namer->address,
             .kind = i ? FRAME_INLINED : FRAME_NATIVE,
+            .module = mapping->path,
+            .build_id = mapping->build_id,
+            .mapping = mapping->place,
         };
-        uint32_t frame = native_frame(namer->tables->reader, texts);
-        ARRAY_PUSH(namer->locations->frames, frame);
+        add_frame(namer, native_frame(namer->tables->reader, texts), true);
     }
+    return place.count > 0;
 }
 
-static int add_location(struct namer *namer, struct text bytes)
+static int decode_line(struct namer *namer, struct text bytes)
 {
     struct tables *tables = namer->tables;
-    struct record location = tables_record(tables, bytes);
-    uint64_t address = location.at[LOCATION_ADDRESS];
-    uint32_t mapping = table_find(&tables->mappings, location.at[LOCATION_MAPPING]);
-    struct pprof_mapping no_module = {0};
-    struct pprof_mapping *module = mapping == NO_ID ? &no_module : &namer->modules[mapping];
-    struct frame frame = {
-        .module = profile_intern_module(namer->profile, (struct module){.path = module->path}),
-        .kind = FRAME_INLINED};
-
-    size_t lines = 0;
-    struct text line = {0};
-    struct cursor fields = cursor_over(bytes);
-    for (struct field field; protobuf_next(&fields, &field);) {
-        if (field.number != LOCATION_LINE)
-            continue;
-        if (lines == PPROF_MAX_LINES)
-            return reader_fail(tables->reader,
-                               "a location has more inlined lines than the limit of 1,024");
-        if (lines++ && add_line(namer, frame, line, address) != 0)
-            return -1;
-        line = field.bytes;
-    }
-    frame.kind = module->is_kernel ? FRAME_KERNEL : FRAME_UNKNOWN;
-    if (lines)
-        return add_line(namer, frame, line, address);
-    struct code_place place = find_code(namer, module, address);
-    add_code(namer, place, module->path);
-    if (!place.count)
-        add_frame(namer, frame,
-                  (struct function){.name = name_address(namer, module->path, address)});
+    uint64_t values[LINE_COLUMN + 1];
+    if (namer->lines.count == MAX_LOCATION_LINES)
+        return reader_fail(tables->reader,
+                           "a location has more inlined lines than the limit of 1,024");
+    if (!protobuf_unpack_values(bytes, values, COUNT_OF(values)))
+        return tables_refuse(tables, "a record is malformed");
+    uint32_t row = table_find(&tables->functions, values[LINE_FUNCTION]);
+    if (row == NO_ID && values[LINE_FUNCTION])
+        return tables_refuse(tables, "a location names a function that is not listed");
+    ARRAY_PUSH(namer->lines, (struct line){row == NO_ID ? NULL : &namer->symbols.functions[row],
+                                           frame_position((int64_t)values[LINE_NUMBER]),
+                                           frame_position((int64_t)values[LINE_COLUMN])});
     return 0;
 }
 
-int locations_init(struct locations *locations, struct tables *tables)
+static int decode_location(struct namer *namer, struct text bytes)
+{
+    uint64_t mapping_id = 0;
+    namer->address = namer->lines.count = namer->dropped_end = 0;
+    struct cursor fields = cursor_over(bytes);
+    for (struct field field; protobuf_next(&fields, &field);) {
+        if (field.number == LOCATION_MAPPING)
+            mapping_id = field.value;
+        else if (field.number == LOCATION_ADDRESS)
+            namer->address = field.value;
+        else if (field.number == LOCATION_LINE && decode_line(namer, field.bytes) != 0)
+            return -1;
+    }
+    uint32_t row = table_find(&namer->tables->mappings, mapping_id);
+    namer->mapping = row == NO_ID ? &namer->no_mapping : &namer->symbols.mappings[row];
+    return fields.failed ? tables_refuse(namer->tables, "a record is malformed") : 0;
+}
+
+static struct listed_location add_location(struct namer *namer)
+{
+    if (!namer->lines.count)
+        ARRAY_PUSH(namer->lines, (struct line){0});
+    const struct listed_function *function = namer->lines.at[0].function;
+    bool is_unnamed = namer->lines.count == 1 &&
+                      (!function || function->row.function.traits & FUNCTION_IS_UNNAMED);
+    size_t first = namer->locations->frames.count;
+    if (!is_unnamed || !add_code(namer))
+        for (size_t i = 0; i < namer->lines.count; i++)
+            add_line(namer, namer->lines.at[i], i + 1 < namer->lines.count);
+
+    size_t end = namer->locations->frames.count;
+    if (!namer->dropped_end)
+        return (struct listed_location){first, (uint32_t)(end - first), PRUNE_NOTHING};
+    namer->locations->has_pruning = true;
+    if (namer->dropped_end == end)
+        return (struct listed_location){first, (uint32_t)(end - first), PRUNE_ITSELF};
+    return (struct listed_location){namer->dropped_end, (uint32_t)(end - namer->dropped_end),
+                                    PRUNE_CALLEES};
+}
+
+int locations_init(struct locations *locations, struct tables *tables, const struct json *signature)
 {
     const struct message_list *table = &tables->locations;
-    *locations = (struct locations){.first = memory_new(table->rows.count + 1, sizeof(size_t))};
-    struct namer namer = {
-        .tables = tables, .profile = tables->reader->profile, .locations = locations};
-    namer.symbolizer = native_symbolizer(tables->reader);
-    name_modules(&namer);
-    name_functions(&namer);
-    for (size_t i = 0; i < table->rows.count && add_location(&namer, table->rows.at[i]) == 0; i++)
-        locations->first[i + 1] = locations->frames.count;
+    struct reader *reader = tables->reader;
+    *locations = (struct locations){.list = memory_new(table->rows.count, sizeof *locations->list)};
+    struct namer namer = {.tables = tables, .profile = reader->profile, .locations = locations};
+    symbols_init(&namer.symbols, tables, signature);
+    if (!tables->is_ours || reader->options->symfs)
+        pruner_init(&namer.pruner, reader,
+                    tables_string(tables, tables->scalars.at[PROFILE_DROP_FRAMES]),
+                    tables_string(tables, tables->scalars.at[PROFILE_KEEP_FRAMES]));
+    for (size_t i = 0; i < table->rows.count && decode_location(&namer, table->rows.at[i]) == 0;
+         i++)
+        locations->list[i] = add_location(&namer);
 
-    symbolizer_free(namer.symbolizer);
-    free(namer.modules);
-    free(namer.functions);
-    map_release(&namer.names);
-    map_release(&namer.paths);
+    if (namer.symbolizer)
+        symbolizer_free(namer.symbolizer);
+    symbols_release(&namer.symbols);
+    pruner_release(&namer.pruner);
     buffer_release(&namer.name);
-    return tables->reader->error->failed ? -1 : 0;
+    ARRAY_RELEASE(namer.lines);
+    return reader->error->failed ? -1 : 0;
 }
 
 void locations_release(struct locations *locations)
 {
     ARRAY_RELEASE(locations->frames);
-    free(locations->first);
+    free(locations->list);
+}
+
+/* Matches at the root of a stack stay, so that no stack is dropped whole. */
+size_t locations_count_pruned(const struct locations *locations, const uint32_t *rows, size_t count)
+{
+    bool has_passed_root = false;
+    for (size_t i = count; locations->has_pruning && i-- > 0;) {
+        enum pruning pruning = locations->list[rows[i]].pruning;
+        if (pruning == PRUNE_NOTHING)
+            has_passed_root = true;
+        else if (has_passed_root)
+            return pruning == PRUNE_ITSELF ? i + 1 : i;
+    }
+    return 0;
 }

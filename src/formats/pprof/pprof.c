@@ -12,30 +12,10 @@
  * with several lines is an inlined call, innermost first; one with none has no symbols. Two files
  * joined by cat are still one well-formed message, with every id twice.
  */
-#include "formats/pprof/pprof.h"
-
+#include "formats/pprof/read.h"
+#include "formats/pprof/schema.h"
+#include "formats/pprof/write.h"
 #include "parse/protobuf.h"
-
-static const char *const *const thread_keys[] = {
-    [THREAD_NAME] = (const char *const[]){"thread", "thread name", "thread_name", "thread.name",
-                                          "thread_comm", NULL},
-    [THREAD_PROCESS] = (const char *const[]){"process", "comm", NULL},
-    [THREAD_TID] = (const char *const[]){"tid", "thread id", "thread_id", "thread.id", NULL},
-    [THREAD_PID] = (const char *const[]){"pid", "process_id", "process.pid", NULL},
-};
-
-enum thread_label pprof_thread_label(struct text key)
-{
-    enum thread_label label = THREAD_NAME;
-    while (label != NOT_A_THREAD_LABEL && !text_is_any(key, thread_keys[label]))
-        label++;
-    return label;
-}
-
-const char *pprof_thread_key(enum thread_label label)
-{
-    return thread_keys[label][0];
-}
 
 /* Whether all fields are numbered up to `last`, and are varints but for those in the mask. */
 static bool has_shape(struct text bytes, uint32_t last, unsigned may_be_bytes)
@@ -91,11 +71,16 @@ static enum bid bid_pprof(const struct probe *probe)
     return !probe->is_whole && is_good_so_far ? BID_MORE : BID_NONE;
 }
 
+static int read_pprof(struct reader *reader)
+{
+    return pprof_read(reader, input_peek_all(reader->input));
+}
+
 const struct format pprof_format = {
     .name = "pprof",
     .summary = "pprof protocol buffers, from Go and many other profilers",
     .bid = bid_pprof,
-    .read = pprof_read,
+    .read = read_pprof,
     .write = pprof_write,
     .keep = KEEP_ALL & ~KEEP_ORDER,
     .ending = ".pb.gz",

@@ -1,4 +1,6 @@
 /* Reads in two passes, since a sample means nothing until the tables that follow it are known. */
+#include "formats/pprof/read.h"
+
 #include "base/limits.h"
 #include "base/number.h"
 #include "formats/pprof/labels.h"
@@ -9,26 +11,32 @@
 
 #include <inttypes.h>
 
+/* A location of a stack, and the node that it leads to. */
+struct step {
+    uint32_t row, node;
+};
+
 struct pprof {
     struct reader *reader;
     struct tables tables;
     struct locations locations;
     struct labels labels;
-    ARRAY(int64_t) factors; /* by metric: from the file's unit to the base unit */
-    ARRAY(uint32_t) stack;  /* frames, leaf first */
+    ARRAY(int64_t) factors;  /* by metric: from the file's unit to the base unit */
+    ARRAY(uint32_t) stack;   /* rows of locations, leaf first */
+    ARRAY(struct step) path; /* the last stack, root first, as the next often starts like it */
+    struct json_document document;
+    const struct json *signature; /* or NULL */
     ARRAY(int64_t) values;
     struct buffer scratch;
 };
 
 static int read_signature(struct pprof *pprof, struct text json)
 {
-    struct json_document document = {0};
-    const struct json *signature = json_parse(&document, json);
+    const struct json *signature = pprof->signature = json_parse(&pprof->document, json);
     int64_t version = json_integer(json_get(signature, "version"), 0);
     JSON_FOR_EACH (fact, json_get(signature, "info"))
         profile_add_fact(pprof->reader->profile, fact->key, json_text(fact));
     stored_read_meanings(pprof->reader->profile, json_get(signature, "meanings"));
-    json_document_release(&document);
     pprof->tables.is_ours = true;
     if (version <= PPROF_VERSION)
         return 0;
@@ -77,6 +85,7 @@ static void add_facts(struct pprof *pprof)
                      tables_string(tables, scalars[PROFILE_DROP_FRAMES]));
     profile_add_fact(profile, TEXT("keep_frames"),
                      tables_string(tables, scalars[PROFILE_KEEP_FRAMES]));
+    profile_add_fact(profile, TEXT("doc_url"), tables_string(tables, scalars[PROFILE_DOC_URL]));
 
     int64_t start = (int64_t)scalars[PROFILE_TIME_NS];
     int64_t duration = (int64_t)scalars[PROFILE_DURATION_NS];
@@ -86,13 +95,30 @@ static void add_facts(struct pprof *pprof)
     }
 }
 
+static void keep_header(struct pprof *pprof)
+{
+    struct tables *tables = &pprof->tables;
+    struct profile *profile = pprof->reader->profile;
+    const uint64_t *scalars = tables->scalars.at;
+    struct record type = tables_record(tables, tables->period_type);
+    struct pprof_header *header = &profile->pprof;
+    *header = (struct pprof_header){.is_known = true, .period = (int64_t)scalars[PROFILE_PERIOD]};
+    header->period_type = profile_string(profile, tables_string(tables, type.at[TYPE_NAME]));
+    header->period_unit = profile_string(profile, tables_string(tables, type.at[TYPE_UNIT]));
+    header->drop_frames =
+        profile_string(profile, tables_string(tables, scalars[PROFILE_DROP_FRAMES]));
+    header->keep_frames =
+        profile_string(profile, tables_string(tables, scalars[PROFILE_KEEP_FRAMES]));
+}
+
 static void add_metric(struct pprof *pprof, struct text name, struct text unit_text)
 {
     struct profile *profile = pprof->reader->profile;
     struct scaled_unit unit;
     if (!unit_text.size)
         unit_text = text_of(pprof->reader->options->unit);
-    if (!unit_parse(unit_text, &unit)) /* "objects", "cycles" */
+    bool is_known = unit_parse(unit_text, &unit);
+    if (!is_known) /* "objects", "cycles" */
         unit = (struct scaled_unit){unit_text.size ? UNIT_COUNT : UNIT_NONE, 1};
     buffer_set(&pprof->scratch, name.size ? name : TEXT("weight"));
     /* Two sample types may have one name, and are not to be summed. */
@@ -100,6 +126,8 @@ static void add_metric(struct pprof *pprof, struct text name, struct text unit_t
     while (profile_metric(profile, buffer_text(&pprof->scratch), unit.base) != place &&
            !profile->fault.failed)
         buffer_printf(&pprof->scratch, "#%zu", place + 1);
+    if (!is_known && place < profile->metrics.count)
+        profile->metrics.at[place].unit_word = profile_string(profile, unit_text);
     ARRAY_PUSH(pprof->factors, unit.factor);
 }
 
@@ -125,16 +153,39 @@ static int add_metrics(struct pprof *pprof)
 
 static int push_locations(struct pprof *pprof, const struct field *field)
 {
-    const struct locations *locations = &pprof->locations;
     struct cursor ids = protobuf_values(field);
     while (ids.rest.size && pprof->stack.count <= MAX_DEPTH) {
         uint32_t row = table_find(&pprof->tables.locations, cursor_varint(&ids));
         if (row == NO_ID)
             return tables_refuse(&pprof->tables, "a sample names a location that is not listed");
-        for (size_t i = locations->first[row]; i < locations->first[row + 1]; i++)
-            ARRAY_PUSH(pprof->stack, locations->frames.at[i]);
+        ARRAY_PUSH(pprof->stack, row);
     }
     return 0;
+}
+
+static uint32_t find_node(struct pprof *pprof)
+{
+    struct profile *profile = pprof->reader->profile;
+    const struct locations *locations = &pprof->locations;
+    const uint32_t *rows = pprof->stack.at;
+    size_t left = pprof->stack.count;
+    if (!profile_check_depth(profile, left))
+        return ROOT_NODE;
+    size_t pruned = locations_count_pruned(locations, rows, left);
+    size_t shared = 0;
+    for (; left > pruned && shared < pprof->path.count &&
+           pprof->path.at[shared].row == rows[left - 1];
+         left--)
+        shared++;
+    pprof->path.count = shared;
+    uint32_t node = shared ? pprof->path.at[shared - 1].node : ROOT_NODE;
+    while (left > pruned && !profile->fault.failed) {
+        const struct listed_location *location = &locations->list[rows[--left]];
+        node = profile_reversed_stack(profile, node, locations->frames.at + location->first_frame,
+                                      location->frame_count);
+        ARRAY_PUSH(pprof->path, (struct step){rows[left], node});
+    }
+    return node;
 }
 
 static bool push_values(struct pprof *pprof, const struct field *field)
@@ -152,7 +203,7 @@ static int add_weights(struct pprof *pprof, struct label_set labels, uint64_t po
     struct profile *profile = pprof->reader->profile;
     if (pprof->values.count != pprof->factors.count)
         return tables_refuse(&pprof->tables, "a sample does not have one value for each type");
-    uint32_t node = profile_reversed_stack(profile, ROOT_NODE, pprof->stack.at, pprof->stack.count);
+    uint32_t node = find_node(pprof);
     uint32_t cell = reader_cell(pprof->reader, node, labels.thread, labels.metadata, position);
     for (uint32_t metric = 0; metric < pprof->values.count; metric++) {
         int64_t weight;
@@ -190,9 +241,11 @@ static int add_sample(struct pprof *pprof, struct text bytes, uint64_t position)
 static int read_file(struct pprof *pprof, struct text file)
 {
     if (tables_read(&pprof->tables, pprof->reader, file) != 0 || add_metrics(pprof) != 0 ||
-        read_comments(pprof) != 0 || locations_init(&pprof->locations, &pprof->tables) != 0)
+        read_comments(pprof) != 0 ||
+        locations_init(&pprof->locations, &pprof->tables, pprof->signature) != 0)
         return -1;
     add_facts(pprof);
+    keep_header(pprof);
     struct cursor message = cursor_over(file);
     uint64_t samples = 0;
     for (struct field field; protobuf_next(&message, &field);)
@@ -202,15 +255,17 @@ static int read_file(struct pprof *pprof, struct text file)
     return 0;
 }
 
-int pprof_read(struct reader *reader)
+int pprof_read(struct reader *reader, struct text message)
 {
     struct pprof pprof = {.reader = reader, .labels = {.tables = &pprof.tables}};
-    int status = read_file(&pprof, input_peek_all(reader->input));
+    int status = read_file(&pprof, message);
     tables_release(&pprof.tables);
     locations_release(&pprof.locations);
     labels_release(&pprof.labels);
     ARRAY_RELEASE(pprof.factors);
     ARRAY_RELEASE(pprof.stack);
+    ARRAY_RELEASE(pprof.path);
+    json_document_release(&pprof.document);
     ARRAY_RELEASE(pprof.values);
     buffer_release(&pprof.scratch);
     return status;

@@ -2,6 +2,9 @@
 
 #include "parse/protobuf.h"
 
+/* Mappings, locations and functions all have their id in this field. */
+#define ROW_ID 1
+
 int tables_refuse(struct tables *tables, const char *fault)
 {
     return reader_fail(tables->reader, "the pprof data is damaged: %s; fetch or record it again",
@@ -34,9 +37,15 @@ static int refuse_joined(struct tables *tables, const char *what)
 
 static int add_row(struct tables *tables, struct message_list *table, struct text row)
 {
-    uint64_t id = tables_record(tables, row).at[1];
+    struct cursor fields = cursor_over(row);
+    struct field field;
+    uint64_t id = protobuf_find(&fields, ROW_ID, &field) ? field.value : 0;
     if (table_find(table, id) != NO_ID)
-        return refuse_joined(tables, "the id of a location, function or mapping");
+        return id ? refuse_joined(tables, "the id of a location, function or mapping")
+                  : reader_fail(tables->reader,
+                                "several locations, functions or mappings have no id, so nothing "
+                                "can refer to them; the program that wrote the file must number "
+                                "them from 1");
     if (table->row_of_id.entries.count || id != table->rows.count + 1) {
         for (size_t i = table->row_of_id.entries.count; i < table->rows.count; i++)
             map_put(&table->row_of_id, i + 1, (uint32_t)i);

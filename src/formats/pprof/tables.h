@@ -3,7 +3,8 @@
 #define PROF_PPROF_TABLES_H
 
 #include "base/map.h"
-#include "formats/pprof/pprof.h"
+#include "formats/pprof/schema.h"
+#include "reader/reader.h"
 
 /* Mappings, locations or functions, still encoded. */
 struct message_list {

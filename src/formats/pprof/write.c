@@ -1,11 +1,12 @@
+#include "formats/pprof/write.h"
+
 #include "base/number.h"
-#include "formats/pprof/encoder.h"
+#include "formats/pprof/mappings.h"
+#include "formats/pprof/thread_labels.h"
 #include "parse/json_stream.h"
 #include "parse/protobuf.h"
+#include "shapes/located/values.h"
 #include "shapes/stored.h"
-
-/* September 2001. A clock that reads less has not been counting since 1970. */
-#define EARLIEST_DATE_NS INT64_C(1000000000000000000)
 
 struct pprof_writer {
     struct writer *writer;
@@ -14,57 +15,46 @@ struct pprof_writer {
     ARRAY(uint32_t) metrics; /* those that are written; in a diff, only the new side */
     struct text *thread_labels;
     struct map metadata_numbers; /* from metadata's string to its place in `metadata_labels` */
-    ARRAY(struct text) add_labels;
+    ARRAY(struct text) metadata_labels;
     struct arena texts;
     struct json_document document;
     struct buffer message, part, key;
     bool has_nested_metadata;
 };
 
-static bool has_fractions(const struct metric *metric)
-{
-    int64_t one = number_power_of_ten(metric->decimals);
-    for (size_t i = 0; metric->decimals && i < metric->weights.values.count; i++)
-        if (metric->weights.values.at[i] % one)
-            return true;
-    return false;
-}
-
 static int choose_metrics(struct pprof_writer *pprof)
 {
     const struct profile *profile = pprof->profile;
-    for (uint32_t i = 0; i < profile->metrics.count; i++) {
-        const char *name = profile_text(profile, profile->metrics.at[i].name).at;
-        bool is_needed = i == profile->metric || i == profile->baseline;
-        bool is_whole = !has_fractions(&profile->metrics.at[i]);
-        if (is_needed && !is_whole)
-            return error_set(pprof->writer->error,
-                             "'%s' has fractions, and pprof holds only whole numbers; "
-                             "--to speedscope, folded and svg keep them",
-                             name);
-        if (profile->baseline != NO_ID && i != profile->metric)
+    struct writer *writer = pprof->writer;
+    for (uint32_t i = 0; i < profile->metrics.count && !writer->error->failed; i++) {
+        if (profile->baseline != NO_ID && i != profile->metric && i != profile->baseline)
             continue;
-        if (is_whole)
+        if (located_check_whole(profile, i, "pprof", writer->warnings, writer->error) &&
+            i != profile->baseline)
             ARRAY_PUSH(pprof->metrics, i);
-        else
-            warnings_add(pprof->writer->warnings, false,
-                         "left out the metric '%s', as pprof cannot hold its fractions", name);
     }
-    return 0;
+    return writer->error->failed ? -1 : 0;
 }
 
-static uint32_t write_type(struct pprof_writer *pprof, uint32_t number, uint32_t id)
+static void write_type(struct pprof_writer *pprof, uint32_t number, struct text name,
+                       struct text unit)
 {
-    const struct metric *metric = &pprof->profile->metrics.at[id];
-    bool is_diff = pprof->profile->baseline != NO_ID;
-    uint32_t name = encoder_string(
-        &pprof->encoder, is_diff ? TEXT("change") : profile_text(pprof->profile, metric->name));
-    protobuf_add_varint(&pprof->message, TYPE_NAME, name);
-    if (metric->unit != UNIT_NONE)
-        protobuf_add_varint(&pprof->message, TYPE_UNIT,
-                            encoder_string(&pprof->encoder, text_of(unit_name(metric->unit))));
+    protobuf_add_varint(&pprof->message, TYPE_NAME, encoder_string(&pprof->encoder, name));
+    protobuf_add_varint(&pprof->message, TYPE_UNIT, encoder_string(&pprof->encoder, unit));
     encoder_add(&pprof->encoder, number, &pprof->message);
-    return name;
+}
+
+static struct text type_name(const struct profile *profile, uint32_t metric)
+{
+    return profile->baseline != NO_ID ? TEXT("change")
+                                      : profile_text(profile, profile->metrics.at[metric].name);
+}
+
+/* Adds a field of the Profile message that is a string. */
+static void write_text(struct pprof_writer *pprof, uint32_t number, struct text text)
+{
+    uint32_t index = encoder_string(&pprof->encoder, text);
+    protobuf_add_varint(&pprof->encoder.fields, number, index);
 }
 
 static void write_signature(struct pprof_writer *pprof)
@@ -74,11 +64,26 @@ static void write_signature(struct pprof_writer *pprof)
     profile_format_facts(pprof->profile, object_key(&signature, TEXT("info")));
     if (pprof->profile->baseline == NO_ID)
         stored_add_meanings(&signature, pprof->profile);
+    encoder_describe_functions(&pprof->encoder, &signature);
     buffer_set(&pprof->part, TEXT(PPROF_SIGNATURE));
     buffer_add(&pprof->part, object_finish(&signature));
     object_release(&signature);
-    uint32_t comment = encoder_string(&pprof->encoder, buffer_text(&pprof->part));
-    protobuf_add_varint(&pprof->encoder.fields, PROFILE_COMMENT, comment);
+    write_text(pprof, PROFILE_COMMENT, buffer_text(&pprof->part));
+}
+
+/* pprof compares two profiles only if their period types agree, so there always is one. */
+static void write_period(struct pprof_writer *pprof)
+{
+    const struct profile *profile = pprof->profile;
+    const struct pprof_header *header = &profile->pprof;
+    if (!header->is_known || profile->baseline != NO_ID) {
+        write_type(pprof, PROFILE_PERIOD_TYPE, type_name(profile, profile->metric),
+                   located_unit(profile, profile->metric));
+        return;
+    }
+    write_type(pprof, PROFILE_PERIOD_TYPE, profile_text(profile, header->period_type),
+               profile_text(profile, header->period_unit));
+    protobuf_add_varint(&pprof->encoder.fields, PROFILE_PERIOD, (uint64_t)header->period);
 }
 
 static void write_header(struct pprof_writer *pprof)
@@ -86,29 +91,41 @@ static void write_header(struct pprof_writer *pprof)
     const struct profile *profile = pprof->profile;
     struct buffer *fields = &pprof->encoder.fields;
     for (size_t i = 0; i < pprof->metrics.count; i++)
-        write_type(pprof, PROFILE_SAMPLE_TYPE, pprof->metrics.at[i]);
-    /* pprof compares two profiles only if their period types agree. */
-    uint32_t chosen = write_type(pprof, PROFILE_PERIOD_TYPE, profile->metric);
-    protobuf_add_varint(fields, PROFILE_DEFAULT_SAMPLE_TYPE, chosen);
+        write_type(pprof, PROFILE_SAMPLE_TYPE, type_name(profile, pprof->metrics.at[i]),
+                   located_unit(profile, pprof->metrics.at[i]));
+    write_period(pprof);
+    write_text(pprof, PROFILE_DEFAULT_SAMPLE_TYPE, type_name(profile, profile->metric));
     if (profile->start_ns >= EARLIEST_DATE_NS)
         protobuf_add_varint(fields, PROFILE_TIME_NS, (uint64_t)profile->start_ns);
     protobuf_add_varint(fields, PROFILE_DURATION_NS,
                         (uint64_t)number_subtract_clamped(profile->end_ns, profile->start_ns));
-    write_signature(pprof);
+    /* The frames that had names are dropped already; the expressions are for those still to come.
+     */
+    if (mappings_write(&pprof->encoder)) {
+        write_text(pprof, PROFILE_DROP_FRAMES, profile_text(profile, profile->pprof.drop_frames));
+        write_text(pprof, PROFILE_KEEP_FRAMES, profile_text(profile, profile->pprof.keep_frames));
+    }
 }
 
-/* Adds a label to `message`: the string if there is one, and otherwise the number. */
-static void add_label(struct pprof_writer *pprof, struct text key, struct text string,
-                      int64_t number)
+/* These two add a label to `message`. */
+static void add_string_label(struct pprof_writer *pprof, struct text key, struct text string)
 {
-    uint32_t key_index = encoder_string(&pprof->encoder, key);
     pprof->part.size = 0;
-    protobuf_add_varint(&pprof->part, LABEL_KEY, key_index);
+    protobuf_add_varint(&pprof->part, LABEL_KEY, encoder_string(&pprof->encoder, key));
     protobuf_add_varint(&pprof->part, LABEL_STRING, encoder_string(&pprof->encoder, string));
-    protobuf_add_varint(&pprof->part, LABEL_NUMBER, (uint64_t)number);
+    protobuf_add_bytes(&pprof->message, SAMPLE_LABEL, buffer_text(&pprof->part));
+}
+
+static void add_number_label(struct pprof_writer *pprof, struct text key, int64_t number,
+                             struct text unit)
+{
     /* pprof drops a zero that has no unit, and takes the key for the unit of any other number. */
-    if (!string.size && !number)
-        protobuf_add_varint(&pprof->part, LABEL_UNIT, key_index);
+    if (!number && !unit.size)
+        unit = key;
+    pprof->part.size = 0;
+    protobuf_add_varint(&pprof->part, LABEL_KEY, encoder_string(&pprof->encoder, key));
+    protobuf_add_varint(&pprof->part, LABEL_NUMBER, (uint64_t)number);
+    protobuf_add_varint(&pprof->part, LABEL_UNIT, encoder_string(&pprof->encoder, unit));
     protobuf_add_bytes(&pprof->message, SAMPLE_LABEL, buffer_text(&pprof->part));
 }
 
@@ -126,25 +143,28 @@ static struct text labels_of_thread(struct pprof_writer *pprof, uint32_t id)
     if (id == NO_THREAD || pprof->thread_labels[id].at)
         return pprof->thread_labels[id];
     if (thread->name)
-        add_label(pprof, text_of(pprof_thread_key(THREAD_NAME)),
-                  profile_text(profile, thread->name), 0);
+        add_string_label(pprof, text_of(pprof_thread_key(THREAD_NAME)),
+                         profile_text(profile, thread->name));
     if (thread->process)
-        add_label(pprof, text_of(pprof_thread_key(THREAD_PROCESS)),
-                  profile_text(profile, thread->process), 0);
+        add_string_label(pprof, text_of(pprof_thread_key(THREAD_PROCESS)),
+                         profile_text(profile, thread->process));
     if (thread->tid != UNKNOWN_PID)
-        add_label(pprof, text_of(pprof_thread_key(THREAD_TID)), TEXT(""), thread->tid);
+        add_number_label(pprof, text_of(pprof_thread_key(THREAD_TID)), thread->tid, TEXT(""));
     if (thread->pid != UNKNOWN_PID)
-        add_label(pprof, text_of(pprof_thread_key(THREAD_PID)), TEXT(""), thread->pid);
+        add_number_label(pprof, text_of(pprof_thread_key(THREAD_PID)), thread->pid, TEXT(""));
     return pprof->thread_labels[id] = keep_labels(pprof);
 }
 
 static void add_scalar(struct pprof_writer *pprof, struct text key, const struct json *value)
 {
     int64_t number;
-    if (value->type == JSON_NUMBER && number_parse_integer(value->text, &number))
-        add_label(pprof, key, TEXT(""), number);
+    struct text unit = {0};
+    if (value->type == JSON_NUMBER
+            ? number_parse_integer(value->text, &number)
+            : located_parse_amount(pprof->profile, key, value->text, &number, &unit))
+        add_number_label(pprof, key, number, unit);
     else if (value->text.size)
-        add_label(pprof, key, value->text, 0);
+        add_string_label(pprof, key, value->text);
     pprof->has_nested_metadata |= value->count > 0;
 }
 
@@ -152,7 +172,7 @@ static struct text labels_of_metadata(struct pprof_writer *pprof, uint32_t metad
 {
     uint32_t *number = map_at(&pprof->metadata_numbers, metadata);
     if (*number != NO_ID)
-        return pprof->add_labels.at[*number];
+        return pprof->metadata_labels.at[*number];
     JSON_FOR_EACH (member, json_parse(&pprof->document, profile_text(pprof->profile, metadata))) {
         bool is_taken = pprof_thread_label(member->key) != NOT_A_THREAD_LABEL;
         buffer_set(&pprof->key, text_of(is_taken ? PPROF_METADATA_PREFIX : ""));
@@ -165,8 +185,8 @@ static struct text labels_of_metadata(struct pprof_writer *pprof, uint32_t metad
             add_scalar(pprof, buffer_text(&pprof->key), item);
     }
     struct text labels = keep_labels(pprof);
-    *number = (uint32_t)pprof->add_labels.count;
-    ARRAY_PUSH(pprof->add_labels, labels);
+    *number = (uint32_t)pprof->metadata_labels.count;
+    ARRAY_PUSH(pprof->metadata_labels, labels);
     return labels;
 }
 
@@ -201,7 +221,7 @@ static void write_sample(struct pprof_writer *pprof, uint32_t id, bool is_old_si
     buffer_add(&pprof->message, thread);
     buffer_add(&pprof->message, metadata);
     if (is_old_side)
-        add_label(pprof, TEXT("pprof::base"), TEXT("true"), 0);
+        add_string_label(pprof, TEXT("pprof::base"), TEXT("true"));
     encoder_add(&pprof->encoder, PROFILE_SAMPLE, &pprof->message);
 }
 
@@ -217,6 +237,7 @@ static void write_profile(struct pprof_writer *pprof)
         if (profile->baseline != NO_ID)
             write_sample(pprof, cell, true);
     }
+    write_signature(pprof);
     encoder_finish(&pprof->encoder);
     if (pprof->has_nested_metadata)
         warnings_add(pprof->writer->warnings, false,
@@ -233,7 +254,7 @@ int pprof_write(struct writer *writer)
     ARRAY_RELEASE(pprof.metrics);
     free(pprof.thread_labels);
     map_release(&pprof.metadata_numbers);
-    ARRAY_RELEASE(pprof.add_labels);
+    ARRAY_RELEASE(pprof.metadata_labels);
     arena_release(&pprof.texts);
     json_document_release(&pprof.document);
     buffer_release(&pprof.message);

@@ -1,8 +1,6 @@
-/* The field numbers of profile.proto, and what prof's reader and writer agree on besides. */
-#ifndef PROF_PPROF_H
-#define PROF_PPROF_H
-
-#include "formats/format.h"
+/* The field numbers of profile.proto, and the comment that marks prof's own files. */
+#ifndef PROF_PPROF_SCHEMA_H
+#define PROF_PPROF_SCHEMA_H
 
 enum {
     PROFILE_SAMPLE_TYPE = 1,
@@ -43,7 +41,7 @@ enum {
     MAPPING_OFFSET,
     MAPPING_FILE,
     MAPPING_BUILD_ID,
-    MAPPING_HAS_FUNCTIONS,
+    MAPPING_HAS_FUNCTIONS, /* and three more flags, in the order of enum module_flag */
 };
 enum {
     LOCATION_ID = 1,
@@ -53,7 +51,8 @@ enum {
 };
 enum {
     LINE_FUNCTION = 1,
-    LINE_NUMBER
+    LINE_NUMBER,
+    LINE_COLUMN
 };
 enum {
     FUNCTION_ID = 1,
@@ -63,29 +62,18 @@ enum {
     FUNCTION_START_LINE
 };
 
-/* A sample names a location in a byte or two, so this bounds how far a small file can unfold. */
-#define PPROF_MAX_LINES 1024
+#define MAPPING_FLAG_COUNT 4
 
-/* Starts the comment that marks a file as prof's; JSON follows. pprof hides comments with a #. */
+/*
+ * Starts the comment that marks a file as prof's. pprof hides comments with a #. JSON follows:
+ *
+ *     {"version": 1, "info": {FACTS}, "meanings": {...}, "functions": {"7": {"group": true}},
+ *      "names_crc": 1790}
+ *
+ * "functions" goes by id, and other tools renumber. "names_crc", the CRC-32 of all the functions'
+ * names in order, shows whether one has.
+ */
 #define PPROF_SIGNATURE "# prof: "
 #define PPROF_VERSION 1
-
-enum thread_label {
-    THREAD_NAME,
-    THREAD_PROCESS,
-    THREAD_TID,
-    THREAD_PID,
-    NOT_A_THREAD_LABEL
-};
-
-/* prof writes this before a key of metadata that would be taken for a thread's label. */
-#define PPROF_METADATA_PREFIX "note."
-
-/* Knows the keys that prof writes, and those of other producers. */
-enum thread_label pprof_thread_label(struct text key);
-const char *pprof_thread_key(enum thread_label label);
-
-int pprof_read(struct reader *reader);
-int pprof_write(struct writer *writer);
 
 #endif
