@@ -24,7 +24,7 @@ struct command {
 #define PROFILE_GROUPS                                                                             \
     (GROUP_GENERAL | GROUP_FILES | GROUP_META | GROUP_READING | GROUP_RESHAPE | GROUP_PERF)
 
-#define PROFILE_OUTPUTS "folded|speedscope|pprof|chrome-trace|svg"
+#define PROFILE_OUTPUTS "folded|speedscope|pprof|chrome-trace|otlp|svg"
 
 /* Ends with NULL. */
 extern const struct command *const commands[];

@@ -86,8 +86,24 @@ enum protobuf_step protobuf_read(struct input *input, struct field *field)
 
 void protobuf_add_varint(struct buffer *out, uint32_t number, uint64_t value)
 {
-    if (!value)
-        return;
+    if (value)
+        protobuf_add_present(out, number, value);
+}
+
+void protobuf_add_fixed64(struct buffer *out, uint32_t number, uint64_t value)
+{
+    buffer_add_varint(out, (uint64_t)number << 3 | WIRE_FIXED64);
+    protobuf_add_word(out, value);
+}
+
+void protobuf_add_word(struct buffer *out, uint64_t value)
+{
+    for (unsigned shift = 0; shift < 64; shift += 8)
+        buffer_add_byte(out, (char)(value >> shift));
+}
+
+void protobuf_add_present(struct buffer *out, uint32_t number, uint64_t value)
+{
     buffer_add_varint(out, (uint64_t)number << 3 | WIRE_VARINT);
     buffer_add_varint(out, value);
 }

@@ -59,6 +59,13 @@ enum protobuf_step protobuf_read(struct input *input, struct field *field);
 /* Leaves out a zero, as proto3 does. */
 void protobuf_add_varint(struct buffer *out, uint32_t number, uint64_t value);
 
+/* Writes a zero too. Packed values are written with protobuf_add_word. */
+void protobuf_add_fixed64(struct buffer *out, uint32_t number, uint64_t value);
+void protobuf_add_word(struct buffer *out, uint64_t value);
+
+/* Writes a zero too, as a list or a choice needs. */
+void protobuf_add_present(struct buffer *out, uint32_t number, uint64_t value);
+
 /* A string, a nested message or packed numbers. */
 void protobuf_add_bytes(struct buffer *out, uint32_t number, struct text bytes);
 

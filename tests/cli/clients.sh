@@ -20,6 +20,51 @@ test_go_shows_a_converted_recording_as_it_shows_the_original() {
     equal "$(go_top -diff_base "$DATA/pprof/cpu.pb.gz" cpu.pb.gz)" ''
 }
 
+test_go_sees_no_difference_between_a_file_and_its_copy() {
+    local file
+    need go
+    for file in cpu allocs; do
+        prof convert "$DATA/pprof/$file.pb.gz" -o copy.pb.gz
+        has "$(go_top copy.pb.gz)" '^main\.'
+        equal "$(go_top -addresses -diff_base "$DATA/pprof/$file.pb.gz" copy.pb.gz)" ''
+        equal "$(go_pprof -raw copy.pb.gz | grep '^Period')" \
+            "$(go_pprof -raw "$DATA/pprof/$file.pb.gz" | grep '^Period')"
+    done
+}
+
+test_go_builds_with_a_merged_profile() {
+    need go
+    go help build | grep -e -pgo >/dev/null || skip "needs Go 1.21 or later"
+    prof merge "$DATA/pprof/started.pb.gz" "$DATA/pprof/started.pb.gz" -o merged.pb.gz
+    # Without imports, as the build compiles each of them again.
+    printf 'package kiosk\n\nfunc Mix(n int) int { return n * 31 }\n' >mix.go
+    go build -pgo merged.pb.gz mix.go
+    go tool preprofile -i merged.pb.gz >merged.edges
+    go tool preprofile -i "$DATA/pprof/started.pb.gz" >original.edges
+    has "$(cat merged.edges)" '^main.price$'
+    equal "$(cat merged.edges)" "$(awk 'NF == 2 { $2 *= 2 } 1' original.edges)"
+}
+
+test_go_finds_the_addresses_of_unnamed_code() {
+    local raw
+    need go
+    prof convert -q --symfs no-binaries "$DATA/gperftools/big-endian-32.cpu" -o out.pb.gz
+    raw=$(go_pprof -raw out.pb.gz)
+    has "$raw" '^ +[0-9]+: 0x1010 M=1 '
+    has "$raw" '^1: 0x1000/0x3000/0x0 \[vdso\] +$'
+}
+
+test_go_filters_by_numbers_with_units() {
+    need go
+    printf '%b' '\x0a\x04\x08\x01\x10\x02\x12\x0c\x08\x01\x10\x05\x1a\x06\x08\x04\x18\x0c\x20\x05' \
+        '\x22\x06\x08\x01\x22\x02\x08\x01\x2a\x04\x08\x01\x10\x03' \
+        '\x32\x00\x32\x03cpu\x32\x05count\x32\x04main\x32\x05delay\x32\x02ms' >in
+    has "$(prof collapse --meta in)" '"delay":"12 ms"'
+    prof merge in in -o out.pb.gz
+    equal "$(go_top -tagfocus=delay=11000us:13000us out.pb.gz)" 'main 10 10'
+    equal "$(go_top -tagfocus=delay=13ms: out.pb.gz)" ''
+}
+
 test_go_finds_every_metric_and_the_chosen_one_first() {
     need go
     prof convert --metric inuse_objects "$DATA/pprof/allocs.pb.gz" -o heap.pb.gz
@@ -63,7 +108,7 @@ each_format_has_the_same_total_in_go() {
             has "$(cat actual.err)" fractions
             continue
         fi
-        unit=$(go_pprof -raw out.pb.gz | awk '$1 == "PeriodType:" { print $NF }')
+        unit=$(go_pprof -raw out.pb.gz | tr ' ' '\n' | sed -n 's|.*/\(.*\)\[dflt\]$|\1|p')
         equal "$(go_top -unit="$unit" out.pb.gz | awk '{ print $(NF - 1) }' | total)" \
             "$(total <"$DATA/$1/${words[1]}")"
     done 3<"$DATA/$1/cases"

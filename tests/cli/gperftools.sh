@@ -34,7 +34,7 @@ test_missing_binaries_are_told_and_stay_as_modules() {
 }
 
 test_metrics() {
-    has "$(prof info -q --to json "$DATA/gperftools/orchard.cpu")" '"metric":"cpu".*"samples","unit":"count","total":48'
+    has "$(prof info -q --to json "$DATA/gperftools/orchard.cpu")" '"metric":"cpu".*"samples","unit":"count"[^}]*"total":48'
     has "$(prof info -q --to json "$DATA/gperftools/orchard.heap")" \
         '"metric":"inuse_space".*"total":2\}.*"total":8192\}.*"total":3\}.*"total":9192\}'
     has "$(prof collapse --meta "$DATA/gperftools/go.heap")" '"file":"/opt/demo/main.go","line":12'

@@ -87,14 +87,19 @@ test_units_are_scaled_and_types_of_one_name_stay_apart() {
         record 1 1=7 2=8
         record 2 1=1 2=1 2=2 2=3 2=4
     } | with_main milliseconds space kilobytes pages objects >in
-    has "$(prof info --to json in)" '"metric":"pages","metrics":\[\{"name":"cpu","unit":"count","total":1\},'\
-'\{"name":"cpu#2","unit":"nanoseconds","total":2000000\},\{"name":"space","unit":"bytes","total":3072\},'\
-'\{"name":"pages","unit":"count","total":4\}\]'
+    local info
+    info=$(prof info --to json in)
+    has "$info" '"metric":"pages","metrics":\[\{"name":"cpu","unit":"count"[^}]*"total":1[,}]'
+    has "$info" '\{"name":"cpu#2","unit":"nanoseconds"[^}]*"total":2000000[,}]'
+    has "$info" '\{"name":"space","unit":"bytes"[^}]*"total":3072[,}]'
+    has "$info" '\{"name":"pages","unit":"count"[^}]*"total":4[,}]'
+    prof convert in -o out.pb.gz
+    gzip -dc out.pb.gz | grep -aq objects
 }
 
 test_a_type_without_a_unit_has_none_unless_one_is_given() {
     { record 1 1=3 && record 2 1=1 2=1 2=2; } | with_main >in
-    has "$(prof info --to json in)" '"name":"main","unit":"none","total":2'
+    has "$(prof info --to json in)" '"name":"main","unit":"none"[^}]*"total":2[,}]'
     prints collapse --unit KiB in <<<'main 2048'
 }
 
@@ -114,6 +119,11 @@ test_code_without_a_name_is_called_after_its_place() {
     has "$(prof collapse --meta in)" '"kind":"kernel"\}\]'
 }
 
+build_till() {
+    printf 'int scan(void) { return 7; }\nint main(void) { return scan(); }\n' >till.c
+    cc -g -fPIE -pie -Wl,--build-id=0x0123456789abcdef -o till till.c
+}
+
 # usage: in_till BUILD_ID; one sample at the start of the function scan in ./till
 in_till() {
     {
@@ -125,8 +135,7 @@ in_till() {
 
 test_a_binary_of_the_right_build_names_its_code() {
     need cc nm
-    printf 'int scan(void) { return 7; }\nint main(void) { return scan(); }\n' >till.c
-    cc -g -fPIE -pie -Wl,--build-id=0x0123456789abcdef -o till till.c
+    build_till
     in_till 0123456789abcdef | prof collapse --meta >out 2>err
     ! grep -q 'without elfutils' err || skip "needs elfutils"
     has "$(cat out)" '^main;scan 1 .*till.c","line":1,'
@@ -163,12 +172,75 @@ test_comments_and_patterns_are_facts() {
     prints collapse in <<<'main 1'
 }
 
+# usage: pruned DROP KEEP; stacks through main, new(int), sample and keep, which are strings 3 to 6
+pruned() {
+    {
+        function_at 2 4
+        function_at 3 5
+        function_at 4 6
+        # Location 5 is sample, inlined in new(int), inlined in keep.
+        nested 4 "$(numbers 1=5)" "$(record 4 1=3)" "$(record 4 1=2)" "$(record 4 1=4)"
+        record 2 1=3 1=2 1=1 2=1
+        record 2 1=3 1=5 1=1 2=2
+        record 2 1=3 1=2 1=1 1=2 2=4
+        record 2 1=3 1=5 2=8
+        numbers 7=7 8=8
+    } | with_main 'new(int)' sample keep "$1" "$2"
+}
+
+# The expected stacks are those of `go tool pprof -traces`.
+test_drop_frames_cuts_stacks_as_pprof_does() {
+    local cut=$'keep;sample 8\nmain 1\nmain;keep 2\nnew(int);main 4'
+    pruned 'new|kee.' keep >in
+    prints collapse in <<<"$cut"
+    equal "$(prof convert --to pprof in | prof collapse)" "$cut"
+    has "$(pruned ne '' | prof collapse)" '^main;new\(int\);sample 1$'
+    pruned '(n)\1ew|new' '' | warns 'drop_frames is refused: .*back-reference' collapse
+    has "$(cat actual.out)" '^main;new\(int\);sample 1$'
+    pruned new '(' | warns 'keep_frames is refused' collapse
+    has "$(cat actual.out)" '^main;new\(int\);sample 1$'
+}
+
+test_unnamed_code_can_be_named_after_a_conversion() {
+    need cc nm
+    build_till
+    in_till '' | prof convert -q -o kept.pb.gz
+    { in_till '' && { numbers 7=6 && nested 6 7363616e; } | bytes; } | prof convert -q -o cut.pb.gz
+    prof collapse --symfs / kept.pb.gz >out 2>err
+    ! grep -q 'without elfutils' err || skip "needs elfutils"
+    equal "$(cat out)" 'main;scan 1'
+    equal "$(prof collapse kept.pb.gz 2>&1)" 'main;[till] 1'
+    prints collapse --symfs / cut.pb.gz <<<'main 1'
+}
+
+test_groups_and_declarations_survive() {
+    local group='{"group":true}' far='{"file":"a.h","line":3,"first_line":9,"declared_in":"a.c"}'
+    local first='{"file":"m.js","line":1,"col":5,"declares":true}'
+    local second='{"file":"m.js","line":1,"col":80,"declares":true}'
+    local one='{"file":"o.cc","line":2,"declares":true,"overloads":true}'
+    local other='{"file":"o.cc","line":7,"declares":true,"overloads":true}'
+    {
+        echo '# prof: {"version":1}'
+        echo "run;run 1 {\"prof.frames\":[$group,{}]}"
+        echo "run;far 2 {\"prof.frames\":[$group,$far]}"
+        echo "e;e 4 {\"prof.frames\":[$first,$second]}"
+        echo "put;put 8 {\"prof.frames\":[$one,$other]}"
+    } >in
+    has "$(prof top in)" 'e \(m.js:1:80\)'
+    for writer in pprof otlp; do
+        prof convert --to "$writer" in >out
+        equal "$(prof top --to json out)" "$(prof top --to json in)"
+        equal "$(prof collapse --meta out | grep -v '^#')" "$(prof collapse --meta in | grep -v '^#')"
+    done
+}
+
 test_damage_is_refused() {
     record 2 1=9 2=1 | with_main | refuses 'location that is not listed' collapse
     record 2 1=1 2=1 2=1 | with_main | refuses 'one value for each type' collapse
     nested 2 "$(nested 2 80)" | with_main | refuses 'sample is malformed' collapse
     function_at 2 99 | with_main | refuses 'string is missing' collapse
     function_at 1 3 | with_main | refuses concatenated collapse
+    { record 5 2=3 && record 5 2=3; } | with_main | refuses 'have no id' collapse
     numbers 9=5 9=6 | with_main | refuses concatenated collapse
     nested 4 "$(numbers 1=2)" "$(record 4 1=8)" | with_main | refuses 'function that is not' collapse
     nested 4 08 | with_main | refuses 'record is malformed' collapse --from pprof
@@ -185,7 +257,7 @@ test_limits_are_refused() {
     { record 1 1=3 2=4 && record 2 1=1 2=1 2=$((1 << 62)); } | with_main seconds |
         refuses overflows collapse
     nested 2 "$(numbers 1=1 2=1)" "$(printf '1a0408041004%.0s' {1..20})" |
-        with_main "$(printf %0500d 0)" | refuses 'labels are too long' collapse --meta --max-input 4000
+        with_main "$(printf %0500d 0)" | refuses 'labels to be held.*--max-input' collapse --meta --max-input 4000
 }
 
 test_a_later_version_is_refused() {

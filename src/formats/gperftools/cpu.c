@@ -8,9 +8,9 @@
  * Words have the size and byte order of the machine that was profiled, which only the header tells.
  * Every address but the leaf is a return address.
  */
-#include "formats/gperftools/addresses.h"
 #include "formats/gperftools/gperftools.h"
 #include "parse/cursor.h"
+#include "shapes/addresses.h"
 
 struct words {
     struct cursor cursor;
@@ -83,6 +83,19 @@ static uint32_t find_node(struct addresses *addresses, const struct record *reco
     return node;
 }
 
+static uint32_t add_cpu_metric(struct profile *profile, uint32_t samples, uint64_t period_us)
+{
+    uint32_t cpu = profile_metric(profile, TEXT("cpu"), UNIT_NANOSECONDS);
+    profile_mark_sampled(profile, cpu, samples);
+    profile->pprof = (struct pprof_header){
+        .is_known = true,
+        .period_type = profile->metrics.at[cpu].name,
+        .period_unit = profile_string(profile, TEXT("nanoseconds")),
+        .period = (int64_t)MIN(period_us, INT64_MAX / 1000) * 1000,
+    };
+    return cpu;
+}
+
 int gperftools_read_cpu(struct reader *reader)
 {
     struct profile *profile = reader->profile;
@@ -96,10 +109,14 @@ int gperftools_read_cpu(struct reader *reader)
     if (end.cursor.failed)
         reader_lose(reader, "the profile is cut short, and lacks the memory map that names its "
                             "functions; let the program exit, or call ProfilerStop()");
+    struct text memory_map = end.cursor.rest;
+    memory_map.size = text_find_last(memory_map, "\n") + 1;
+    if (text_trim(text_after(end.cursor.rest, memory_map.size)).size)
+        reader_lose(reader, "the memory map that names the functions is cut short");
 
-    uint32_t samples = profile_metric(profile, TEXT("samples"), UNIT_COUNT);
-    uint32_t cpu = period_us ? profile_metric(profile, TEXT("cpu"), UNIT_NANOSECONDS) : samples;
-    struct addresses *addresses = addresses_new(reader, end.cursor.rest);
+    uint32_t samples = profile_samples_metric(profile, TEXT("samples"));
+    uint32_t cpu = period_us ? add_cpu_metric(profile, samples, period_us) : samples;
+    struct addresses *addresses = addresses_new(reader, memory_map);
     int status = 0;
     while (status == 0 && !profile->fault.failed && take_record(&records, &record)) {
         int64_t time_ns;

@@ -9,7 +9,8 @@ static int read_gperftools(struct reader *reader)
 {
     struct text head = input_peek(reader->input, LONGEST_HEADER);
     reader->profile->is_order_lost = true;
-    return gperftools_is_cpu(head) ? gperftools_read_cpu(reader) : gperftools_read_heap(reader);
+    return gperftools_is_cpu(head) ? gperftools_read_cpu(reader)
+                                   : reader_read_whole_lines(reader, gperftools_read_heap);
 }
 
 static enum bid bid_gperftools(const struct probe *probe)

@@ -1,9 +1,9 @@
 #include "formats/otlp/dictionary.h"
 
 #include "base/limits.h"
-#include "symbols/spelling.h"
-
-#include <inttypes.h>
+#include "formats/otlp/keys.h"
+#include "parse/json_stream.h"
+#include "shapes/located/functions.h"
 
 #define MOST_FRAMES_PER_BYTE 32
 
@@ -24,10 +24,12 @@ void otlp_read_numbers(struct otlp *otlp, struct text message, uint32_t number, 
 
 static struct otlp_function read_function(struct otlp *otlp, struct text message)
 {
-    uint64_t name = otlp_field(otlp, message, FUNCTION_NAME).value;
-    if (!otlp_string(otlp, name).size)
-        name = otlp_field(otlp, message, FUNCTION_SYSTEM_NAME).value;
-    return (struct otlp_function){name, otlp_field(otlp, message, FUNCTION_FILE).value};
+    uint64_t values[FUNCTION_START_LINE + 1];
+    otlp->is_malformed |= !protobuf_unpack_values(message, values, COUNT_OF(values));
+    bool has_name = otlp_string(otlp, values[FUNCTION_NAME]).size;
+    return (struct otlp_function){values[has_name ? FUNCTION_NAME : FUNCTION_SYSTEM_NAME],
+                                  values[FUNCTION_SYSTEM_NAME], values[FUNCTION_FILE],
+                                  frame_position((int64_t)values[FUNCTION_START_LINE])};
 }
 
 static void add_entry(struct dictionary *dictionary, const struct table_numbers *numbers,
@@ -44,7 +46,7 @@ static void add_entry(struct dictionary *dictionary, const struct table_numbers 
     else if (entry->number == numbers->attributes)
         ARRAY_PUSH(dictionary->attributes, otlp_attribute(otlp, message));
     else if (entry->number == numbers->mappings)
-        ARRAY_PUSH(dictionary->mapping_files, otlp_field(otlp, message, MAPPING_FILE).value);
+        ARRAY_PUSH(dictionary->mappings, (struct otlp_mapping){message, NO_ID});
     else if (entry->number == numbers->links)
         ARRAY_PUSH(dictionary->links, (struct otlp_link){otlp_bytes(otlp, message, LINK_TRACE_ID),
                                                          otlp_bytes(otlp, message, LINK_SPAN_ID)});
@@ -67,7 +69,7 @@ void dictionary_init(struct dictionary *dictionary, struct otlp *otlp,
 void dictionary_release(struct dictionary *dictionary)
 {
     ARRAY_RELEASE(dictionary->spellings);
-    ARRAY_RELEASE(dictionary->mapping_files);
+    ARRAY_RELEASE(dictionary->mappings);
     ARRAY_RELEASE(dictionary->functions);
     ARRAY_RELEASE(dictionary->locations);
     ARRAY_RELEASE(dictionary->stacks);
@@ -75,7 +77,8 @@ void dictionary_release(struct dictionary *dictionary)
     ARRAY_RELEASE(dictionary->attributes);
     ARRAY_RELEASE(dictionary->frames);
     ARRAY_RELEASE(dictionary->stack_locations.list);
-    ARRAY_RELEASE(dictionary->location_attributes.list);
+    ARRAY_RELEASE(dictionary->attribute_indices.list);
+    json_document_release(&dictionary->extras);
 }
 
 /* Index 0 may stand for nothing even where the table is left out. */
@@ -109,20 +112,17 @@ static uint32_t spell_plain(struct dictionary *dictionary, uint64_t string)
     return spellings->plain;
 }
 
-static uint32_t spell_name(struct dictionary *dictionary, uint64_t function, uint64_t module)
+static uint32_t spell_name(struct dictionary *dictionary, uint64_t string)
 {
     struct otlp *otlp = dictionary->otlp;
-    struct text symbol = otlp_string(otlp, function);
-    uint32_t *name = symbol.size ? &spellings_of(dictionary, function)->demangled
-                                 : &spellings_of(dictionary, module)->as_unknown_code;
-    if (*name)
-        return *name;
-    otlp->scratch.size = 0;
-    if (symbol.size)
-        reader_demangle(otlp->reader, &otlp->scratch, symbol);
-    else
-        symbol_name_unknown(&otlp->scratch, otlp_string(otlp, module));
-    *name = profile_string(otlp->reader->profile, buffer_text(&otlp->scratch));
+    uint32_t *name = &spellings_of(dictionary, string)->demangled;
+    if (otlp->is_ours)
+        return spell_plain(dictionary, string);
+    if (!*name) {
+        otlp->scratch.size = 0;
+        reader_demangle(otlp->reader, &otlp->scratch, otlp_string(otlp, string));
+        *name = profile_string(otlp->reader->profile, buffer_text(&otlp->scratch));
+    }
     return *name;
 }
 
@@ -141,44 +141,125 @@ static enum frame_kind kind_named(struct text type)
     return text_is_any(type, interpreted) ? FRAME_INTERPRETED : FRAME_UNKNOWN;
 }
 
-static enum frame_kind find_kind(struct dictionary *dictionary, struct text location)
+/* The string of an attribute of a mapping or a location, whose attributes are in field `number`. */
+static struct text find_attribute(struct dictionary *dictionary, struct text message,
+                                  uint32_t number, const char *key)
 {
-    struct numbers *indices = &dictionary->location_attributes;
-    otlp_read_numbers(dictionary->otlp, location, dictionary->revision->location_attributes, false,
-                      indices);
+    struct numbers *indices = &dictionary->attribute_indices;
+    otlp_read_numbers(dictionary->otlp, message, number, false, indices);
     for (size_t i = 0; i < indices->list.count; i++) {
         struct attribute attribute = dictionary_attribute(dictionary, indices->list.at[i]);
-        if (text_is(attribute.key, "profile.frame.type"))
-            return kind_named(otlp_value_text(dictionary->otlp, attribute.value));
+        if (text_is(attribute.key, key))
+            return otlp_value_text(dictionary->otlp, attribute.value);
     }
-    return FRAME_UNKNOWN;
+    return TEXT("");
 }
 
-/* Code with neither a symbol nor a module goes by its address, as in pprof. */
-static uint32_t spell_address(struct otlp *otlp, uint64_t address)
+static void decode_mapping(struct dictionary *dictionary, struct otlp_mapping *mapping)
 {
-    otlp->scratch.size = 0;
-    buffer_printf(&otlp->scratch, "0x%" PRIx64, address);
-    return profile_string(otlp->reader->profile, buffer_text(&otlp->scratch));
+    enum {
+        LONGEST_BUILD_ID = 256
+    };
+    struct profile *profile = dictionary->otlp->reader->profile;
+    uint64_t values[MAPPING_FILE + 1];
+    dictionary->otlp->is_malformed |=
+        !protobuf_unpack_values(mapping->message, values, COUNT_OF(values));
+    struct text build_id =
+        find_attribute(dictionary, mapping->message, MAPPING_ATTRIBUTES, KEY_BUILD_ID);
+    struct module module = {
+        .path = spell_plain(dictionary, values[MAPPING_FILE]),
+        .build_id = profile_string(profile, text_head(build_id, LONGEST_BUILD_ID)),
+        .mapping = {values[MAPPING_START], values[MAPPING_LIMIT], values[MAPPING_OFFSET]},
+    };
+    mapping->module = profile_intern_module(profile, module);
+    mapping->file = values[MAPPING_FILE];
+    mapping->start = mapping->module ? values[MAPPING_START] : 0;
 }
 
 /* What the lines of a location have in common. */
 struct code {
-    uint64_t module, address;
+    struct otlp_mapping mapping;
+    uint64_t address;
+    enum frame_kind kind;
+    const struct json *extras; /* a list, by line; or NULL */
 };
 
-static void add_frame(struct dictionary *dictionary, struct code code,
-                      struct otlp_function function, uint64_t line, enum frame_kind kind)
+static struct code decode_code(struct dictionary *dictionary, struct text location)
 {
-    struct profile *profile = dictionary->otlp->reader->profile;
-    struct frame frame = {.line = line <= UINT32_MAX ? (uint32_t)line : 0, .kind = kind};
-    struct function declared = {.file = spell_plain(dictionary, function.file)};
-    uint32_t path = spell_plain(dictionary, code.module);
-    declared.name = function.name || path || !code.address
-                        ? spell_name(dictionary, function.name, code.module)
-                        : spell_address(dictionary->otlp, code.address);
-    frame.function = profile_intern_function(profile, declared);
-    frame.module = profile_intern_module(profile, (struct module){.path = path});
+    struct otlp *otlp = dictionary->otlp;
+    uint32_t attributes = dictionary->revision->location_attributes;
+    struct code code = {
+        .address = otlp_field(otlp, location, LOCATION_ADDRESS).value,
+        .kind = kind_named(find_attribute(dictionary, location, attributes, KEY_FRAME_TYPE)),
+    };
+    struct field index = otlp_field(otlp, location, LOCATION_MAPPING);
+    if (index.number &&
+        has_entry(dictionary, index.value, dictionary->mappings.count, "mappings")) {
+        struct otlp_mapping *mapping = &dictionary->mappings.at[index.value];
+        if (mapping->module == NO_ID)
+            decode_mapping(dictionary, mapping);
+        code.mapping = *mapping;
+    }
+    if (!otlp->is_ours)
+        return code;
+    if (code.kind == FRAME_UNKNOWN)
+        code.kind = frame_kind_named(find_attribute(dictionary, location, attributes, KEY_KIND));
+    struct text extras = find_attribute(dictionary, location, attributes, KEY_EXTRAS);
+    /* Every location may name one long text, so parsing it counts as expanding frames does. */
+    otlp->expanded_frames += extras.size / MOST_FRAMES_PER_BYTE;
+    code.extras = extras.size ? json_parse(&dictionary->extras, extras) : NULL;
+    return code;
+}
+
+static uint32_t spell_unnamed(struct dictionary *dictionary, const struct code *code)
+{
+    struct otlp *otlp = dictionary->otlp;
+    struct text path = otlp_string(otlp, code->mapping.file);
+    uint32_t *name = &spellings_of(dictionary, code->mapping.file)->as_unknown_code;
+    if (!*name || !path.size) {
+        otlp->scratch.size = 0;
+        located_name_bare(&otlp->scratch, path, code->address);
+        *name = profile_string(otlp->reader->profile, buffer_text(&otlp->scratch));
+    }
+    return *name;
+}
+
+/* `line` is a Line message, and all zeros for a location that has none. */
+static void add_frame(struct dictionary *dictionary, const struct code *code, struct text line,
+                      const struct json *extras, enum frame_kind kind)
+{
+    struct otlp *otlp = dictionary->otlp;
+    struct profile *profile = otlp->reader->profile;
+    uint64_t values[LINE_COLUMN + 1];
+    otlp->is_malformed |= !protobuf_unpack_values(line, values, COUNT_OF(values));
+    struct otlp_function listed = {0};
+    if (line.at &&
+        has_entry(dictionary, values[LINE_FUNCTION], dictionary->functions.count, "functions"))
+        listed = dictionary->functions.at[values[LINE_FUNCTION]];
+    struct located_function row = {{
+        .name = spell_name(dictionary, listed.name),
+        .file = spell_plain(dictionary, listed.file),
+        .line = listed.line,
+    }};
+    if (!listed.symbol && !otlp->is_ours && located_symbol_traits(otlp_string(otlp, listed.name)))
+        listed.symbol = listed.name;
+    row.function.symbol = spell_plain(dictionary, listed.symbol);
+    row.function.traits = located_symbol_traits(otlp_string(otlp, listed.symbol));
+    if (!row.function.name && !(otlp->is_ours && line.at)) {
+        row.function.name = spell_unnamed(dictionary, code);
+        row.function.traits = FUNCTION_IS_UNNAMED;
+    }
+    located_read_extras(profile, &row, extras);
+    struct frame frame = {
+        .function = profile_intern_function(profile, row.function),
+        .module = code->mapping.module,
+        .file = row.line_file,
+        .line = frame_position((int64_t)values[LINE_NUMBER]),
+        .column = frame_position((int64_t)values[LINE_COLUMN]),
+        .kind = kind,
+        .address =
+            profile_rebase(profile, code->mapping.module, code->mapping.start, code->address),
+    };
     ARRAY_PUSH(dictionary->frames, profile_intern_frame(profile, frame));
 }
 
@@ -186,28 +267,20 @@ static void add_frame(struct dictionary *dictionary, struct code code,
 static void decode_location(struct dictionary *dictionary, struct otlp_location *location)
 {
     struct otlp *otlp = dictionary->otlp;
-    struct field mapping = otlp_field(otlp, location->message, LOCATION_MAPPING);
-    struct code code = {.address = otlp_field(otlp, location->message, LOCATION_ADDRESS).value};
-    if (mapping.number &&
-        has_entry(dictionary, mapping.value, dictionary->mapping_files.count, "mappings"))
-        code.module = dictionary->mapping_files.at[mapping.value];
-    enum frame_kind kind = find_kind(dictionary, location->message);
-
+    struct code code = decode_code(dictionary, location->message);
     location->first_frame = dictionary->frames.count;
     struct field line;
     OTLP_FOR_EACH (otlp, line, location->message, LOCATION_LINES)
         location->frame_count++;
     size_t callers = location->frame_count;
+    bool has_extras = code.extras && code.extras->count == callers;
+    const struct json *extras = has_extras ? json_first(code.extras) : NULL;
     OTLP_FOR_EACH (otlp, line, location->message, LOCATION_LINES) {
-        uint64_t index = otlp_field(otlp, line.bytes, LINE_FUNCTION).value;
-        struct otlp_function function = {0};
-        if (has_entry(dictionary, index, dictionary->functions.count, "functions"))
-            function = dictionary->functions.at[index];
-        add_frame(dictionary, code, function, otlp_field(otlp, line.bytes, LINE_NUMBER).value,
-                  --callers ? FRAME_INLINED : kind);
+        add_frame(dictionary, &code, line.bytes, extras, --callers ? FRAME_INLINED : code.kind);
+        extras = json_end(extras);
     }
     if (!location->frame_count) {
-        add_frame(dictionary, code, (struct otlp_function){0}, 0, kind);
+        add_frame(dictionary, &code, (struct text){0}, NULL, code.kind);
         location->frame_count = 1;
     }
 }

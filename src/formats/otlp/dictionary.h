@@ -3,13 +3,22 @@
 #define PROF_OTLP_DICTIONARY_H
 
 #include "formats/otlp/revision.h"
+#include "parse/json.h"
 
 struct numbers {
     ARRAY(uint64_t) list;
 };
 
 struct otlp_function {
-    uint64_t name, file; /* indices of strings */
+    uint64_t name, symbol, file; /* indices of strings */
+    uint32_t line;
+};
+
+struct otlp_mapping {
+    struct text message;
+    uint32_t module; /* NO_ID until it is decoded */
+    uint64_t file;   /* the index of a string */
+    uint64_t start;
 };
 
 struct otlp_location {
@@ -35,14 +44,15 @@ struct dictionary {
     struct otlp *otlp; /* has the strings */
     const struct revision *revision;
     ARRAY(struct spellings) spellings; /* by string */
-    ARRAY(uint64_t) mapping_files;
+    ARRAY(struct otlp_mapping) mappings;
     ARRAY(struct otlp_function) functions;
     ARRAY(struct otlp_location) locations;
     ARRAY(struct otlp_stack) stacks;
     ARRAY(struct otlp_link) links;
     ARRAY(struct attribute) attributes;
     ARRAY(uint32_t) frames;
-    struct numbers stack_locations, location_attributes;
+    struct numbers stack_locations, attribute_indices;
+    struct json_document extras;
 };
 
 /* Reads the tables in `message`, which replace the strings of `otlp`. */

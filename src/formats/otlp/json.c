@@ -1,7 +1,7 @@
 #include "formats/otlp/json.h"
 
 #include "base/number.h"
-#include "parse/protobuf.h"
+#include "formats/otlp/message.h"
 
 /* A message's size is not known when it starts, so it gets a varint that is padded to this. */
 #define SIZE_BYTES 5
@@ -30,8 +30,11 @@ struct json_member {
 // clang-format on
 
 static const struct json_member any_value[9];
-static const struct json_member key_value[] = {
-    STRING("key", 1), NUMBER("keyStrindex", 1), MESSAGE("value", 2, any_value), {0}};
+static const struct json_member key_value[] = {STRING("key", 1),
+                                               NUMBER("keyStrindex", 1),
+                                               MESSAGE("value", 2, any_value),
+                                               NUMBER("unitStrindex", 3),
+                                               {0}};
 static const struct json_member value_list[] = {MESSAGE("values", 1, any_value), {0}};
 static const struct json_member value_map[] = {MESSAGE("values", 1, key_value), {0}};
 static const struct json_member any_value[9] = {
@@ -46,7 +49,8 @@ static const struct json_member any_value[9] = {
     {0},
 };
 static const struct json_member resource[] = {MESSAGE("attributes", 1, key_value), {0}};
-static const struct json_member scope[] = {STRING("name", 1), STRING("version", 2), {0}};
+static const struct json_member scope[] = {
+    STRING("name", 1), STRING("version", 2), MESSAGE("attributes", 3, key_value), {0}};
 
 static const struct json_member event[] = {
     NUMBER("timeUnixNano", 1), STRING("name", 2), MESSAGE("attributes", 3, key_value), {0}};
@@ -72,14 +76,23 @@ static const struct json_member resource_spans[] = {
     {0},
 };
 
-static const struct json_member mapping[] = {NUMBER("filenameStrindex", 4), {0}};
-static const struct json_member line[] = {NUMBER("functionIndex", 1), NUMBER("line", 2), {0}};
+static const struct json_member mapping[] = {
+    NUMBER("memoryStart", 1),      NUMBER("memoryLimit", 2),      NUMBER("fileOffset", 3),
+    NUMBER("filenameStrindex", 4), NUMBER("attributeIndices", 5), {0},
+};
+static const struct json_member line[] = {
+    NUMBER("functionIndex", 1), NUMBER("line", 2), NUMBER("column", 3), {0}};
 static const struct json_member location[] = {
     NUMBER("mappingIndex", 1), NUMBER("address", 2),          MESSAGE("lines", 3, line),
     MESSAGE("line", 3, line),  NUMBER("attributeIndices", 4), {0},
 };
 static const struct json_member function[] = {
-    NUMBER("nameStrindex", 1), NUMBER("systemNameStrindex", 2), NUMBER("filenameStrindex", 3), {0}};
+    NUMBER("nameStrindex", 1),
+    NUMBER("systemNameStrindex", 2),
+    NUMBER("filenameStrindex", 3),
+    NUMBER("startLine", 4),
+    {0},
+};
 static const struct json_member trace_link[] = {STRING("traceId", 1), STRING("spanId", 2), {0}};
 static const struct json_member stack[] = {NUMBER("locationIndices", 1), {0}};
 static const struct json_member value_type[] = {
@@ -150,24 +163,6 @@ static bool parse_enumerator(struct text name, uint64_t *value)
     return false;
 }
 
-static void add_key(struct buffer *out, const struct json_member *member, enum wire_type type)
-{
-    buffer_add_varint(out, (uint64_t)member->number << 3 | type);
-}
-
-static void add_double(struct buffer *out, const struct json_member *member, struct text text)
-{
-    char digits[64] = "";
-    if (text.size)
-        memcpy(digits, text.at, MIN(text.size, sizeof digits - 1));
-    double value = strtod(digits, NULL);
-    uint64_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    add_key(out, member, WIRE_FIXED64);
-    for (unsigned shift = 0; shift < 64; shift += 8)
-        buffer_add_byte(out, (char)(bits >> shift));
-}
-
 /* Zeros are written too: in a list or a choice they are not the same as nothing. */
 static bool add_number(struct buffer *out, const struct json_member *member,
                        const struct json *token)
@@ -178,8 +173,7 @@ static bool add_number(struct buffer *out, const struct json_member *member,
         value = (uint64_t)signed_value;
     else if (!number_parse_unsigned(token->text, &value) && !parse_enumerator(token->text, &value))
         return false;
-    add_key(out, member, WIRE_VARINT);
-    buffer_add_varint(out, value);
+    protobuf_add_present(out, member->number, value);
     return true;
 }
 
@@ -193,13 +187,13 @@ static bool add_value(struct buffer *out, const struct json_member *member,
     case AS_NUMBER:
         return add_number(out, member, token);
     case AS_DOUBLE:
-        add_double(out, member, token->text);
+        protobuf_add_fixed64(out, member->number, otlp_double_bits(token->text));
         break;
     case AS_TEXT:
         protobuf_add_bytes(out, member->number, token->text);
         break;
     case AS_MESSAGE:
-        add_key(out, member, WIRE_BYTES);
+        buffer_add_varint(out, (uint64_t)member->number << 3 | WIRE_BYTES);
         buffer_repeat(out, 0, SIZE_BYTES);
         break;
     case AS_WRAPPER:

@@ -4,21 +4,8 @@
 #include "base/number.h"
 #include "base/real.h"
 
-#define MAX_VALUE_DEPTH 8
-
 /* A list may name one long string of the table any number of times. */
 #define MAX_VALUE_BYTES ((size_t)1 << 20)
-
-enum any_value_field {
-    VALUE_STRING = 1,
-    VALUE_BOOLEAN,
-    VALUE_INTEGER,
-    VALUE_DOUBLE,
-    VALUE_LIST,
-    VALUE_MAP,
-    VALUE_BYTES,
-    VALUE_STRING_INDEX,
-};
 
 bool otlp_next(struct otlp *otlp, struct cursor *message, uint32_t number, struct field *field)
 {
@@ -50,14 +37,20 @@ struct text otlp_string(struct otlp *otlp, uint64_t index)
     return TEXT("");
 }
 
-/* Field 1 is the key or its index. A KeyValue that has neither has the index in field 3. */
+/* Field 1 is the key or its index. Field 3 is the unit's index or, in a KeyValue, the key's. */
 struct attribute otlp_attribute(struct otlp *otlp, struct text message)
 {
-    struct field key = otlp_field(otlp, message, 1);
-    if (!key.number || !key.bytes.size)
-        key = otlp_field(otlp, message, 3);
-    return (struct attribute){key.type == WIRE_BYTES ? key.bytes : otlp_string(otlp, key.value),
-                              otlp_bytes(otlp, message, 2)};
+    struct field fields[ATTRIBUTE_UNIT + 1];
+    otlp->is_malformed |= !protobuf_unpack(message, fields, COUNT_OF(fields));
+    const struct field *key = &fields[ATTRIBUTE_KEY];
+    struct text third = otlp_string(otlp, fields[ATTRIBUTE_UNIT].value);
+    struct text value =
+        fields[ATTRIBUTE_VALUE].type == WIRE_BYTES ? fields[ATTRIBUTE_VALUE].bytes : TEXT("");
+    if (!key->bytes.size)
+        return (struct attribute){third, value};
+    if (key->type == WIRE_BYTES)
+        return (struct attribute){key->bytes, value};
+    return (struct attribute){otlp_string(otlp, key->value), value, third};
 }
 
 /* An AnyValue has one field, or none. */
@@ -135,7 +128,7 @@ static void format_value(struct otlp *otlp, struct buffer *out, struct text valu
     buffer_add_byte(out, is_map ? '{' : '[');
     size_t start = out->size;
     struct field item;
-    OTLP_FOR_EACH (otlp, item, field.bytes, 1) {
+    OTLP_FOR_EACH (otlp, item, field.bytes, VALUE_ITEMS) {
         if (depth == MAX_VALUE_DEPTH || out->size > most_bytes) {
             reader_lose(otlp->reader, "an attribute is cut at 1 MiB or 8 levels of nesting");
             break;
@@ -156,6 +149,17 @@ static void format_value(struct otlp *otlp, struct buffer *out, struct text valu
 void otlp_format_value(struct otlp *otlp, struct buffer *out, struct text value)
 {
     format_value(otlp, out, value, 0, out->size + MAX_VALUE_BYTES);
+}
+
+uint64_t otlp_double_bits(struct text number)
+{
+    char digits[64] = "";
+    if (number.size)
+        memcpy(digits, number.at, MIN(number.size, sizeof digits - 1));
+    double value = strtod(digits, NULL);
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
 }
 
 struct text otlp_spell_id(struct text id, enum id_size size, struct id_digits *digits)

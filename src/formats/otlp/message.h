@@ -13,12 +13,34 @@ enum {
     DESCRIPTION_ATTRIBUTES = 1,
     SCOPE_DESCRIPTION = 1,
     SCOPE_ITEMS = 2,
+    SCOPE_NAME = 1,
+    SCOPE_VERSION = 2,
+    SCOPE_ATTRIBUTES = 3,
+    ATTRIBUTE_KEY = 1,
+    ATTRIBUTE_VALUE = 2,
+    ATTRIBUTE_UNIT = 3,
+    VALUE_ITEMS = 1, /* of a list or a map */
 };
+
+enum any_value_field {
+    VALUE_STRING = 1,
+    VALUE_BOOLEAN,
+    VALUE_INTEGER,
+    VALUE_DOUBLE,
+    VALUE_LIST,
+    VALUE_MAP,
+    VALUE_BYTES,
+    VALUE_STRING_INDEX,
+};
+
+#define MAX_VALUE_DEPTH 8
 
 struct otlp {
     struct reader *reader;
     ARRAY(struct text) strings; /* the table that indices refer to at present */
     bool is_malformed;          /* some message was, and so seemed to end early */
+    bool is_ours;               /* prof wrote the scope at hand, so its names are final */
+    bool has_profiles;
     uint64_t sample_count;
     struct buffer scratch;
     /* Entries that refer to each other can multiply a small input, so its size bounds them. */
@@ -45,6 +67,7 @@ struct text otlp_string(struct otlp *otlp, uint64_t index);
 struct attribute {
     struct text key;
     struct text value; /* an AnyValue message */
+    struct text unit;
 };
 
 /* Reads a KeyValue or a KeyValueAndUnit. */
@@ -58,6 +81,9 @@ int64_t otlp_value_integer(struct otlp *otlp, struct text value, int64_t otherwi
 
 /* Appends the value as JSON. */
 void otlp_format_value(struct otlp *otlp, struct buffer *out, struct text value);
+
+/* The bits of the double that a JSON number stands for. */
+uint64_t otlp_double_bits(struct text number);
 
 enum id_size {
     SPAN_ID_BYTES = 8,

@@ -7,6 +7,7 @@
  *      "dictionary": {"stringTable": ["", "samples"], "stackTable": [{}, {...}], ...}}
  *
  * A file may hold many messages: one a line in JSON, and each after its size in protobuf. The
+ * exporter's compression makes each message, of either kind, a zstd frame after its size. The
  * dictionary comes last, so a message is held whole. Protobuf says neither which signal it is nor
  * which release of the schema it follows: both are told from the types of its fields.
  */
@@ -14,6 +15,9 @@
 #include "formats/otlp/json.h"
 #include "formats/otlp/profiles.h"
 #include "formats/otlp/traces.h"
+#include "formats/otlp/write.h"
+#include "input/file.h"
+#include "input/unpack.h"
 #include "reader/held.h"
 
 /* The file exporter's size of a message is big-endian. */
@@ -92,9 +96,16 @@ static bool has_size_prefix(struct text head)
     return head.size && (uint8_t)head.at[0] < '\t';
 }
 
+static bool is_zstd(struct text message)
+{
+    return text_starts(message, "\x28\xb5\x2f\xfd");
+}
+
 static enum bid bid_protobuf(const struct probe *probe)
 {
     struct text head = probe->head;
+    if (has_size_prefix(head) && is_zstd(text_after(head, SIZE_PREFIX_BYTES)))
+        return BID_STRONG;
     enum signal signal =
         judge_level(has_size_prefix(head) ? text_after(head, SIZE_PREFIX_BYTES) : head, 0);
     return signal == SIGNAL_PROFILES || signal == SIGNAL_TRACES ? BID_STRONG : BID_NONE;
@@ -127,24 +138,6 @@ static int end_early(struct reading *reading)
     if (!reading->spans.list.count && !reading->otlp.sample_count)
         return reader_fail(reader, "the first message is cut short");
     reader_lose(reader, "the last message is cut short, and is left out");
-    return 0;
-}
-
-static int read_protobuf(struct reading *reading, struct input *input)
-{
-    if (!has_size_prefix(input_peek(input, 1)))
-        return read_message(reading, input_peek_all(input));
-    for (struct text bytes; input_peek(input, 1).size;) {
-        if (!input_take(input, SIZE_PREFIX_BYTES, &bytes))
-            return end_early(reading);
-        struct cursor prefix = cursor_over(bytes);
-        if (!input_take(input, (size_t)cursor_big(&prefix, SIZE_PREFIX_BYTES), &bytes))
-            return end_early(reading);
-        if (judge_level(bytes, 0) == SIGNAL_OTHER)
-            reader_lose(reading->otlp.reader, "skipped a message with neither profiles nor spans");
-        else if (read_message(reading, bytes) != 0)
-            return -1;
-    }
     return 0;
 }
 
@@ -183,6 +176,47 @@ static bool is_json(struct text head)
            judge_level(head, 0) < SIGNAL_PROFILES;
 }
 
+static int read_sized_message(struct reading *reading, struct text message)
+{
+    if (judge_level(message, 0) != SIGNAL_OTHER)
+        return read_message(reading, message);
+    reader_lose(reading->otlp.reader, "skipped a message with neither profiles nor spans");
+    return 0;
+}
+
+static int read_packed_message(struct reading *reading, const struct input *file, struct text frame)
+{
+    struct input input;
+    struct input_context context = file->context;
+    context.may_use_thread = false;
+    input_open_memory(&input, file->name, frame, SIZE_MAX, context);
+    input.layers = file->layers;
+    int status = input_unpack(&input);
+    struct text message = input_peek_all(&input);
+    if (status == 0 && !context.error->failed)
+        status =
+            is_json(message) ? read_json(reading, &input) : read_sized_message(reading, message);
+    input_release(&input);
+    return context.error->failed ? -1 : status;
+}
+
+static int read_protobuf(struct reading *reading, struct input *input)
+{
+    if (!has_size_prefix(input_peek(input, 1)))
+        return read_message(reading, input_peek_all(input));
+    int status = 0;
+    for (struct text bytes; status == 0 && input_peek(input, 1).size;) {
+        if (!input_take(input, SIZE_PREFIX_BYTES, &bytes))
+            return end_early(reading);
+        struct cursor prefix = cursor_over(bytes);
+        if (!input_take(input, (size_t)cursor_big(&prefix, SIZE_PREFIX_BYTES), &bytes))
+            return end_early(reading);
+        status = is_zstd(bytes) ? read_packed_message(reading, input, bytes)
+                                : read_sized_message(reading, bytes);
+    }
+    return status;
+}
+
 static int read_otlp(struct reader *reader)
 {
     struct reading reading = {.otlp.reader = reader, .transcoder.reader = reader};
@@ -192,7 +226,7 @@ static int read_otlp(struct reader *reader)
                                                   : read_protobuf(&reading, input);
     if (status == 0 && reading.spans.list.count && reading.otlp.sample_count)
         reader_lose(reader, "there are both profiles and spans; the spans are left out");
-    else if (status == 0 && reading.spans.list.count)
+    else if (status == 0 && (reading.spans.list.count || !reading.otlp.has_profiles))
         spans_finish(&reading.spans);
     spans_release(&reading.spans);
     transcoder_release(&reading.transcoder);
@@ -210,4 +244,8 @@ const struct format otlp_format = {
                               "trace/resourceSpans", "result/resourceSpans", "batches/[]/resource",
                               "batches/[]/scopeSpans", NULL},
     .read = read_otlp,
+    .write = otlp_write,
+    .keep = KEEP_ALL,
+    .ending = ".otlp",
+    .is_binary = true,
 };

@@ -4,7 +4,12 @@
 #include "base/map.h"
 #include "base/number.h"
 #include "formats/otlp/dictionary.h"
+#include "formats/otlp/keys.h"
+#include "parse/json_stream.h"
+#include "shapes/located/values.h"
+#include "shapes/stored.h"
 
+#define LONGEST_NAME 255
 #define MOST_METADATA_BYTES_PER_BYTE 256
 #define FREE_METADATA_BYTES ((uint64_t)16 << 20)
 
@@ -13,6 +18,7 @@ struct column {
     uint32_t metric;
     int64_t factor;
     int64_t period_ns;      /* if it counts ticks of a clock; otherwise 0 */
+    uint32_t ticked;        /* the metric of their time */
     bool is_stamped_at_end; /* the eBPF profiler reports a wait when it is over */
 };
 
@@ -28,6 +34,7 @@ struct profiles {
     const struct revision *revision;
     struct dictionary dictionary;
     struct object metadata;
+    struct text signature; /* what prof says of a message that it wrote */
     /* Of the profile at hand. */
     ARRAY(struct column) columns;
     struct numbers locations;
@@ -55,11 +62,21 @@ static void add_to_metadata(struct profiles *profiles, struct attribute attribut
     if (!attribute.key.size || !may_add_to_metadata(profiles, 0))
         return;
     size_t size_before = profiles->metadata.json.size;
-    bool is_reserved = text_is(attribute.key, "calls") || text_starts(attribute.key, "prof.");
+    bool is_reserved =
+        !otlp->is_ours && (text_is(attribute.key, "calls") || text_starts(attribute.key, "prof."));
+    struct text key = attribute.key;
+    if (otlp->is_ours && text_drop_prefix(&key, METADATA_PREFIX) && otlp_is_thread_key(key))
+        attribute.key = key;
     buffer_set(&otlp->scratch, is_reserved ? TEXT("tag.") : TEXT(""));
     buffer_add(&otlp->scratch, attribute.key);
-    otlp_format_value(otlp, object_key(&profiles->metadata, buffer_text(&otlp->scratch)),
-                      attribute.value);
+    key = buffer_text(&otlp->scratch);
+    struct buffer *out = object_key(&profiles->metadata, key);
+    int64_t number =
+        attribute.unit.size ? otlp_value_integer(otlp, attribute.value, INT64_MIN) : INT64_MIN;
+    if (number != INT64_MIN)
+        located_format_amount(otlp->reader->profile, out, key, number, attribute.unit);
+    else
+        otlp_format_value(otlp, out, attribute.value);
     otlp->expanded_metadata_bytes +=
         profiles->metadata.json.size - size_before + attribute.value.size;
 }
@@ -67,22 +84,22 @@ static void add_to_metadata(struct profiles *profiles, struct attribute attribut
 /* Each sample's thread is looked up by its names, so they must be short. */
 static struct text short_name(struct otlp *otlp, struct text value)
 {
-    return text_head(otlp_value_text(otlp, value), 255);
+    return text_head(otlp_value_text(otlp, value), LONGEST_NAME);
 }
 
 static void apply_attribute(struct profiles *profiles, struct context *context,
                             struct attribute attribute)
 {
     struct otlp *otlp = profiles->otlp;
-    if (text_is(attribute.key, "thread.name")) {
+    if (text_is(attribute.key, KEY_THREAD_NAME)) {
         context->thread = short_name(otlp, attribute.value);
-    } else if (text_is(attribute.key, "thread.id")) {
+    } else if (text_is(attribute.key, KEY_THREAD_ID)) {
         context->tid = otlp_value_integer(otlp, attribute.value, UNKNOWN_PID);
-    } else if (text_is(attribute.key, "process.pid")) {
+    } else if (text_is(attribute.key, KEY_PROCESS_ID)) {
         context->pid = otlp_value_integer(otlp, attribute.value, UNKNOWN_PID);
     } else {
-        if (text_is(attribute.key, "process.executable.name") ||
-            (text_is(attribute.key, "service.name") && !context->process.size))
+        if (!otlp->is_ours && (text_is(attribute.key, KEY_PROCESS_NAME) ||
+                               (text_is(attribute.key, "service.name") && !context->process.size)))
             context->process = short_name(otlp, attribute.value);
         profiles->metadata.json.size = context->metadata_size;
         add_to_metadata(profiles, attribute);
@@ -168,9 +185,7 @@ static void add_value(struct profiles *profiles, uint32_t cell, const struct col
         time_ns -= weight;
     profile_add(reader->profile, cell, column->metric, weight, time_ns);
     if (column->period_ns)
-        profile_add(reader->profile, cell,
-                    profile_metric(reader->profile, TEXT("time"), UNIT_NANOSECONDS), ticked_ns,
-                    time_ns);
+        profile_add(reader->profile, cell, column->ticked, ticked_ns, time_ns);
 }
 
 /* Values go to the sample types in turn. A time stamp without a value counts as one. */
@@ -195,49 +210,95 @@ static void read_sample(struct profiles *profiles, const struct context *context
         add_value(profiles, cell, &profiles->columns.at[0], 1, stamps[i]);
 }
 
-/* A unit that prof does not know counts things. */
-static struct scaled_unit unit_of(struct otlp *otlp, struct text value_type)
-{
-    struct text name = otlp_string(otlp, otlp_field(otlp, value_type, VALUE_TYPE_UNIT).value);
+struct value_type {
+    struct text name, unit_text;
     struct scaled_unit unit;
-    return unit_parse(name, &unit) ? unit : (struct scaled_unit){UNIT_COUNT, 1};
+    bool is_known_unit;
+};
+
+/* A unit that prof does not know counts things. */
+static struct value_type read_value_type(struct otlp *otlp, struct text message)
+{
+    struct value_type type = {
+        .name = otlp_string(otlp, otlp_field(otlp, message, VALUE_TYPE_NAME).value),
+        .unit_text = otlp_string(otlp, otlp_field(otlp, message, VALUE_TYPE_UNIT).value),
+    };
+    type.name = text_head(type.name, LONGEST_NAME);
+    type.unit_text = text_head(type.unit_text, LONGEST_NAME);
+    type.is_known_unit = unit_parse(type.unit_text, &type.unit);
+    if (!type.is_known_unit)
+        type.unit =
+            (struct scaled_unit){otlp->is_ours && !type.unit_text.size ? UNIT_NONE : UNIT_COUNT, 1};
+    return type;
 }
 
-static struct column make_column(struct otlp *otlp, struct text value_type, int64_t period_ns)
+static uint32_t find_metric(struct otlp *otlp, const struct value_type *type)
 {
     struct profile *profile = otlp->reader->profile;
-    struct scaled_unit unit = unit_of(otlp, value_type);
-    struct text name = otlp_string(otlp, otlp_field(otlp, value_type, VALUE_TYPE_NAME).value);
-    name = buffer_set(&otlp->scratch, name.size ? text_head(name, 255) : TEXT("samples"));
-    struct column column = {
-        .factor = unit.factor,
-        .period_ns = text_is(name, "samples") && unit.base == UNIT_COUNT ? period_ns : 0,
-        .is_stamped_at_end = text_is(name, "off_cpu") && unit.base == UNIT_NANOSECONDS,
-    };
+    enum unit unit = type->unit.base;
+    struct text name = buffer_set(&otlp->scratch, type->name.size ? type->name : TEXT("samples"));
     uint32_t namesake = profile_find_metric(profile, name);
-    if (namesake != NO_ID ? profile->metrics.at[namesake].unit != unit.base
-                          : text_is(name, "time") && unit.base != UNIT_NANOSECONDS)
-        buffer_printf(&otlp->scratch, "_%s", unit_name(unit.base));
-    column.metric = profile_metric(profile, buffer_text(&otlp->scratch), unit.base);
+    if (namesake != NO_ID ? profile->metrics.at[namesake].unit != unit
+                          : text_is(name, "time") && unit != UNIT_NANOSECONDS && !otlp->is_ours)
+        buffer_printf(&otlp->scratch, "_%s", unit_name(unit));
+    uint32_t metric = profile_metric(profile, buffer_text(&otlp->scratch), unit);
+    if (!type->is_known_unit && metric < profile->metrics.count)
+        profile->metrics.at[metric].unit_word = profile_string(profile, type->unit_text);
+    return metric;
+}
+
+/* Other producers say what a type means only by its name. prof's signature says it outright. */
+static struct column make_column(struct otlp *otlp, struct text message, int64_t period,
+                                 int64_t period_ns)
+{
+    struct profile *profile = otlp->reader->profile;
+    struct value_type type = read_value_type(otlp, message);
+    struct column column = {.metric = find_metric(otlp, &type), .factor = type.unit.factor};
+    if (otlp->is_ours || profile->fault.failed) {
+        if (profile->metric == NO_ID)
+            profile->metric = column.metric;
+        return column;
+    }
+    struct metric *metric = &profile->metrics.at[column.metric];
+    metric->is_sampled |= period > 0;
+    if (text_is(type.name, "off_cpu") && type.unit.base == UNIT_NANOSECONDS) {
+        column.is_stamped_at_end = true;
+        metric->waiting = column.metric;
+    }
+    if ((type.name.size && !text_is(type.name, "samples")) || type.unit.base != UNIT_COUNT)
+        return column;
+    metric->role = ROLE_SAMPLES;
+    profile_mark_sampled(profile, column.metric, column.metric);
+    column.period_ns = period_ns;
+    if (period_ns) {
+        column.ticked = profile_metric(profile, TEXT("time"), UNIT_NANOSECONDS);
+        profile_mark_sampled(profile, column.ticked, column.metric);
+    }
     return column;
 }
 
 static void read_columns(struct profiles *profiles, struct text message)
 {
     struct otlp *otlp = profiles->otlp;
+    struct profile *profile = otlp->reader->profile;
     const struct profile_numbers *numbers = profiles->revision->profile;
-    struct scaled_unit unit = unit_of(otlp, otlp_bytes(otlp, message, numbers->period_type));
+    struct value_type type = read_value_type(otlp, otlp_bytes(otlp, message, numbers->period_type));
+    int64_t period = (int64_t)otlp_field(otlp, message, numbers->period).value;
     int64_t period_ns;
-    if (unit.base != UNIT_NANOSECONDS ||
-        __builtin_mul_overflow(otlp_field(otlp, message, numbers->period).value, unit.factor,
-                               &period_ns))
+    if (type.unit.base != UNIT_NANOSECONDS || period < 0 ||
+        __builtin_mul_overflow(period, type.unit.factor, &period_ns))
         period_ns = 0;
+    if (period > 0 && !profile->pprof.is_known) {
+        profile->pprof = (struct pprof_header){.is_known = true, .period = period};
+        profile->pprof.period_type = profile_string(profile, type.name);
+        profile->pprof.period_unit = profile_string(profile, type.unit_text);
+    }
     profiles->columns.count = 0;
-    struct field type;
-    OTLP_FOR_EACH (otlp, type, message, PROFILE_SAMPLE_TYPES)
-        ARRAY_PUSH(profiles->columns, make_column(otlp, type.bytes, period_ns));
+    struct field field;
+    OTLP_FOR_EACH (otlp, field, message, PROFILE_SAMPLE_TYPES)
+        ARRAY_PUSH(profiles->columns, make_column(otlp, field.bytes, period, period_ns));
     if (!profiles->columns.count)
-        ARRAY_PUSH(profiles->columns, make_column(otlp, TEXT(""), period_ns));
+        ARRAY_PUSH(profiles->columns, make_column(otlp, TEXT(""), period, period_ns));
 }
 
 static void cover_duration(struct profiles *profiles, struct text message)
@@ -246,7 +307,7 @@ static void cover_duration(struct profiles *profiles, struct text message)
     int64_t start_ns = (int64_t)otlp_field(otlp, message, profiles->revision->profile->time).value;
     int64_t duration_ns =
         (int64_t)otlp_field(otlp, message, profiles->revision->profile->duration).value;
-    if (start_ns > 0 && duration_ns >= 0) {
+    if ((start_ns > 0 && duration_ns >= 0) || (otlp->is_ours && duration_ns > 0)) {
         profile_cover(otlp->reader->profile, start_ns);
         profile_cover(otlp->reader->profile, number_add_clamped(start_ns, duration_ns));
     }
@@ -265,6 +326,7 @@ static void read_profile(struct profiles *profiles, struct context context, stru
                                   "OTLP 1.3 or 1.6, which prof does not read");
         return;
     }
+    otlp->has_profiles = true;
     read_columns(profiles, message);
     cover_duration(profiles, message);
     apply_indexed_attributes(profiles, &context, message, revision->profile->attributes);
@@ -275,22 +337,63 @@ static void read_profile(struct profiles *profiles, struct context context, stru
         read_sample(profiles, &context, sample.bytes);
 }
 
+static bool is_our_scope(struct otlp *otlp, struct text scope)
+{
+    return text_is(otlp_bytes(otlp, otlp_bytes(otlp, scope, SCOPE_DESCRIPTION), SCOPE_NAME),
+                   OUR_SCOPE);
+}
+
+static void describe_scope(struct profiles *profiles, struct text about)
+{
+    struct otlp *otlp = profiles->otlp;
+    struct profile *profile = otlp->reader->profile;
+    if (!otlp->is_ours) {
+        profile_add_fact(profile, TEXT("OTLP release"), text_of(profiles->revision->name));
+        profile_add_fact(profile, TEXT("profiler"), otlp_bytes(otlp, about, SCOPE_NAME));
+        profile_add_fact(profile, TEXT("version"), otlp_bytes(otlp, about, SCOPE_VERSION));
+        return;
+    }
+    struct field field;
+    OTLP_FOR_EACH (otlp, field, about, SCOPE_ATTRIBUTES) {
+        struct attribute attribute = otlp_attribute(otlp, field.bytes);
+        if (text_is(attribute.key, KEY_SIGNATURE))
+            profiles->signature = otlp_value_text(otlp, attribute.value);
+    }
+}
+
 static void read_resource(struct profiles *profiles, struct text resource)
 {
     struct otlp *otlp = profiles->otlp;
     struct context context = {.pid = UNKNOWN_PID, .tid = UNKNOWN_PID};
+    otlp->is_ours = is_our_scope(otlp, otlp_bytes(otlp, resource, RESOURCE_SCOPES));
     struct field field;
     OTLP_FOR_EACH (otlp, field, otlp_bytes(otlp, resource, RESOURCE_DESCRIPTION),
-                   DESCRIPTION_ATTRIBUTES)
-        apply_attribute(profiles, &context, otlp_attribute(otlp, field.bytes));
+                   DESCRIPTION_ATTRIBUTES) {
+        struct attribute attribute = otlp_attribute(otlp, field.bytes);
+        if (otlp->is_ours && text_is(attribute.key, KEY_PROCESS_NAME))
+            context.process = short_name(otlp, attribute.value);
+        else
+            apply_attribute(profiles, &context, attribute);
+    }
     struct field scope;
     OTLP_FOR_EACH (otlp, scope, resource, RESOURCE_SCOPES) {
-        struct text about = otlp_bytes(otlp, scope.bytes, SCOPE_DESCRIPTION);
-        profile_add_fact(otlp->reader->profile, TEXT("profiler"), otlp_bytes(otlp, about, 1));
-        profile_add_fact(otlp->reader->profile, TEXT("version"), otlp_bytes(otlp, about, 2));
+        otlp->is_ours = is_our_scope(otlp, scope.bytes);
+        describe_scope(profiles, otlp_bytes(otlp, scope.bytes, SCOPE_DESCRIPTION));
         OTLP_FOR_EACH (otlp, field, scope.bytes, SCOPE_ITEMS)
             read_profile(profiles, context, field.bytes);
     }
+}
+
+static void read_signature(struct reader *reader, struct text json)
+{
+    struct json_document document = {0};
+    const struct json *signature = json_parse(&document, json);
+    reader_check_version(reader, "prof's OTLP", json_integer(json_get(signature, "version"), 0),
+                         SIGNATURE_VERSION);
+    JSON_FOR_EACH (fact, json_get(signature, "info"))
+        profile_add_fact(reader->profile, fact->key, json_text(fact));
+    stored_read_meanings(reader->profile, json_get(signature, "meanings"));
+    json_document_release(&document);
 }
 
 int otlp_read_profiles(struct otlp *otlp, struct text data, const struct revision *revision)
@@ -304,11 +407,12 @@ int otlp_read_profiles(struct otlp *otlp, struct text data, const struct revisio
                                          "joined with cat; give prof the files one by one");
     struct profiles profiles = {.otlp = otlp, .revision = revision};
     otlp->message_bytes += data.size;
-    profile_add_fact(otlp->reader->profile, TEXT("OTLP release"), text_of(revision->name));
     dictionary_init(&profiles.dictionary, otlp, revision, otlp_bytes(otlp, data, DATA_DICTIONARY),
                     revision->shared_tables);
     OTLP_FOR_EACH (otlp, field, data, DATA_RESOURCES)
         read_resource(&profiles, field.bytes);
+    if (profiles.signature.size)
+        read_signature(otlp->reader, profiles.signature);
     otlp->strings.count = 0;
 
     dictionary_release(&profiles.dictionary);

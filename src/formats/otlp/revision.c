@@ -49,7 +49,7 @@ static const struct revision release_1_8 = {"1.8",        &tables_1_8, &no_table
                                             &profile_1_8, &sample_1_8, .location_attributes = 4};
 static const struct revision release_1_9 = {"1.9",        &tables_1_8, &no_tables,
                                             &profile_1_9, &sample_1_8, .location_attributes = 4};
-static const struct revision release_1_10 = {
+const struct revision otlp_newest_revision = {
     "1.10 or later", &tables_1_8, &no_tables, &profile_1_9, &sample_1_10, .location_attributes = 4};
 
 /* json.c gives the names these numbers. */
@@ -77,31 +77,60 @@ static bool has_bytes(struct otlp *otlp, struct text message, uint32_t number)
     return otlp_field(otlp, message, number).type == WIRE_BYTES;
 }
 
+/* How many entries the tables have. An index of 0 stands for none, so it always fits. */
+struct table_sizes {
+    uint64_t attributes, links;
+};
+
+/* Whether a sample makes sense with these numbers for its fields. */
+static bool fits(struct text sample, const struct sample_numbers *numbers, struct table_sizes sizes)
+{
+    bool has_weight = false;
+    size_t links = 0;
+    struct cursor rest = cursor_over(sample);
+    for (struct field field; protobuf_next(&rest, &field);) {
+        has_weight |= field.number == numbers->values || field.number == numbers->timestamps;
+        if (field.number == numbers->link && (links++ || field.value >= MAX(sizes.links, 1)))
+            return false;
+        if (field.number != numbers->attributes)
+            continue;
+        for (struct cursor indices = protobuf_values(&field); indices.rest.size;)
+            if (cursor_varint(&indices) >= MAX(sizes.attributes, 1))
+                return false;
+    }
+    return has_weight;
+}
+
 /*
  * 1.10 moved a sample's values from field 2 to 4, its attributes from 3 to 2, and its link from 4
- * to 3. Lists are packed and a link is not, so either of 3 and 4 tells. With field 2 alone, the
- * sample's time stamps and the size of the table of attributes may. NULL if nothing does.
+ * to 3. A link is never packed. Lists need not be either, as async-profiler's are not, and then the
+ * sizes of the tables may tell. NULL if nothing does.
  */
 static const struct revision *judge_sample(struct otlp *otlp, struct text sample,
-                                           uint64_t attribute_count)
+                                           struct table_sizes sizes)
 {
-    struct field third = otlp_field(otlp, sample, 3);
-    struct field fourth = otlp_field(otlp, sample, 4);
-    if (third.type == WIRE_BYTES || fourth.type == WIRE_BYTES)
-        return third.type == WIRE_BYTES ? &release_1_9 : &release_1_10;
-    if (third.number != 0 && fourth.number == 0)
-        return &release_1_10;
-    struct field second = otlp_field(otlp, sample, 2);
-    if (second.number && !otlp_field(otlp, sample, 5).number)
+    if (has_bytes(otlp, sample, sample_1_10.link))
         return &release_1_9;
-    for (struct cursor values = protobuf_values(&second); values.rest.size;)
-        if (cursor_varint(&values) >= attribute_count)
-            return &release_1_9;
-    return NULL;
+    if (has_bytes(otlp, sample, sample_1_8.link))
+        return &otlp_newest_revision;
+    bool fits_older = fits(sample, &sample_1_8, sizes);
+    if (fits_older == fits(sample, &sample_1_10, sizes))
+        return NULL;
+    return fits_older ? &release_1_9 : &otlp_newest_revision;
+}
+
+/* A message does not name its release, so only a field that none has had shows a later one. */
+static void check_fields(struct otlp *otlp, struct text message, uint32_t last_known)
+{
+    struct cursor rest = cursor_over(message);
+    for (struct field field; protobuf_next(&rest, &field);)
+        if (field.number > last_known)
+            reader_warn(otlp->reader, "there are fields of a later OTLP release than this prof "
+                                      "knows; the results may be wrong");
 }
 
 static const struct revision *judge_profile(struct otlp *otlp, struct text profile,
-                                            uint64_t attribute_count)
+                                            struct table_sizes sizes)
 {
     struct field third = otlp_field(otlp, profile, 3);
     if (third.number && third.type != WIRE_FIXED64)
@@ -112,8 +141,10 @@ static const struct revision *judge_profile(struct otlp *otlp, struct text profi
     const struct revision *revision = NULL;
     struct field sample;
     for (struct cursor rest = cursor_over(profile);
-         !revision && otlp_next(otlp, &rest, PROFILE_SAMPLES, &sample);)
-        revision = judge_sample(otlp, sample.bytes, attribute_count);
+         !revision && otlp_next(otlp, &rest, PROFILE_SAMPLES, &sample);) {
+        check_fields(otlp, sample.bytes, sample_1_10.timestamps);
+        revision = judge_sample(otlp, sample.bytes, sizes);
+    }
     return revision;
 }
 
@@ -125,20 +156,23 @@ const struct revision *otlp_find_revision(struct otlp *otlp, struct text data)
     struct field dictionary = otlp_field(otlp, data, DATA_DICTIONARY);
     if (!dictionary.number)
         return &release_1_4;
-    uint64_t attribute_count = 0;
+    check_fields(otlp, dictionary.bytes, tables_1_8.stacks);
+    struct table_sizes sizes = {0};
     struct field field;
-    OTLP_FOR_EACH (otlp, field, dictionary.bytes, tables_1_8.attributes)
-        attribute_count++;
+    for (struct cursor rest = cursor_over(dictionary.bytes); protobuf_next(&rest, &field);) {
+        sizes.attributes += field.number == tables_1_8.attributes;
+        sizes.links += field.number == tables_1_8.links;
+    }
     struct field resource;
     struct field scope;
     OTLP_FOR_EACH (otlp, resource, data, DATA_RESOURCES) {
         OTLP_FOR_EACH (otlp, scope, resource.bytes, RESOURCE_SCOPES) {
             OTLP_FOR_EACH (otlp, field, scope.bytes, SCOPE_ITEMS) {
-                const struct revision *revision = judge_profile(otlp, field.bytes, attribute_count);
+                const struct revision *revision = judge_profile(otlp, field.bytes, sizes);
                 if (revision)
                     return revision;
             }
         }
     }
-    return &release_1_10;
+    return &otlp_newest_revision;
 }

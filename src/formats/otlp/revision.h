@@ -14,15 +14,21 @@ enum {
     PROFILE_SAMPLES = 2,
     VALUE_TYPE_NAME = 1,
     VALUE_TYPE_UNIT = 2,
+    MAPPING_START = 1,
+    MAPPING_LIMIT = 2,
+    MAPPING_OFFSET = 3,
     MAPPING_FILE = 4,
+    MAPPING_ATTRIBUTES = 5,
     LOCATION_MAPPING = 1,
     LOCATION_ADDRESS = 2,
     LOCATION_LINES = 3,
     LINE_FUNCTION = 1,
     LINE_NUMBER = 2,
+    LINE_COLUMN = 3,
     FUNCTION_NAME = 1,
     FUNCTION_SYSTEM_NAME = 2,
     FUNCTION_FILE = 3,
+    FUNCTION_START_LINE = 4,
     LINK_TRACE_ID = 1,
     LINK_SPAN_ID = 2,
     STACK_LOCATIONS = 1,
@@ -54,6 +60,9 @@ struct revision {
 
 /* JSON has names, so one numbering with room for the fields of every release serves it. */
 extern const struct revision otlp_json_revision;
+
+/* The one that prof writes. */
+extern const struct revision otlp_newest_revision;
 
 /* Of a ProfilesData message. NULL if it follows a release that prof does not read. */
 const struct revision *otlp_find_revision(struct otlp *otlp, struct text data);

@@ -4,23 +4,15 @@
 #include "parse/protobuf.h"
 #include "shapes/located/functions.h"
 
-#define PIECE_BYTES ((size_t)64 << 10)
-#define GZIP_WINDOW_BITS (MAX_WBITS + 16)
-#define MEMORY_LEVEL 8
+#include <zlib.h>
 
-static void compress_fields(struct encoder *encoder, int flush)
+#define PIECE_BYTES ((size_t)64 << 10)
+#define DEFLATE_LEVEL 6
+
+static void compress_fields(struct encoder *encoder)
 {
-    z_stream *gzip = &encoder->gzip;
-    struct buffer *out = &encoder->output->pending;
-    gzip->next_in = (Bytef *)encoder->fields.at;
-    gzip->avail_in = (uInt)encoder->fields.size;
-    do {
-        gzip->next_out = (Bytef *)buffer_room(out, PIECE_BYTES);
-        gzip->avail_out = PIECE_BYTES;
-        deflate(gzip, flush);
-        out->size += PIECE_BYTES - gzip->avail_out;
-        output_drain(encoder->output);
-    } while (!gzip->avail_out);
+    deflater_add(encoder->gzip, buffer_text(&encoder->fields));
+    output_drain(encoder->output);
     encoder->fields.size = 0;
 }
 
@@ -28,7 +20,7 @@ static void add_field(struct encoder *encoder, uint32_t number, struct text byte
 {
     protobuf_add_bytes(&encoder->fields, number, bytes);
     if (encoder->fields.size >= PIECE_BYTES)
-        compress_fields(encoder, Z_NO_FLUSH);
+        compress_fields(encoder);
 }
 
 void encoder_add(struct encoder *encoder, uint32_t number, struct buffer *message)
@@ -138,12 +130,11 @@ void encoder_describe_functions(struct encoder *encoder, struct object *signatur
     object_add_integer(signature, "names_crc", (int64_t)encoder->names_crc);
 }
 
-void encoder_init(struct encoder *encoder, const struct profile *profile, struct output *output)
+void encoder_init(struct encoder *encoder, const struct profile *profile, struct output *output,
+                  int64_t jobs)
 {
     *encoder = (struct encoder){.profile = profile, .output = output};
-    if (deflateInit2(&encoder->gzip, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW_BITS,
-                     MEMORY_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
-        memory_exhausted();
+    encoder->gzip = deflater_new(&output->pending, DEFLATER_GZIP, DEFLATE_LEVEL, jobs);
     add_field(encoder, PROFILE_STRING, TEXT(""));
     encoder->mapping_ids = memory_new(profile->modules.count, sizeof(uint32_t));
     chains_init(&encoder->chains, profile);
@@ -151,8 +142,8 @@ void encoder_init(struct encoder *encoder, const struct profile *profile, struct
 
 void encoder_finish(struct encoder *encoder)
 {
-    compress_fields(encoder, Z_FINISH);
-    deflateEnd(&encoder->gzip);
+    compress_fields(encoder);
+    deflater_finish(encoder->gzip);
     buffer_release(&encoder->fields);
     pool_release(&encoder->strings);
     chains_release(&encoder->chains);

@@ -3,18 +3,17 @@
 #ifndef PROF_PPROF_ENCODER_H
 #define PROF_PPROF_ENCODER_H
 
+#include "base/deflater.h"
 #include "base/map.h"
 #include "base/object.h"
 #include "base/output.h"
 #include "formats/pprof/schema.h"
 #include "shapes/located/chains.h"
 
-#include <zlib.h>
-
 struct encoder {
     const struct profile *profile;
     struct output *output;
-    z_stream gzip;
+    struct deflater *gzip;
     struct buffer fields; /* of the Profile message, not yet compressed */
     struct pool strings;
     struct chains chains;
@@ -22,11 +21,12 @@ struct encoder {
     uint32_t *mapping_ids; /* by module */
     uint32_t location_count;
     struct object function_extras, extras; /* of all functions by id, and of the one at hand */
-    uLong names_crc;
+    unsigned long names_crc;
     struct buffer location, line, row;
 };
 
-void encoder_init(struct encoder *encoder, const struct profile *profile, struct output *output);
+void encoder_init(struct encoder *encoder, const struct profile *profile, struct output *output,
+                  int64_t jobs);
 
 /* Its index in the string table. */
 uint32_t encoder_string(struct encoder *encoder, struct text text);

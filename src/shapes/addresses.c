@@ -1,4 +1,4 @@
-#include "formats/gperftools/addresses.h"
+#include "shapes/addresses.h"
 
 #include "base/map.h"
 #include "base/number.h"
@@ -40,6 +40,11 @@ static bool parse_mapping(struct text line, struct mapped_file *mapping)
     return mapping->path.size;
 }
 
+static struct module_mapping place_of(const struct mapped_file *file)
+{
+    return (struct module_mapping){file->start, file->end, file->offset};
+}
+
 struct addresses *addresses_new(struct reader *reader, struct text memory_map)
 {
     struct addresses *addresses = memory_new(1, sizeof *addresses);
@@ -52,6 +57,13 @@ struct addresses *addresses_new(struct reader *reader, struct text memory_map)
         }
     }
     ranges_finish(&addresses->ranges);
+    /* The program lies lowest, and pprof wants it as the first module. */
+    if (addresses->mappings.count) {
+        const struct mapped_file *program = addresses->mappings.at;
+        struct module module = {.path = profile_string(reader->profile, program->path),
+                                .mapping = place_of(program)};
+        profile_intern_module(reader->profile, module);
+    }
     return addresses;
 }
 
@@ -70,7 +82,11 @@ static void add_frames(struct addresses *addresses, uint64_t address)
     struct reader *reader = addresses->reader;
     uint32_t found = ranges_find(&addresses->ranges, address);
     const struct mapped_file *mapping = found == NO_ID ? NULL : &addresses->mappings.at[found];
-    struct frame_texts frame = {.kind = FRAME_NATIVE, .module = mapping ? mapping->path : TEXT("")};
+    struct frame_texts frame = {.kind = FRAME_NATIVE, .address = address};
+    if (mapping) {
+        frame.module = mapping->path;
+        frame.mapping = place_of(mapping);
+    }
     struct code_place place = {0};
     if (mapping && text_first(mapping->path) != '[')
         place =
@@ -80,7 +96,7 @@ static void add_frames(struct addresses *addresses, uint64_t address)
         const struct code_frame *code = &place.frames[i];
         frame.name =
             i == 0 && code->is_unqualified && place.symbol.size ? place.symbol : code->name;
-        frame.file = code->file;
+        frame.line_file = code->file;
         frame.line = code->line;
         frame.kind = i ? FRAME_INLINED : FRAME_NATIVE;
         uint32_t id = native_frame(reader, frame);
@@ -101,4 +117,18 @@ uint32_t addresses_descend(struct addresses *addresses, uint32_t parent, uint64_
     for (const uint32_t *frame = &addresses->frames.at[*first]; *frame != NO_ID; frame++)
         parent = profile_child(addresses->reader->profile, parent, *frame);
     return parent;
+}
+
+uint32_t addresses_parse_stack(struct addresses *addresses, struct text words)
+{
+    uint32_t node = ROOT_NODE;
+    for (struct text word; (word = text_take_last_word(&words)).size;) {
+        uint64_t address;
+        if (!number_parse_hex(word, &address))
+            reader_lose(addresses->reader, "skipped \"%.*s\", which is no address",
+                        TEXT_ARGS(word));
+        else if (address)
+            node = addresses_descend(addresses, node, address - 1);
+    }
+    return node;
 }
