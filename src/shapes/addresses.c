@@ -89,15 +89,14 @@ static void add_frames(struct addresses *addresses, uint64_t address)
     }
     struct code_place place = {0};
     if (mapping && text_first(mapping->path) != '[')
-        place =
-            symbolizer_find(symbolizer_binary(addresses->symbolizer, mapping->path, TEXT("")),
-                            address - mapping->start + mapping->offset, CODE_INLINED | CODE_SOURCE);
+        place = symbolizer_find(symbolizer_binary(addresses->symbolizer, mapping->path, TEXT("")),
+                                address - mapping->start + mapping->offset,
+                                CODE_INLINED | native_details(reader));
     for (size_t i = 0; i < place.count; i++) {
         const struct code_frame *code = &place.frames[i];
         frame.name =
             i == 0 && code->is_unqualified && place.symbol.size ? place.symbol : code->name;
-        frame.line_file = code->file;
-        frame.line = code->line;
+        native_locate(&frame, code);
         frame.kind = i ? FRAME_INLINED : FRAME_NATIVE;
         uint32_t id = native_frame(reader, frame);
         ARRAY_PUSH(addresses->frames, id);

@@ -10,8 +10,8 @@ uint32_t go_parse_comment(struct stack *stack, struct text line)
     if (!number_parse_hex(text_take_word(&line), &frame.address))
         return NO_ID;
     line = text_trim(line);
-    if (!line.size)
-        return native_address_frame(stack->reader, frame.address, frame);
+    if (!line.size) /* threadcreate pads its stacks with zeros */
+        return frame.address ? native_address_frame(stack->reader, frame.address, frame) : NO_ID;
     /* A generic function's name may hold spaces, and pasting may have turned tabs into spaces. */
     size_t offset = text_find(line, "+0x");
     if (offset == NOT_FOUND) {

@@ -1,5 +1,7 @@
 #include "shapes/heap_sampling.h"
 
+#include "base/number.h"
+
 #include <math.h>
 
 void heap_sampling_init(struct heap_sampling *heap, struct reader *reader, int64_t rate)
@@ -36,17 +38,27 @@ static bool scale_up(int64_t *objects, int64_t *bytes, int64_t rate)
     return true;
 }
 
-int heap_sampling_add(struct heap_sampling *heap, uint32_t cell,
-                      const int64_t figures[HEAP_FIGURES])
+int heap_sampling_scale(const struct heap_sampling *heap, int64_t figures[HEAP_FIGURES])
 {
-    for (size_t i = 0; i < HEAP_FIGURES; i += 2) {
-        int64_t objects = figures[i];
-        int64_t bytes = figures[i + 1];
-        if (!scale_up(&objects, &bytes, heap->rate))
+    for (size_t i = 0; i < HEAP_FIGURES; i += 2)
+        if (!scale_up(&figures[i], &figures[i + 1], heap->rate))
             return reader_fail(heap->reader,
                                "scaled up by the sampling rate, this overflows 64 bits");
-        profile_add(heap->reader->profile, cell, heap->metrics[i], objects, NO_TIME);
-        profile_add(heap->reader->profile, cell, heap->metrics[i + 1], bytes, NO_TIME);
-    }
     return 0;
+}
+
+void heap_sampling_add(const struct heap_sampling *heap, uint32_t cell,
+                       const int64_t figures[HEAP_FIGURES])
+{
+    for (size_t i = 0; i < HEAP_FIGURES; i++)
+        profile_add(heap->reader->profile, cell, heap->metrics[i], figures[i], NO_TIME);
+}
+
+bool heap_take_figures(struct text *line, int64_t figures[HEAP_FIGURES])
+{
+    static const char ends[HEAP_FIGURES] = {':', '[', ':', ']'};
+    for (size_t i = 0; i < HEAP_FIGURES; i++)
+        if (!number_parse_integer(text_trim(text_take_until(line, ends[i])), &figures[i]))
+            return false;
+    return true;
 }

@@ -16,8 +16,13 @@ struct heap_sampling {
 /* Makes the metrics under pprof's names, with the bytes in use as the default. */
 void heap_sampling_init(struct heap_sampling *heap, struct reader *reader, int64_t rate);
 
-/* Adds what the recorded figures stand for. Fails if that overflows. */
-int heap_sampling_add(struct heap_sampling *heap, uint32_t cell,
-                      const int64_t figures[HEAP_FIGURES]);
+/* Turns recorded figures into those that they stand for. Fails if that overflows. */
+int heap_sampling_scale(const struct heap_sampling *heap, int64_t figures[HEAP_FIGURES]);
+
+void heap_sampling_add(const struct heap_sampling *heap, uint32_t cell,
+                       const int64_t figures[HEAP_FIGURES]);
+
+/* Takes "1: 4096 [3: 9192]" off a line. */
+bool heap_take_figures(struct text *line, int64_t figures[HEAP_FIGURES]);
 
 #endif

@@ -113,3 +113,34 @@ each_format_has_the_same_total_in_go() {
             "$(total <"$DATA/$1/${words[1]}")"
     done 3<"$DATA/$1/cases"
 }
+
+# OTLP_PYTHON names a Python that has the package opentelemetry-proto, if the usual one does not.
+need_otlp_schema() {
+    "${OTLP_PYTHON:-python3}" -c 'import opentelemetry.proto.profiles.v1development.profiles_pb2 as p
+assert p.Sample.VALUES_FIELD_NUMBER == 4' 2>/dev/null || skip 'needs opentelemetry-proto 1.44 or later'
+}
+
+# usage: decode_otlp stacks|samples PROF_ARGUMENT...
+decode_otlp() {
+    prof convert -q "${@:2}" -o out.otlp
+    "${OTLP_PYTHON:-python3}" "$DATA/otlp/decode.py" out.otlp "$1"
+}
+
+test_the_official_schema_finds_the_stacks_in_otlp() {
+    need_otlp_schema
+    decode_otlp stacks "$DATA/pprof/cpu.pb.gz" | diff -u "$DATA/pprof/cpu.folded" -
+    decode_otlp stacks --metric inuse_objects "$DATA/pprof/allocs.pb.gz" |
+        diff -u "$DATA/pprof/allocs.inuse_objects.folded" -
+    decode_otlp stacks "$DATA/otlp/checkout.json" | diff -u "$DATA/otlp/checkout.folded" -
+}
+
+test_the_official_schema_finds_threads_times_and_links_in_otlp() {
+    local sample
+    need_otlp_schema
+    sample=$(decode_otlp samples "$DATA/otlp/bakery-1.10.pb" | grep 'knead.*"time/nanoseconds"')
+    has "$sample" '"batch":\{"stringValue":"rye"\}'
+    has "$sample" '"thread.id":\{"intValue":"71"\},"thread.name":\{"stringValue":"baker"\}'
+    has "$sample" '"resource":\{"process.executable.name":\{"stringValue":"bakery"\}'
+    has "$sample" '"span":"00f067aa0ba902b7"'
+    has "$sample" '"times":\[17[0-9]{17}[],].*"values":\[50000000[],]'
+}

@@ -36,7 +36,7 @@ test_missing_binaries_are_told_and_stay_as_modules() {
 test_metrics() {
     has "$(prof info -q --to json "$DATA/gperftools/orchard.cpu")" '"metric":"cpu".*"samples","unit":"count"[^}]*"total":48'
     has "$(prof info -q --to json "$DATA/gperftools/orchard.heap")" \
-        '"metric":"inuse_space".*"total":2\}.*"total":8192\}.*"total":3\}.*"total":9192\}'
+        '"metric":"inuse_space".*"total":2,.*"total":8192,.*"total":3,.*"total":9192,"role":"weight","sampled":false'
     has "$(prof collapse --meta "$DATA/gperftools/go.heap")" '"file":"/opt/demo/main.go","line":12'
 }
 
@@ -47,6 +47,19 @@ test_damage_is_told() {
     printf 'heap profile: 1: 8 [1: 8] @ heapprofile\n1: 8 [1: 8] @ 0x11 zz\n1: 8 [\n' >odd.heap
     warns 'odd.heap:2: skipped "zz"' collapse odd.heap
     has "$(cat actual.err)" 'odd.heap:3: skipped a line that is no record'
+}
+
+test_cuts_are_told() {
+    head -n 3 "$DATA/gperftools/go.heap" >short.heap
+    refuses 'cut short' collapse --strict short.heap
+    head -c -3 "$DATA/gperftools/big-endian-32.cpu" >short.cpu
+    refuses 'memory map .* is cut short' collapse --strict short.cpu
+}
+
+test_a_later_heap_profile_is_told() {
+    printf 'heap profile: 1: 8 [1: 8] @ heap_v3/1\n1: 8 [1: 8] @ 0x11\nMAPPED_LIBRARIES:\n' >in
+    warns 'version 3 of heap profile' collapse in
+    equal "$(cat actual.out)" '0x10 8'
 }
 
 test_bad_input_is_refused() {

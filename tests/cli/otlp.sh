@@ -132,3 +132,69 @@ test_otlp_does_not_claim_metrics() {
     printf '\x0a\x0a\x12\x08\x12\x06\x0a\x04load' >in.pb
     refuses 'not a profile' collapse in.pb
 }
+
+# As async-profiler writes release 1.9: a value and an attribute that are not packed.
+test_otlp_lists_need_not_be_packed() {
+    local tables='\x12\x00\x12\x04\x1a\x02\x08\x01\x1a\x00\x1a\x02\x08\x02\x2a\x00\x2a\x03cpu\x2a\x04main'
+    tables+='\x2a\x0bthread.name\x32\x00\x32\x0a\x08\x03\x12\x06\x0a\x04oven\x3a\x00\x3a\x03\x0a\x01\x01'
+    # usage: with_sample SIX_BYTES
+    with_sample() {
+        printf '%b' '\x0a\x10\x12\x0e\x12\x0c\x0a\x02\x08\x01\x12\x06' "$1" '\x12\x3d' "$tables"
+    }
+    with_sample '\x08\x01\x10\x01\x18\x01' >older.pb
+    prints collapse --thread oven older.pb <<<'main 1'
+    with_sample '\x08\x01\x10\x01\x20\x07' >newer.pb
+    prints collapse --thread oven newer.pb <<<'main 7'
+    with_sample '\x08\x01\x20\x07\x30\x01' >later.pb
+    warns 'later OTLP release' collapse later.pb
+    equal "$(cat actual.out)" 'main 7'
+}
+
+test_otlp_reads_the_collectors_zstd_files() {
+    local file
+    need zstd
+    for file in bakery-1.10.json bakery-1.9.pb; do
+        zstd -qc "$DATA/otlp/$file" >frame
+        { with_size frame && with_size frame; } >in
+        if ! try_prof collapse --metric samples in >out 2>err; then
+            has "$(cat err)" 'without libzstd'
+            skip 'needs libzstd'
+        fi
+        equal "$(total <out)" 12
+        head -c -5 in >part
+        warns 'last message is cut short' collapse --metric samples part
+        equal "$(total <actual.out)" 6
+    done
+}
+
+test_otlp_metrics_have_roles() {
+    local info
+    info=$(prof info --to json "$DATA/otlp/bakery-1.10.pb")
+    has "$info" '"name":"samples"[^}]*"role":"samples"'
+    has "$info" '"name":"time"[^}]*"sampled":true,"samples":"samples"'
+    lacks "$info" '"name":"off_cpu"[^}]*"samples"'
+}
+
+test_otlp_output_keeps_threads_times_frames_and_metadata() {
+    local file=$DATA/otlp/bakery-1.10.pb metric choice
+    prof convert "$file" -o out.otlp
+    for metric in time samples off_cpu; do
+        for choice in --time=0..300ms --time=300ms..850ms --thread=cashier; do
+            equal "$(prof collapse -q --metric $metric $choice out.otlp)" \
+                "$(prof collapse -q --metric $metric $choice "$file")"
+        done
+    done
+    equal "$(details out.otlp | sed 's/"prof.origin":{[^}]*}//g')" \
+        "$(details "$file" | sed 's/"prof.origin":{[^}]*}//g')"
+}
+
+test_otlp_output_keeps_nested_metadata_and_final_names() {
+    local metadata='"thread.id":7,"request":{"url":"/","tags":[0,0.5,false,null]},"empty":""'
+    echo "_Z4scanv;inner_[i] -5 {$metadata,\"calls\":2}" | prof convert -o out.otlp
+    equal "$(prof collapse out.otlp)" '_Z4scanv;inner_[i] -5'
+    prof collapse --meta out.otlp >out
+    grep -qF "$metadata," out
+    has "$(cat out)" '"calls":2'
+    has "$(prof info --to json out.otlp)" '"unit":"none"'
+    echo 'main 0.5' | refuses 'fractions, and OTLP holds only whole numbers' convert --to otlp
+}

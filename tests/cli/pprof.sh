@@ -66,7 +66,7 @@ test_labels_inlining_and_lines_are_kept() {
     local meta
     meta=$(prof collapse --meta "$DATA/pprof/cpu.pb.gz")
     has "$meta" '"metric":"cpu","unit":"nanoseconds".*"period":"10000000 nanoseconds"'
-    has "$meta" 'main.mix 230000000 \{"route":"/checkout".*"prof.samples":23.*"line":17,[^}]*"kind":"inlined"\}\]'
+    has "$meta" 'main.mix 230000000 \{"route":"/checkout".*"prof.samples":23.*"line":17,[^}]*"kind":"inlined"[^}]*\}\]'
     has "$(prof collapse --meta "$DATA/pprof/allocs.pb.gz")" '"data":\{"bytes":4096\}[^}]*"weight":40960'
 }
 
@@ -119,9 +119,10 @@ test_code_without_a_name_is_called_after_its_place() {
     has "$(prof collapse --meta in)" '"kind":"kernel"\}\]'
 }
 
+# usage: build_till [CC_OPTION...]
 build_till() {
     printf 'int scan(void) { return 7; }\nint main(void) { return scan(); }\n' >till.c
-    cc -g -fPIE -pie -Wl,--build-id=0x0123456789abcdef -o till till.c
+    cc -g -fPIE -pie "$@" -Wl,--build-id=0x0123456789abcdef -o till till.c
 }
 
 # usage: in_till BUILD_ID; one sample at the start of the function scan in ./till
@@ -144,6 +145,34 @@ test_a_binary_of_the_right_build_names_its_code() {
     in_till '' | warns 'no build id; --symfs' collapse
     equal "$(cat actual.out)" 'main;[till] 1'
     equal "$(in_till '' | prof collapse --symfs /)" 'main;scan 1'
+}
+
+test_a_mapping_of_all_memory_or_none_has_the_linkers_addresses() {
+    local limit
+    need cc nm
+    build_till -fno-PIE -no-pie
+    for limit in 0 -1; do
+        {
+            record 3 1=1 3="$limit" 5=4 6=5
+            record 4 1=2 2=1 3=$((0x$(nm till | awk '$3 == "scan" { print $1 }')))
+            record 2 1=2 1=1 2=1
+        } | with_main "$PWD/till" 0123456789abcdef | prof collapse >out 2>err
+        ! grep -q 'without elfutils' err || skip "needs elfutils"
+        equal "$(cat out)" 'main;scan 1'
+    done
+}
+
+test_overloads_with_mangled_system_names_are_one_function() {
+    {
+        record 5 1=2 2=4 3=5 4=7 5=10
+        record 5 1=3 2=4 3=6 4=7 5=20
+        nested 4 "$(numbers 1=2)" "$(record 4 1=2)"
+        nested 4 "$(numbers 1=3)" "$(record 4 1=3)"
+        record 2 1=2 2=1
+        record 2 1=3 2=2
+    } | with_main put _Z3puti _Z3putl till.cc >in
+    has "$(prof top --to json in)" '"name":"put"[^}]*"self":3,'
+    has "$(prof convert --to pprof in | prof top --to json)" '"name":"put"[^}]*"self":3,'
 }
 
 test_system_names_are_demangled() {
@@ -297,4 +326,33 @@ test_fractions_are_refused_only_in_the_chosen_metric() {
     prints collapse --metric time out.pb.gz <"$DATA/speedscope/units.time.folded"
     printf 'a 0.5\na 1.5\n' | prof convert -o whole.pb.gz
     prints collapse whole.pb.gz <<<'a 2'
+}
+
+test_raw_text_reads_as_the_file_that_it_was_printed_from() {
+    local hide='1d; s/"input":"[^"]*"//g; s/"prof.origin":{[^}]*}//g'
+    equal "$(prof collapse --meta "$DATA/pprof/cpu.raw" | sed "$hide")" \
+        "$(prof collapse --meta "$DATA/pprof/cpu.pb.gz" | sed "$hide")"
+    sed '/^Mappings/,$d' "$DATA/pprof/cpu.raw" | refuses 'cut short' collapse
+    sed '/^Locations/i oops' "$DATA/pprof/cpu.raw" | refuses 'no such line: "oops"' collapse
+}
+
+test_raw_text_may_have_spaces_units_and_unnamed_code() {
+    cat >in <<'END'
+PeriodType:
+Period: 0
+Samples:
+space/kilobytes[dflt] cpu time/nanoseconds
+          2          5: 2 1
+                note:[a b] route:[/x]
+                bytes:[64] delay:[12 ms 3 ms]
+Locations
+     1: 0x0 operator new /my code/new.cc:7 s=3(_Znwm)
+     2: 0x1100 M=1
+Mappings
+1: 0x1000/0x2000/0x0 /my code/till
+END
+    prof collapse -q --meta in >out
+    grep -qF 'operator new;[till] 2048 {"bytes":64,"delay":["12 ms","3 ms"],"note":"a b","route":"/x"' out
+    has "$(cat out)" '"file":"/my code/new.cc","line":7,.*"module":"/my code/till"'
+    equal "$(prof collapse -q --metric 'cpu time' in | total)" 5
 }

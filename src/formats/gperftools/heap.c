@@ -28,11 +28,7 @@ struct heap {
 /* Takes "1: 4096 [1: 4096] @" off a line. */
 static bool take_figures(struct text *line, int64_t *figures)
 {
-    static const char ends[HEAP_FIGURES] = {':', '[', ':', ']'};
-    for (size_t i = 0; i < HEAP_FIGURES; i++)
-        if (!number_parse_integer(text_trim(text_take_until(line, ends[i])), &figures[i]))
-            return false;
-    return text_is(text_take_word(line), "@");
+    return heap_take_figures(line, figures) && text_is(text_take_word(line), "@");
 }
 
 static bool parse_header(struct text line, struct text *kind)
@@ -78,8 +74,9 @@ static int read_records(struct heap *heap, struct text rest)
             continue;
         }
         uint32_t cell = profile_cell(reader->profile, take_node(heap, addresses, &rest), NO_THREAD);
-        if (heap_sampling_add(&heap->sampling, cell, figures) != 0)
+        if (heap_sampling_scale(&heap->sampling, figures) != 0)
             return -1;
+        heap_sampling_add(&heap->sampling, cell, figures);
     }
     return 0;
 }

@@ -247,5 +247,6 @@ const struct format otlp_format = {
     .write = otlp_write,
     .keep = KEEP_ALL,
     .ending = ".otlp",
+    .keeps_all_entries = true,
     .is_binary = true,
 };

@@ -97,11 +97,15 @@ static struct code_place find_code(struct namer *namer)
 {
     struct listed_mapping *mapping = namer->mapping;
     const struct module_mapping *place = &mapping->place;
-    unsigned details = CODE_INLINED | (namer->profile->keep & KEEP_SOURCE ? CODE_SOURCE : 0);
+    unsigned details = CODE_INLINED | native_details(namer->tables->reader);
     if (!namer->symbolizer)
         namer->symbolizer = native_symbolizer(namer->tables->reader);
     if (!mapping->binary)
         mapping->binary = symbolizer_binary(namer->symbolizer, mapping->path, mapping->build_id);
+    /* Producers that know only the linker's addresses make up a mapping of all memory, or of none.
+     */
+    if (!place->start && !place->offset && (!place->limit || place->limit == UINT64_MAX))
+        return symbolizer_find_address(mapping->binary, namer->address, details);
     return symbolizer_find(mapping->binary, namer->address - place->start + place->offset, details);
 }
 
@@ -113,14 +117,13 @@ static bool add_code(struct namer *namer)
     for (size_t i = MIN(place.count, MAX_LOCATION_LINES); i-- > 0;) {
         struct frame_texts texts = {
             .name = place.frames[i].name,
-            .line_file = place.frames[i].file,
-            .line = place.frames[i].line,
             .address = namer->address,
             .kind = i ? FRAME_INLINED : FRAME_NATIVE,
             .module = mapping->path,
             .build_id = mapping->build_id,
             .mapping = mapping->place,
         };
+        native_locate(&texts, &place.frames[i]);
         add_frame(namer, native_frame(namer->tables->reader, texts), true);
     }
     return place.count > 0;

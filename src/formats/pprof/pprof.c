@@ -12,6 +12,7 @@
  * with several lines is an inlined call, innermost first; one with none has no symbols. Two files
  * joined by cat are still one well-formed message, with every id twice.
  */
+#include "formats/pprof/raw.h"
 #include "formats/pprof/read.h"
 #include "formats/pprof/schema.h"
 #include "formats/pprof/write.h"
@@ -54,6 +55,8 @@ static bool belongs_in_profile(const struct field *field)
 
 static enum bid bid_pprof(const struct probe *probe)
 {
+    if (pprof_is_raw(probe->head))
+        return BID_STRONG;
     struct cursor message = cursor_over(probe->head);
     bool has_type = false;
     size_t records = 0;
@@ -71,14 +74,27 @@ static enum bid bid_pprof(const struct probe *probe)
     return !probe->is_whole && is_good_so_far ? BID_MORE : BID_NONE;
 }
 
+static int read_raw(struct reader *reader)
+{
+    struct buffer message = {0};
+    int status = pprof_encode_raw(reader, &message);
+    reader->input->line = 0; /* the faults that are found from here on lie on no line */
+    if (status == 0)
+        status = pprof_read(reader, buffer_text(&message));
+    buffer_release(&message);
+    return status;
+}
+
 static int read_pprof(struct reader *reader)
 {
-    return pprof_read(reader, input_peek_all(reader->input));
+    struct text file = input_peek_all(reader->input);
+    return pprof_is_raw(file) ? reader_read_whole_lines(reader, read_raw)
+                              : pprof_read(reader, file);
 }
 
 const struct format pprof_format = {
     .name = "pprof",
-    .summary = "pprof protocol buffers, from Go and many other profilers",
+    .summary = "pprof protocol buffers, from Go and many others, and pprof -raw",
     .bid = bid_pprof,
     .read = read_pprof,
     .write = pprof_write,
