@@ -13,12 +13,12 @@ test_goroutines_have_their_state_wait_and_creator() {
 
 test_headers_keep_minutes_locks_and_labels() {
     cat >in <<'END'
-goroutine 17 [select (no cases), 12 minutes, locked to thread labels:{"state": "a]\x41", "b": "\t\u00e9"}]:
+goroutine 17 [select (no cases), 12 minutes, locked to thread labels:{"state": "a]\x41", "b": "\\\u00e9"}]:
 main.park()
 	C:/My Code/depot.go:5 +0x1d
 END
     prof collapse --strict --meta in >out
-    grep -qF '"state":"select (no cases)","wait":"condition","waited":"12 minutes","locked":true,"tag.state":"a]A","b":"\té"' out
+    grep -qF '"state":"select (no cases)","wait":"condition","waited":"12 minutes","locked":true,"tag.state":"a]A","b":"\\é"' out
     has "$(cat out)" '"file":"C:/My Code/depot.go","line":5'
 }
 

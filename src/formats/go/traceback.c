@@ -93,8 +93,9 @@ bool go_has_traceback(struct text lines)
             continue;
         struct text rest = lines;
         struct frame_texts frame = {0};
-        if (called_name(take_filled_line(&rest, header.prefix_words)).size &&
-            parse_place(take_filled_line(&rest, header.prefix_words), &frame))
+        struct text call = take_filled_line(&rest, header.prefix_words);
+        if (text_starts(call, "non-Go function") || text_ends(call, "; stack unavailable") ||
+            (call.size && parse_place(take_filled_line(&rest, header.prefix_words), &frame)))
             return true;
     }
     return false;
