@@ -36,10 +36,8 @@ static void add_symbol(struct symbol_list *list, uint64_t start, uint64_t size, 
     ARRAY_PUSH(list->table.symbols, symbol);
 }
 
-uint64_t symbol_list_read_kallsyms(struct symbol_list *list, const char *path, struct text landmark)
+uint64_t symbol_list_parse_kallsyms(struct symbol_list *list, struct text landmark)
 {
-    symbol_list_release(list);
-    files_read(path, &list->content);
     buffer_string(&list->content);
     struct text all = buffer_text(&list->content);
     size_t tab = text_find_byte(all, '\t');

@@ -13,11 +13,10 @@ struct symbol_list {
 };
 
 /*
- * Lines such as "ffffffff81000000 T _text", or "ffffffffc0a01000 t ext4_iget\t[ext4]". Returns the
- * address of the symbol `landmark`: 0 if the file is missing, or hides addresses from this user.
+ * `content` has lines such as "ffffffff81000000 T _text" and "ffffffffc0a01000 t iget\t[ext4]".
+ * Returns the address of the symbol `landmark`: 0 if it is missing, or hidden from this user.
  */
-uint64_t symbol_list_read_kallsyms(struct symbol_list *list, const char *path,
-                                   struct text landmark);
+uint64_t symbol_list_parse_kallsyms(struct symbol_list *list, struct text landmark);
 
 /* Lines such as "7f764afc6d00 1a0 JS:*fib app.js:2", as in perf's jit-interface.txt. */
 bool symbol_list_read_perf_map(struct symbol_list *list, const char *path);

@@ -293,14 +293,8 @@ test_lost_and_damaged_records_are_reported() {
 }
 
 test_what_is_refused_names_the_command_that_reads_it() {
-    event 0x827 | recording >in.data
-    refuses 'branch stacks.*perf script -i in.data \| prof collapse' collapse in.data
     { event && record 70 0 "$(words 1)"; } | recording >in.data
     refuses 'Intel PT.*perf script --itrace' collapse in.data
-    { event && record 80 0 "$(words 24 1)"; } | recording >in.data
-    refuses 'threads.*perf script' collapse in.data
-    mkdir threads.data && touch threads.data/data threads.data/data.0
-    refuses 'threads.*perf script -i threads.data ' collapse threads.data
     { event && record 80 0 "$(words 19)"; } | recording >in.data
     refuses 'perf stat' collapse in.data
     printf '2ELIFREP\0\0\0\0\0\0\0\20' >in.data
@@ -317,7 +311,7 @@ test_what_is_refused_names_the_command_that_reads_it() {
     prints collapse in.data <<<'PERFILE2 1'
 }
 
-test_aarch64_is_unwound() {
+build_arm() {
     need_library elfutils
     need aarch64-linux-gnu-as aarch64-linux-gnu-ld
     mkdir root
@@ -340,6 +334,10 @@ leaf:	.cfi_startproc
 	.cfi_endproc
 EOF
     aarch64-linux-gnu-ld -Ttext=0x401000 -z max-page-size=4096 arm.o -o root/arm
+}
+
+test_aarch64_is_unwound() {
+    build_arm
     # x30, sp and pc. The return address on the stack is signed.
     local registers
     registers="$(words 2)$(printf '%0480d' 0)$(words 0x40100c 0x8000 0x401010)"
@@ -351,6 +349,289 @@ EOF
     } | recording >in.data
     warns '1 of 2 stacks start at \[unknown\]' collapse --no-comm --symfs root in.data
     equal "$(cat actual.out)" $'[unknown];caller;leaf 1\n_start;caller;leaf 1'
+}
+
+test_aarch64_link_register_gives_the_caller_of_a_leaf() {
+    build_arm
+    # The chains of a leaf, of a function before it has saved x30, and of one after.
+    {
+        event 0x1027 $((1 << 30))
+        mapped 1 7 0x401000 0x1000 0x1000 /arm
+        record 9 2 "$(words 0)$(stamp 2 7)$(words 3 "$IN_USER" 0x401010 0x401003 2 0x2a00000040100b)"
+        record 9 2 "$(words 0)$(stamp 3 7)$(words 2 "$IN_USER" 0x401004 2 0x401003)"
+        record 9 2 "$(words 0)$(stamp 4 7)$(words 3 "$IN_USER" 0x401008 0x401003 2 0x401010)"
+    } | recording >in.data
+    prints collapse --strict --no-comm --symfs root in.data <<<$'_start;caller 2\n_start;caller;leaf 1'
+}
+
+test_branches_are_no_stack_unless_they_are_calls() {
+    jit_map 7 '1000 10 main' '1010 10 parse' '1020 10 scan'
+    local head branches
+    head="$(words 0x1025)$(stamp 2 7)$(words 2 "$IN_USER" 0x1025)"
+    branches=$(words 0x1015 0x1020 0 0x1005 0x1010 0)
+    # Any branch; then calls; then calls with the hardware's index and counters.
+    { event 0x827 0 1 0 1 8 && mapped 1 7 0x1000 0x1000 0 //anon && record 9 2 "$head$(words 2)$branches"; } |
+        recording >in.data
+    warns 'branches that -b recorded are left out' collapse --no-comm --symfs root in.data
+    equal "$(cat actual.out)" 'scan 1'
+    { event 0x827 0 1 0 1 0x801 && mapped 1 7 0x1000 0x1000 0 //anon && record 9 2 "$head$(words 2)$branches"; } |
+        recording >in.data
+    prints collapse --strict --no-comm --symfs root in.data <<<'main;parse;scan 1'
+    {
+        event 0x827 0 1 0 1 0xa0801
+        mapped 1 7 0x1000 0x1000 0 //anon
+        record 9 2 "$head$(words 2 31)$branches$(words 0 0)"
+    } | recording >in.data
+    prints collapse --strict --no-comm --symfs root in.data <<<'main;parse;scan 1'
+}
+
+test_filtered_samples_are_not_lost() {
+    { event && sample 1 7 7 16 && record 13 0x8000 "$(words 30)$(stamp 3 7)"; } | recording >in.data
+    prints collapse --strict in.data <<<':7;[unknown] 1'
+}
+
+test_what_is_newer_is_warned_of() {
+    { event && sample 1 7 7 16; } | recording | sed 1s/PERFILE2/PERFILE3/ >in.data
+    warns 'version 3 of perf.data' collapse in.data
+    equal "$(cat actual.out)" ':7;[unknown] 1'
+    { event && sample 1 7 7 16 && record 40 0 "$(stamp 2 7)"; } | recording >in.data
+    warns 'type 40, which is newer' collapse in.data
+    { event $((IP_TID_TIME_CHAIN | 1 << 40)) && sample 1 7 7 16; } | recording >in.data
+    warns 'fields that are newer' collapse in.data
+}
+
+test_a_folder_has_its_files_merged_by_time() {
+    mkdir in.data
+    { event && record 80 0 "$(words 24 1)"; } | recording >in.data/data
+    { sample 20 7 7 16 && end_round && end_round && sample 40 7 7 16; } | bytes >in.data/data.0
+    { named 10 7 7 first && named 30 7 7 second; } | bytes >in.data/data.1
+    prints collapse --strict in.data <<<$'first;[unknown] 1\nsecond;[unknown] 1'
+    refuses 'name the folder' collapse in.data/data
+    refuses 'max-input' collapse --max-input 100 in.data
+}
+
+test_a_kcore_folder_has_the_kernels_symbols() {
+    kernel_recording
+    mkdir -p kcore/kcore_dir
+    mv in.data kcore/data
+    printf 'ffffffff%s\n' '81000000 T _text' '81000100 T vfs_read' >kcore/kcore_dir/kallsyms
+    prints collapse --strict --no-comm kcore <<<'vfs_read;[ext4.ko];bpf_prog_1 1'
+}
+
+test_unwinding_follows_the_frame_pointer_through_jit_code() {
+    need_library elfutils
+    jit_map 7 '1000 10 outer' '1010 10 inner'
+    {
+        # The registers are bp, sp and ip.
+        event 0x3007 0x1c0
+        feature 6 x86_64
+        mapped 1 7 0x1000 0x1000 0 //anon
+        record 9 2 "$(words 0)$(stamp 2 7)$(words 2 0x8008 0x8000 0x1015 32 0 0 0x1005 0 32)"
+    } | recording >in.data
+    prints collapse --strict --no-comm --symfs root in.data <<<'outer;inner 1'
+}
+
+test_off_cpu_samples_come_last_and_may_lie_in_raw_bytes() {
+    jit_map 7 '1000 10 main' '1010 10 read'
+    local chain last=$((-1 << 32))
+    chain=$(words 3 "$IN_USER" 0x1011 0x1001)
+    {
+        event 0x127 0 1 10
+        record 78 0 "$(words 2 1)$(string offcpu-time)"
+        mapped 1 7 0x1000 0x1000 0 //anon
+        record 9 2 "$(words 0)$(stamp $last 7)$(words 5000)$chain"
+    } | recording >in.data
+    prints collapse --metric off-cpu --no-comm --symfs root in.data <<<'main;read 5000'
+    {
+        event 0x507 0 1 10
+        record 78 0 "$(words 2 1)$(string offcpu-time)"
+        mapped 1 7 0x1000 0x1000 0 //anon
+        record 9 2 "$(words 0)$(stamp 9000 0)$(words 1)$(sized "$(little 4 7 7)$(words 5000)$chain$(little 4 0 0 0)")"
+    } | recording >in.data
+    prints collapse --metric off-cpu --no-comm --symfs root in.data <<<'main;read 5000'
+}
+
+test_switches_give_waits() {
+    jit_map 7 '1000 10 nap' '1010 10 write'
+    local format
+    format=$(string "$(printf 'ID: 9\nformat:\n' && printf '\tfield:%s;\toffset:%s;\tsize:%s;\tsigned:1;\n' \
+        'pid_t prev_pid' 0 4 'long prev_state' 4 8)")
+    {
+        event 0x427 0 2 9
+        record 78 0 "$(words 2 1)$(string sched:sched_switch)"
+        record 66 0 "$(little 4 $((${#format} / 2)) 0)" && printf %s "$format"
+        mapped 1 7 0x1000 0x1000 0 //anon
+        record 9 2 "$(words 0)$(stamp 1000 7)$(words 1 0x1001)$(little 4 12 7 1 0)"
+        record 14 0x2000 "$(stamp 1000 7)"
+        record 14 0 "$(stamp 4000 7)"
+        record 9 2 "$(words 0)$(stamp 5000 7)$(words 1 0x1011)$(little 4 12 7 2 0)"
+        record 14 0x2000 "$(stamp 5000 7)"
+        record 14 0 "$(stamp 5500 7)"
+    } | recording >in.data
+    prints collapse --metric off-cpu --no-comm --symfs root in.data <<<$'nap 3000\nwrite 500'
+    prints collapse --metric off-cpu --label state=disk --no-comm --symfs root in.data <<<'write 500'
+}
+
+# usage: simpleperf_recording FEATURE HEX; the feature has the symbols
+simpleperf_recording() {
+    local kallsyms
+    kallsyms=$(bare_string $'ffffffff81000000 T _stext\nffffffff81000100 T vfs_read\n')
+    kallsyms=$(record 32769 0 "$(sized "${kallsyms%00}")")
+    {
+        event
+        record 80 0 "$(words 129)$(bare_string event_type_info)$(bare_string own-clock,1,0)"
+        record 80 0 "$(words "$1")$2"
+        record 32772 0 "${kallsyms:0:40}" && record 32772 0 "${kallsyms:40}" && record 32773 0 ''
+        mapped 0 -1 0xffffffff81000000 0x10000 0 '[kernel.kallsyms]'
+        mapped 1 7 0x7000 0x1000 0x2000 /system/lib64/libc.so
+        mapped_file 1 7 0x40 0x10 0x900 '[JIT app cache]' 0 0 0 0x4004
+        # The chain lacks the sample's own address.
+        record 9 1 "$(words 0xffffffff81000110)$(stamp 2 7)$(words 3 "$IN_USER" 0x7015 0x45)"
+    } | recording >in.data
+}
+
+test_simpleperf_carries_its_symbols() {
+    local libc jit name
+    libc="$(bare_string /system/lib64/libc.so)$(little 4 2)$(words 0x30)$(little 4 1)"
+    libc+="$(words 0x40)$(little 4 16)$(bare_string __dl__Z4readv)$(words 0x2000)"
+    jit="$(bare_string '[JIT app cache]')$(little 4 2)$(words 0)$(little 4 1)"
+    jit+="$(words 0x40)$(little 4 16)$(bare_string shop.Cart.add)"
+    simpleperf_recording 128 "$(sized "$libc")$(sized "$jit")"
+    prints collapse --strict --no-comm --metric own-clock in.data <<<'shop.Cart.add;read;vfs_read 1'
+    # A process's own map names code that no record maps.
+    jit="$(bare_string perf-7.map)$(little 4 4)$(words 0)$(little 4 1)"
+    jit+="$(words 0x40)$(little 4 16)$(bare_string script)"
+    simpleperf_recording 128 "$(sized "$libc")$(sized "$jit")"
+    prints collapse --strict --no-comm in.data <<<'script;read;vfs_read 1'
+    simpleperf_recording 128 "$(sized "$libc")$(sized "${jit:0:60}")"
+    warns 'list of symbols is damaged' collapse in.data
+
+    name=$(bare_string /system/lib64/libc.so)
+    libc="$(field 1 "${name%00}")10021830$(field 4 "08401010$(field 3 72656164)")$(field 6 088040)"
+    simpleperf_recording 132 "$(sized "$libc")"
+    prints collapse --strict --no-comm in.data <<<'[[JIT app cache]];read;vfs_read 1'
+}
+
+test_the_cache_may_be_set_elsewhere_and_hold_an_unstripped_copy() {
+    build_tiny
+    local folder=.build-id/${TINY_ID:0:2}/${TINY_ID:2}
+    mkdir -p "elsewhere/$folder" "root/.debug/$folder"
+    cp "$TINY" "elsewhere/$folder/elf"
+    printf '[report]\n\tdir = /\n[buildid]\n\tdir = %s # shared\n' "$PWD/elsewhere" >.perfconfig
+    HOME=$PWD prints collapse "$RECORDINGS/chains.data" <"$RECORDINGS/chains.named.folded"
+    cp "$TINY" "root/.debug/$folder/elf"
+    objcopy --strip-all "$TINY"
+    is_named chains
+}
+
+test_mini_debug_info() {
+    build_tiny
+    need xz
+    objcopy --only-keep-debug "$TINY" mini
+    objcopy --strip-debug mini
+    xz mini
+    objcopy --strip-all --add-section .gnu_debugdata=mini.xz "$TINY"
+    [[ $(ldd "$PROF") == *liblzma* ]] || skip "needs a prof built with liblzma"
+    is_named chains
+}
+
+test_a_binary_without_program_headers() {
+    build_tiny
+    printf '\0\0' | dd of="$TINY" bs=1 seek=56 conv=notrunc status=none
+    is_named chains
+}
+
+test_without_a_build_id_the_inode_tells_files_apart() {
+    build_tiny
+    local inode start
+    inode=$(stat -c %i "$TINY")
+    start=$(nm "$TINY" | awk '$3 == "_start" { print "0x" $1 }')
+    {
+        event
+        mapped_file 1 7 0x401000 0x1000 0x1000 "$PWD/$TINY" 0 0 "$inode"
+        mapped_file 1 8 0x401000 0x1000 0x1000 "$PWD/$TINY" 0 0 $((inode + 1))
+        sample 2 7 7 "$start"
+        sample 3 8 8 "$start"
+    } | recording >in.data
+    warns 'tiny is not the file that was recorded' collapse in.data
+    equal "$(cat actual.out)" $':7;_start 1\n:8;[tiny] 1'
+    prints collapse --symfs / in.data <<<$':7;_start 1\n:8;_start 1'
+}
+
+test_a_running_container_has_its_own_files() {
+    build_tiny
+    need unshare pgrep mkfifo
+    unshare --pid --mount --fork true 2>/dev/null || skip "needs the right to make namespaces"
+    local pid inode start
+    start=$(nm "$TINY" | awk '$3 == "_start" { print "0x" $1 }')
+    mkfifo ready finish
+    unshare --pid --mount --fork sh -c 'exec 3>ready 4<finish
+        mount -t tmpfs none /tmp && cat >/tmp/contained && echo "1000 10 jitted" >/tmp/perf-1.map
+        stat -c %i /tmp/contained >&3; cat <&4' <"$TINY" &
+    exec 3<ready 4>finish
+    read -r inode <&3
+    pid=$(pgrep -P $!)
+    {
+        event
+        mapped_file 1 "$pid" 0x401000 0x1000 0x1000 /tmp/contained 0 0 "$inode"
+        mapped 1 "$pid" 0x1000 0x1000 0 //anon
+        sample 2 "$pid" "$pid" 0x1005 "$start"
+    } | recording >in.data
+    prints collapse --strict --no-comm in.data <<<'_start;jitted 1'
+    exec 4>&-
+    wait
+}
+
+test_unnamed_code_keeps_its_address_in_pprof() {
+    need go
+    prof convert -q --to pprof "$RECORDINGS/chains.data" -o out.pb.gz
+    local raw
+    raw=$(go tool pprof -raw -symbolize=none out.pb.gz)
+    has "$raw" "0x401000/0x402000/0x1000 /opt/demo/profile/tiny $TINY_ID *\$"
+    has "$raw" ': 0x4010[0-9a-f]{2} M=1'
+}
+
+# Two static functions of one name, two overloads, and a function that is inlined from a header.
+build_namesakes() {
+    need_library elfutils
+    need g++ nm
+    mkdir -p root one two
+    printf '%s\n' 'static inline __attribute__((always_inline)) void poke(void) {' \
+        '    __asm__ volatile("nop\nin_poke: nop");' '}' >poke.h
+    printf '%s\n' '#include "../poke.h"' 'static void work(void) {' '    poke();' '}' \
+        'int main(void) { work(); }' >one/util.c
+    printf '%s\n' 'static void work(void) { __asm__ volatile("in_work: nop"); }' \
+        'void other(void) { work(); }' >two/util.c
+    printf '%s\n' 'void add(int) { __asm__ volatile("in_int: nop"); }' \
+        'void add(long) { __asm__ volatile("in_long: nop"); }' >add.cpp
+    sed -i -E 's/(in_[a-z]+):/.hidden \1\\n\1:/' poke.h two/util.c add.cpp
+    (cd one && gcc "$@" -c util.c) && (cd two && gcc "$@" -c util.c)
+    g++ "$@" -no-pie -Wl,-Ttext-segment=0x400000 one/util.o two/util.o add.cpp -o root/app
+    {
+        event
+        mapped 1 7 0x400000 0x10000 0 /app
+        for address in $(nm root/app | awk '$3 ~ /^in_/ { print "0x" $1 }'); do
+            sample 2 7 7 "$IN_USER" "$address"
+        done
+    } | recording >in.data
+}
+
+test_functions_are_told_apart_by_where_they_are_declared() {
+    local options top
+    for options in -gdwarf-4 '-gdwarf-5 -gz'; do
+        # shellcheck disable=SC2086
+        build_namesakes $options
+        top=$(prof top --to json --symfs root in.data | tr '{' '\n')
+        has "$top" "\"work\",\"self\":1,.*\"$(pwd -P)/one/util.c\",\"line\":2"
+        has "$top" "\"work\",\"self\":1,.*\"$(pwd -P)/two/util.c\",\"line\":1"
+        has "$top" '"add","self":2,.*add.cpp"'
+    done
+}
+
+test_lines_go_through_inlining() {
+    build_namesakes -g
+    has "$(prof collapse --by line --no-comm --symfs root in.data)" '^work util.c:3;poke poke.h:2 1$'
+    has "$(prof collapse --meta --no-comm --symfs root in.data)" '^work 1 .*"line":3'
 }
 
 # The rest record programs, and so need a perf that may.
@@ -421,8 +702,34 @@ test_live_threads_and_forks() {
 
 test_live_node() {
     need_perf node
-    # perf 6.1 waits forever for addr2line on node's own binary.
-    SCRIPT_OPTION=--no-inline compare_both_ways 'JS:.fib' \
-        node --perf-basic-prof "$RECORDINGS/programs/orders.js" 200
+    local way
+    for way in fp dwarf,32768; do
+        perf record -q -e cpu-clock -F 999 --call-graph "$way" -o "${way%,*}.data" \
+            node --perf-basic-prof "$RECORDINGS/programs/orders.js" 200
+    done
+    # perf 6.1 waits forever for addr2line on node's own binary, and cannot unwind JIT code.
+    agrees_with_perf_script fp.data --no-inline
+    has "$(cat actual.folded)" 'JS:.fib'
+    has "$(prof collapse -q dwarf.data)" ';node::Start;.*;JS:.fib[^;]*;JS:.fib'
     prof collapse -q --meta fp.data dwarf.data | grep -o '/tmp/perf-[0-9]*\.map' | sort -u | xargs rm
+}
+
+test_live_output_is_the_same_for_any_number_of_jobs() {
+    need_perf g++
+    g++ -O2 -g "$RECORDINGS/programs/index.cpp" -o index
+    perf record -q -e cpu-clock -F 19999 --call-graph dwarf,2048 -m 1024 -o in.data ./index 400
+    local format
+    for format in speedscope pprof svg; do
+        prof convert -q -j 1 --to "$format" in.data -o one
+        prof convert -q -j 7 --to "$format" in.data -o many
+        cmp one many
+    done
+}
+
+test_live_folder_of_threads() {
+    need_perf cc
+    cc -O2 -g -fno-omit-frame-pointer -pthread "$RECORDINGS/programs/family.c" -o family
+    perf record -q -e cpu-clock -g --threads -o in.data ./family 100 || skip "needs perf 5.18"
+    agrees_with_perf_script in.data
+    has "$(cat actual.folded)" '^worker_1;'
 }

@@ -1,8 +1,12 @@
 #include "formats/perf_data/header.h"
 
+#include "base/number.h"
 #include "parse/cursor.h"
 #include "symbols/files.h"
 
+#include <inttypes.h>
+
+#define NEWEST_FOLDER_VERSION 1
 #define BUILD_ID_BYTES 20
 #define UPDATE_NAME 2
 
@@ -12,6 +16,8 @@ void header_release(struct header *header)
     tracepoints_release(&header->tracepoints);
     pool_release(&header->strings);
     map_release(&header->build_ids);
+    carried_files_release(&header->carried);
+    buffer_release(&header->kallsyms);
 }
 
 int header_refuse(const struct header *header, const char *what, const char *options)
@@ -21,12 +27,23 @@ int header_refuse(const struct header *header, const char *what, const char *opt
                        what, options, strcmp(name, "stdin") == 0 ? "-" : name);
 }
 
-int header_add_event(struct header *header, struct text attributes, struct text ids)
+void header_add_event(struct header *header, struct text attributes, struct text ids)
 {
     event_list_add(&header->events, attributes, ids);
-    if (ARRAY_LAST(header->events.list).fields & SAMPLE_BRANCH_STACK)
-        return header_refuse(header, "read branch stacks (-b, or --call-graph lbr)", "");
-    return 0;
+    if (event_has_branches(&ARRAY_LAST(header->events.list)))
+        reader_warn(header->reader, "the branches that -b recorded are left out, as they are no "
+                                    "stacks; perf report --branch-stack shows them");
+    if (event_is_newer(&ARRAY_LAST(header->events.list)))
+        reader_warn(header->reader, "the samples have fields that are newer than this prof; check "
+                                    "the result against perf report");
+}
+
+void header_tell_unknown(struct header *header, uint32_t type)
+{
+    reader_warn(header->reader,
+                "skipped a record of type %" PRIu32
+                ", which is newer than this prof; check the result against perf report",
+                type);
 }
 
 static struct text until_nul(struct text text)
@@ -54,7 +71,9 @@ static void add_build_id(struct header *header, uint16_t misc, struct text body)
     struct buffer hex = {0};
     build_id_format(&hex, misc & MISC_BUILD_ID_SIZE ? text_head(id, size) : id);
     uint32_t value = pool_intern(&header->strings, buffer_text(&hex));
-    map_put(&header->build_ids, pool_intern(&header->strings, path), value);
+    uint32_t *known = map_at(&header->build_ids, pool_intern(&header->strings, path));
+    /* Containers may each have a build of their own under one path. */
+    *known = *known == NO_ID || *known == value ? value : 0;
     buffer_release(&hex);
 }
 
@@ -111,6 +130,41 @@ static void add_command_line(struct header *header, struct cursor *cursor)
     buffer_release(&line);
 }
 
+/* From lines such as "cpu-cycles,0,0": a name, a type and a config. */
+static void name_simpleperf_events(struct event_list *events, struct text lines)
+{
+    struct map names = {0};
+    while (lines.size) {
+        struct text line = text_take_line(&lines);
+        struct text name = text_take_until(&line, ',');
+        uint64_t type, config;
+        if (number_parse_unsigned(text_take_until(&line, ','), &type) &&
+            number_parse_unsigned(line, &config))
+            map_put(&names, hash_number(type) ^ config, pool_intern(&events->names, name));
+    }
+    for (size_t i = 0; i < events->list.count; i++) {
+        struct recorded_event *event = &events->list.at[i];
+        uint32_t name = map_get(&names, hash_number(event->type) ^ event->config);
+        event->name = name == NO_ID ? event->name : name;
+    }
+    map_release(&names);
+}
+
+static void add_meta_info(struct header *header, struct cursor *cursor)
+{
+    static const char *const facts[] = {"simpleperf_version", "product_props", "android_version",
+                                        "app_package_name", NULL};
+    while (cursor->rest.size) {
+        struct text key = cursor_string(cursor);
+        struct text value = cursor_string(cursor);
+        if (text_is(key, "event_type_info"))
+            name_simpleperf_events(&header->events, value);
+        else if (text_is_any(key, facts))
+            profile_add_fact(header->reader->profile, key, value);
+    }
+    header->is_of_simpleperf = true;
+}
+
 int header_add_feature(struct header *header, uint64_t feature, struct text bytes)
 {
     struct cursor cursor = cursor_over(bytes);
@@ -146,11 +200,43 @@ int header_add_feature(struct header *header, uint64_t feature, struct text byte
         return reader_fail(header->reader, "these are the counts of perf stat, which have no "
                                            "stacks; record with: perf record -g");
     case FEATURE_FOLDER:
-        return header_refuse(header, "read the folder that perf record --threads writes", "");
+        header->is_folder = true;
+        reader_check_version(header->reader, "perf's folders", cursor_u32(&cursor),
+                             NEWEST_FOLDER_VERSION);
+        break;
+    case FEATURE_FILES:
+    case FEATURE_FILES_AS_PROTOBUF:
+        if (!carried_files_read(&header->carried, bytes, feature != FEATURE_FILES))
+            reader_lose(header->reader,
+                        "simpleperf's list of symbols is damaged, so some functions have no names");
+        break;
+    case FEATURE_META_INFO:
+        add_meta_info(header, &cursor);
+        break;
     default:
         break;
     }
     return 0;
+}
+
+static void add_simpleperf_record(struct header *header, const struct record *record)
+{
+    struct cursor cursor = cursor_over(record->body);
+    if (record->type == RECORD_KERNEL_SYMBOLS) {
+        buffer_set(&header->kallsyms, cursor_bytes(&cursor, cursor_u32(&cursor)));
+    } else if (record->type == RECORD_SIMPLEPERF_TRACING_DATA) {
+        tracepoints_read(&header->tracepoints, cursor_bytes(&cursor, cursor_u32(&cursor)));
+    } else if (record->type == RECORD_EVENT_IDS) {
+        for (size_t left = cursor_check_count(&cursor, cursor_u64(&cursor), 2 * WORD_BYTES); left;
+             left--) {
+            uint64_t event = cursor_u64(&cursor);
+            uint64_t id = cursor_u64(&cursor);
+            if (event < header->events.list.count)
+                map_put(&header->events.by_id, id, (uint32_t)event);
+        }
+    } else if (record->type > RECORD_NEWEST_OF_SIMPLEPERF) {
+        header_tell_unknown(header, record->type);
+    }
 }
 
 int header_add_record(struct header *header, const struct record *record)
@@ -160,11 +246,13 @@ int header_add_record(struct header *header, const struct record *record)
     switch (record->type) {
     case RECORD_ATTR: {
         size_t size = first >> 32;
-        return header_add_event(header, text_head(record->body, size),
-                                text_after(record->body, size));
+        header_add_event(header, text_head(record->body, size), text_after(record->body, size));
+        return 0;
     }
     case RECORD_FEATURE:
         return header_add_feature(header, first, cursor.rest);
+    case RECORD_TRACING_DATA:
+        return header_add_feature(header, FEATURE_TRACING_DATA, record->body);
     case RECORD_BUILD_ID:
         add_build_id(header, record->misc, record->body);
         return 0;
@@ -179,6 +267,10 @@ int header_add_record(struct header *header, const struct record *record)
         return header_refuse(header, "decode a hardware trace such as Intel PT",
                              " --itrace=i100usg");
     default:
+        if (record->type >= RECORD_FIRST_OF_SIMPLEPERF)
+            add_simpleperf_record(header, record);
+        else if (record->type > RECORD_NEWEST_OF_PERF)
+            header_tell_unknown(header, record->type);
         return 0;
     }
 }

@@ -2,6 +2,7 @@
 #ifndef PROF_PERF_DATA_HEADER_H
 #define PROF_PERF_DATA_HEADER_H
 
+#include "formats/perf_data/carried.h"
 #include "formats/perf_data/records.h"
 #include "formats/perf_data/tracepoints.h"
 #include "reader/reader.h"
@@ -20,6 +21,12 @@ enum feature {
     FEATURE_EVENT_DESCRIPTIONS = 12,
     FEATURE_STAT = 19,
     FEATURE_FOLDER = 24,
+    /* simpleperf's */
+    FEATURE_FILES = 128,
+    FEATURE_META_INFO = 129,
+    FEATURE_FILES_AS_PROTOBUF = 132,
+    FEATURE_FIRST_RECORDS = 134,
+    FEATURE_COUNT = 256,
 };
 
 /* All zeros, but for the reader, is one that has said nothing yet. */
@@ -30,16 +37,24 @@ struct header {
     struct pool strings;
     struct map build_ids;         /* from a path to its id in hex, both among the strings */
     struct text arch, os_release; /* empty if not known */
+    bool is_folder;               /* most records are in files beside this one */
+    bool is_of_simpleperf;
+    struct carried_files carried;
+    struct buffer kallsyms; /* where the recording brings them */
 };
 
 void header_release(struct header *header);
 
+void header_add_event(struct header *header, struct text attributes, struct text ids);
+
 /* These fail if they show the recording to be of a kind that prof does not read. */
-int header_add_event(struct header *header, struct text attributes, struct text ids);
 int header_add_feature(struct header *header, uint64_t feature, struct text bytes);
 int header_add_record(struct header *header, const struct record *record);
 
-/* In hex, or empty. */
+/* Warns of a record that is newer than this reader. */
+void header_tell_unknown(struct header *header, uint32_t type);
+
+/* In hex. Empty if there is none, or if several builds were mapped under that path. */
 struct text header_build_id(struct header *header, struct text path);
 
 /* Fails, saying that prof cannot do `what`, and how perf script does it with `options`. */

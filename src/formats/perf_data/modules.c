@@ -1,44 +1,27 @@
 #include "formats/perf_data/modules.h"
 
+#include "formats/perf_data/jit_map.h"
 #include "shapes/native.h"
-#include "symbols/files.h"
 
-#include <inttypes.h>
-
-enum module_kind {
-    MODULE_NAMELESS, /* data, or code of which nothing is known */
-    MODULE_BINARY,
-    MODULE_JIT,
-    MODULE_KERNEL,
-    MODULE_KERNEL_MODULE,
-    MODULE_KERNEL_FUNCTION,
-};
-
-struct perf_module {
-    enum module_kind kind;
-    struct text path;
-    struct text identity; /* a build id in hex, or a kernel function's name */
-    struct binary *binary;
-    struct symbol_list *jit_symbols; /* NULL until they are needed */
-};
-
+/* `tag` tells modules of one path apart. A new one has nothing but its kind, path and tag. */
 static uint32_t intern_module(struct modules *modules, enum module_kind kind, struct text path,
-                              struct text identity)
+                              struct text tag, struct text *kept_tag)
 {
     struct buffer key = {0};
     buffer_add_byte(&key, (char)kind);
     buffer_add(&key, path);
     buffer_add_byte(&key, '\0');
-    buffer_add(&key, identity);
+    buffer_add(&key, tag);
     uint32_t id = pool_intern(&modules->keys, buffer_text(&key));
     buffer_release(&key);
+    struct text kept = text_after(pool_text(&modules->keys, id), 1);
+    *kept_tag = text_after(kept, path.size + 1);
     if (id > modules->list.count) {
-        struct text kept = text_after(pool_text(&modules->keys, id), 1);
-        struct perf_module module = {.kind = kind,
-                                     .path = text_head(kept, path.size),
-                                     .identity = text_after(kept, path.size + 1)};
-        if (kind == MODULE_BINARY)
-            module.binary = symbolizer_binary(modules->symbolizer, path, identity);
+        struct perf_module *module = memory_new(1, sizeof *module);
+        module->owner = modules;
+        module->kind = kind;
+        module->path = text_head(kept, path.size);
+        pthread_mutex_init(&module->jit_lock, NULL);
         ARRAY_PUSH(modules->list, module);
     }
     return id - 1;
@@ -48,50 +31,38 @@ void modules_init(struct modules *modules, struct header *header)
 {
     *modules = (struct modules){.header = header,
                                 .symbolizer = native_symbolizer(header->reader),
-                                .kernel = {.header = header}};
-    intern_module(modules, MODULE_NAMELESS, TEXT("[unknown]"), TEXT(""));
+                                .symfs = header->reader->options->symfs};
+    perf_kernel_init(&modules->kernel, modules->symfs);
+    struct text tag;
+    intern_module(modules, MODULE_NAMELESS, TEXT("[unknown]"), TEXT(""), &tag);
 }
 
 void modules_release(struct modules *modules)
 {
     for (size_t i = 0; i < modules->list.count; i++) {
-        if (modules->list.at[i].jit_symbols)
-            symbol_list_release(modules->list.at[i].jit_symbols);
-        free(modules->list.at[i].jit_symbols);
+        symbol_list_release(&modules->list.at[i]->jit_symbols);
+        pthread_mutex_destroy(&modules->list.at[i]->jit_lock);
+        free(modules->list.at[i]);
     }
     ARRAY_RELEASE(modules->list);
     symbolizer_free(modules->symbolizer);
     perf_kernel_release(&modules->kernel);
     pool_release(&modules->keys);
-    map_release(&modules->renamings);
-    map_release(&modules->demangled);
-    pool_release(&modules->names);
     buffer_release(&modules->scratch);
-    buffer_release(&modules->source);
 }
 
-static struct text find_build_id(struct modules *modules, const struct mapped_file *file,
-                                 struct text path)
+static struct text keep_text(struct modules *modules, struct text text)
+{
+    struct pool *strings = &modules->header->strings;
+    return pool_text(strings, pool_intern(strings, text));
+}
+
+static struct text find_build_id(struct modules *modules, const struct mapped_file *file)
 {
     modules->scratch.size = 0;
     build_id_format(&modules->scratch, file->build_id);
-    return file->build_id.size ? buffer_text(&modules->scratch)
-                               : header_build_id(modules->header, path);
-}
-
-/* "[kernel.kallsyms]_text" has the address of _text in the place of an offset. */
-static uint32_t add_kernel_file(struct modules *modules, const struct mapped_file *file)
-{
-    struct text landmark = file->path;
-    if (!text_drop_prefix(&landmark, KERNEL_NAME))
-        return intern_module(modules, MODULE_KERNEL_MODULE, file->path, TEXT(""));
-    struct text build_id = find_build_id(modules, file, TEXT(KERNEL_NAME));
-    uint32_t id = intern_module(modules, MODULE_KERNEL, TEXT(KERNEL_NAME), build_id);
-    struct pool *strings = &modules->header->strings;
-    modules->kernel.build_id = modules->list.at[id].identity;
-    modules->kernel.landmark = pool_text(strings, pool_intern(strings, landmark));
-    modules->kernel.landmark_address = file->offset;
-    return id;
+    return file->build_id.size ? keep_text(modules, buffer_text(&modules->scratch))
+                               : header_build_id(modules->header, file->path);
 }
 
 static bool is_anonymous(struct text path)
@@ -109,139 +80,185 @@ static bool is_known_vdso(const struct modules *modules, const struct mapped_fil
                           struct text build_id)
 {
     return text_is(file->path, "[vdso]") && file->start > UINT32_MAX &&
-           (build_id.size || !perf_kernel_is_other_release(&modules->kernel));
+           (build_id.size || !perf_is_other_release(modules->header));
 }
 
-struct perf_mapping modules_add_file(struct modules *modules, const struct mapped_file *file)
+static enum module_kind kind_of(struct modules *modules, const struct mapped_file *file,
+                                struct text build_id, bool is_carried)
 {
     if (file->is_kernel)
-        return (struct perf_mapping){add_kernel_file(modules, file), 0};
-    if (is_anonymous(file->path) && file->is_executable) {
-        files_path(&modules->scratch, NULL, "/tmp/perf-%" PRId32 ".map", file->pid);
-        struct text path = buffer_text(&modules->scratch);
-        return (struct perf_mapping){intern_module(modules, MODULE_JIT, path, TEXT("")), 0};
+        return text_is(file->path, KERNEL_NAME) ? MODULE_KERNEL : MODULE_KERNEL_MODULE;
+    /* Without a build id, a file on this machine is no match for the symbols that were carried. */
+    if (!file->is_executable || file->has_absolute_symbols || (is_carried && !build_id.size))
+        return MODULE_NAMELESS;
+    if (is_anonymous(file->path))
+        return modules->header->is_of_simpleperf ? MODULE_NAMELESS : MODULE_JIT;
+    return text_first(file->path) == '/' || is_known_vdso(modules, file, build_id)
+               ? MODULE_BINARY
+               : MODULE_NAMELESS;
+}
+
+static void add_segment(struct perf_module *module, const struct mapped_file *file, uint64_t bias)
+{
+    if (!file->is_executable || file->size > UINT64_MAX - file->start ||
+        module->segment_count == MOST_SEGMENTS ||
+        perf_module_segment(module, file->start + bias).mapping.limit)
+        return;
+    module->segments[module->segment_count++] =
+        (struct module_segment){{file->start, file->start + file->size, file->offset, 0}, bias};
+}
+
+static struct perf_mapping add_jit_code(struct modules *modules, int32_t pid)
+{
+    struct text tag;
+    size_t count = modules->list.count;
+    files_path(&modules->scratch, NULL, JIT_MAP_PATH, pid);
+    uint32_t id =
+        intern_module(modules, MODULE_JIT, buffer_text(&modules->scratch), TEXT(""), &tag);
+    if (id == count)
+        modules->list.at[id]->pid = pid;
+    return (struct perf_mapping){id, 0};
+}
+
+static struct perf_mapping add_file(struct modules *modules, const struct mapped_file *file)
+{
+    struct text build_id = find_build_id(modules, file);
+    struct carried_file *carried = carried_files_find(&modules->header->carried, file->path);
+    enum module_kind kind = kind_of(modules, file, build_id, carried);
+    if (kind == MODULE_JIT)
+        return add_jit_code(modules, file->pid);
+    bool is_absolute =
+        file->is_kernel || file->has_absolute_symbols || (!carried && is_anonymous(file->path));
+    uint64_t bias = is_absolute ? 0 : file->offset - file->start;
+    uint64_t carried_shift = carried && !file->has_absolute_symbols
+                                 ? carried_file_bias(carried, file->start, file->offset) - bias
+                                 : 0;
+    /* Each binary belongs to one module, so that one thread makes its look-ups. */
+    struct text tag = build_id;
+    if (kind == MODULE_BINARY && !build_id.size)
+        tag = (struct text){(const char *)&file->identity, sizeof file->identity};
+    else if (kind != MODULE_BINARY && carried)
+        tag = (struct text){(const char *)&carried_shift, sizeof carried_shift};
+    size_t count = modules->list.count;
+    uint32_t id = intern_module(modules, kind, file->path, tag, &tag);
+    struct perf_module *module = modules->list.at[id];
+    if (id == count) {
+        module->build_id = build_id;
+        module->carried = carried;
+        module->carried_shift = carried_shift;
+        if (kind == MODULE_BINARY)
+            module->binary = symbolizer_mapped_binary(modules->symbolizer, file->path, build_id,
+                                                      file->pid, file->identity);
     }
-    struct text build_id = find_build_id(modules, file, file->path);
-    bool is_binary = file->is_executable &&
-                     (text_first(file->path) == '/' || is_known_vdso(modules, file, build_id));
-    uint32_t module =
-        intern_module(modules, is_binary ? MODULE_BINARY : MODULE_NAMELESS, file->path, build_id);
-    return (struct perf_mapping){module, is_anonymous(file->path) ? 0 : file->offset - file->start};
+    add_segment(module, file, bias);
+    return (struct perf_mapping){id, bias};
+}
+
+/* "[kernel.kallsyms]_text" has the address of _text in the place of an offset. */
+struct perf_mapping modules_add_file(struct modules *modules, const struct mapped_file *file)
+{
+    struct text landmark = file->path;
+    if (!file->is_kernel || !text_drop_prefix(&landmark, KERNEL_NAME))
+        return add_file(modules, file);
+    struct mapped_file core = *file;
+    core.path = TEXT(KERNEL_NAME);
+    struct kernel_identity identity = {find_build_id(modules, &core), TEXT("_stext"), 0};
+    if (landmark.size) {
+        identity.landmark = keep_text(modules, landmark);
+        identity.landmark_address = file->offset;
+    }
+    perf_kernel_describe(&modules->kernel, modules->header, identity);
+    return add_file(modules, &core);
 }
 
 struct perf_mapping modules_add_kernel_function(struct modules *modules, struct text name)
 {
     struct text path = text_starts(name, "bpf_") ? TEXT("[bpf]") : TEXT(KERNEL_NAME);
-    return (struct perf_mapping){intern_module(modules, MODULE_KERNEL_FUNCTION, path, name), 0};
+    size_t count = modules->list.count;
+    uint32_t id = intern_module(modules, MODULE_KERNEL_FUNCTION, path, name, &name);
+    if (id == count)
+        modules->list.at[id]->function_name = name;
+    return (struct perf_mapping){id, 0};
 }
 
-struct binary *modules_binary(const struct modules *modules, uint32_t module)
+static struct text find_jit_symbol(struct perf_module *module, uint64_t address)
 {
-    return modules->list.at[module].binary;
+    pthread_mutex_lock(&module->jit_lock);
+    if (!module->is_jit_map_read)
+        module->is_jit_map_missing =
+            !jit_map_read(&module->jit_symbols, module->owner->symfs, module->pid);
+    module->is_jit_map_read = true;
+    pthread_mutex_unlock(&module->jit_lock);
+    return symbol_list_find(&module->jit_symbols, address);
 }
 
-static struct text find_jit_symbol(struct modules *modules, struct perf_module *module,
-                                   uint64_t address)
+static struct text find_carried_symbol(const struct perf_module *module, uint64_t offset)
 {
-    struct reader *reader = modules->header->reader;
-    if (!module->jit_symbols) {
-        const char *path = module->path.at;
-        module->jit_symbols = memory_new(1, sizeof *module->jit_symbols);
-        files_path(&modules->scratch, reader->options->symfs, "%s", path);
-        if (!symbol_list_read_perf_map(module->jit_symbols, buffer_string(&modules->scratch)) &&
-            !symbol_list_read_perf_map(module->jit_symbols, path))
-            reader_warn(reader,
-                        "compiled code has no names, as there is no %s; have the runtime write "
-                        "it, as node does with --perf-basic-prof",
-                        path);
-    }
-    return symbol_list_find(module->jit_symbols, address);
+    const struct symbol *symbol =
+        module->carried
+            ? symbol_table_find(&module->carried->symbols, offset + module->carried_shift)
+            : NULL;
+    return symbol ? text_of(symbol->name) : TEXT("");
 }
 
-static struct text find_symbol(struct modules *modules, struct perf_module *module, uint64_t offset)
+static struct text find_listed_symbol(struct perf_module *module, uint64_t offset)
 {
+    struct text carried = find_carried_symbol(module, offset);
+    if (carried.size)
+        return carried;
     switch (module->kind) {
-    case MODULE_BINARY:
-        return symbolizer_find(module->binary, offset, 0).symbol;
     case MODULE_JIT:
-        return find_jit_symbol(modules, module, offset);
+        return find_jit_symbol(module, offset);
     case MODULE_KERNEL:
     case MODULE_KERNEL_MODULE:
-        return perf_kernel_symbol(&modules->kernel, offset, module->kind == MODULE_KERNEL_MODULE);
-    case MODULE_KERNEL_FUNCTION:
-        return module->identity;
+        return perf_kernel_symbol(&module->owner->kernel, offset,
+                                  module->kind == MODULE_KERNEL_MODULE);
     default:
-        return TEXT("");
+        return module->function_name;
     }
 }
 
-/*
- * perf script has its inlined frames from GNU addr2line. Where DWARF has no qualified name for the
- * innermost function, addr2line gives the symbol's, the first time that it meets that function.
- * If both start at one address, the function then keeps the symbol's name.
- */
-static struct text name_as_addr2line(struct modules *modules, uint32_t module,
-                                     const struct code_place *place, size_t index)
+void perf_module_load(struct perf_module *module, unsigned details)
 {
-    const struct code_frame *frame = &place->frames[index];
-    uint64_t key = pair_key(module, frame->scope);
-    uint32_t is_renamed = map_get(&modules->renamings, key);
-    if (is_renamed != NO_ID || index + 1 < place->count)
-        return is_renamed == true ? place->symbol : frame->name;
-    map_put(&modules->renamings, key, frame->start == place->symbol_start);
-    return place->symbol;
+    if (module->binary)
+        symbolizer_load(module->binary, details);
+    else if (!module->carried)
+        find_listed_symbol(module, 0);
 }
 
-static unsigned choose_details(const struct reader *reader, enum address_role role)
+struct code_place perf_module_find(struct perf_module *module, uint64_t offset, unsigned details)
 {
-    const struct perf_options *options = &reader->options->perf;
-    bool shows_inlined =
-        !options->without_inlined && (options->with_inlined || role == ADDRESS_UNWOUND);
-    return native_details(reader) | (options->source_lines ? CODE_SOURCE : 0U) |
-           (shows_inlined ? CODE_INLINED : 0U);
-}
-
-/* perf demangles a symbol before it prints it, and what it prints is then spelled for prof. */
-static void add_frames(struct modules *modules, struct perf_entry entry, struct frame_list *frames)
-{
-    struct reader *reader = modules->header->reader;
-    uint32_t *name = map_at(&modules->demangled, (uintptr_t)entry.symbol.at);
-    if (*name == NO_ID) {
-        modules->scratch.size = 0;
-        reader_demangle(reader, &modules->scratch, entry.symbol);
-        *name = pool_intern(&modules->names, buffer_text(&modules->scratch));
-    }
-    entry.symbol = pool_text(&modules->names, *name);
-    perf_name_entry(reader, &entry, frames);
-}
-
-void modules_name(struct modules *modules, uint32_t id, uint64_t offset, enum address_role role,
-                  struct frame_list *frames)
-{
-    struct reader *reader = modules->header->reader;
-    struct perf_module *module = &modules->list.at[id];
-    struct perf_entry entry = {
-        .address = offset, .symbol = find_symbol(modules, module, offset), .module = module->path};
-    unsigned details = choose_details(reader, role);
     struct code_place place = {0};
-    if (module->binary && entry.symbol.size && details)
-        place = symbolizer_find(module->binary, offset - (role == ADDRESS_OF_RETURN), details);
-    if (!place.count)
-        add_frames(modules, entry, frames);
+    if (module->binary)
+        place = symbolizer_find_quietly(module->binary, offset, details);
+    return place.symbol.size ? place
+                             : (struct code_place){.symbol = find_listed_symbol(module, offset)};
+}
 
-    bool follows_addr2line = (details & CODE_INLINED) && !reader->options->perf.with_inlined;
-    for (size_t i = 0; i < place.count; i++) {
-        const struct code_frame *frame = &place.frames[i];
-        if (follows_addr2line && frame->is_unqualified)
-            entry.symbol = name_as_addr2line(modules, id, &place, i);
-        else if (follows_addr2line || i)
-            entry.symbol = frame->name;
-        const struct code_frame *owner = entry.symbol.at == place.symbol.at ? place.frames : frame;
-        entry.file = owner->declaring_file;
-        entry.first_line = owner->first_line;
-        entry.line_file = frame->file;
-        entry.line = frame->line;
-        entry.is_inlined = i > 0;
-        add_frames(modules, entry, frames);
+void perf_module_tell(struct perf_module *module)
+{
+    struct reader *reader = module->owner->header->reader;
+    if ((module->carried && module->carried->symbols.symbols.count) || module->is_told)
+        return;
+    module->is_told = true;
+    if (module->binary)
+        symbolizer_tell(module->binary);
+    else if (module->kind == MODULE_KERNEL || module->kind == MODULE_KERNEL_MODULE)
+        perf_kernel_tell(&module->owner->kernel, reader, module->kind == MODULE_KERNEL_MODULE);
+    else if (module->is_jit_map_missing)
+        reader_warn(reader,
+                    "compiled code has no names, as there is no %s; have the runtime write it, as "
+                    "node does with --perf-basic-prof",
+                    module->path.at);
+}
+
+struct module_segment perf_module_segment(const struct perf_module *module, uint64_t offset)
+{
+    for (size_t i = 0; i < module->segment_count; i++) {
+        const struct module_segment *segment = &module->segments[i];
+        uint64_t address = offset - segment->bias;
+        if (address >= segment->mapping.start && address < segment->mapping.limit)
+            return *segment;
     }
+    return (struct module_segment){0};
 }

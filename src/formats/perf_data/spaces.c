@@ -4,8 +4,6 @@
  */
 #include "formats/perf_data/spaces.h"
 
-#define HIGHEST_BIT ((uint64_t)1 << 63)
-
 struct space_node {
     uint32_t halves[2];
 };
@@ -71,10 +69,12 @@ uint32_t spaces_map(struct spaces *spaces, uint32_t space, uint64_t start, uint6
 }
 
 const struct perf_mapping *spaces_find(const struct spaces *spaces, uint32_t space,
-                                       uint64_t address)
+                                       uint64_t address, uint64_t *low_bits)
 {
-    for (uint64_t bit = HIGHEST_BIT; is_node(space); bit >>= 1)
-        space = half_of(spaces, space, address & bit);
+    uint64_t bits = UINT64_MAX;
+    for (; is_node(space); bits >>= 1)
+        space = half_of(spaces, space, address & (bits ^ bits >> 1));
+    *low_bits = bits;
     return space ? &spaces->mappings.at[space / 2] : NULL;
 }
 

@@ -25,9 +25,12 @@ struct spaces {
 uint32_t spaces_map(struct spaces *spaces, uint32_t space, uint64_t start, uint64_t size,
                     struct perf_mapping mapping);
 
-/* NULL if nothing is mapped there. Valid until the next mapping. */
+/*
+ * NULL if nothing is mapped there. Valid until the next mapping. The answer is the same for all
+ * addresses that differ only in the bits of `low_bits`.
+ */
 const struct perf_mapping *spaces_find(const struct spaces *spaces, uint32_t space,
-                                       uint64_t address);
+                                       uint64_t address, uint64_t *low_bits);
 
 void spaces_release(struct spaces *spaces);
 

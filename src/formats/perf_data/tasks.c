@@ -5,24 +5,33 @@
 
 #include <inttypes.h>
 
-struct task *tasks_find(struct tasks *tasks, int32_t pid, int32_t tid)
+static struct task *intern_task(struct tasks *tasks, int32_t pid, int32_t tid, int32_t idle_cpu)
 {
-    uint32_t *id = map_at(&tasks->by_tid, (uint32_t)tid);
+    uint32_t *id = map_at(&tasks->by_tid, pair_key((uint32_t)idle_cpu + 1, (uint32_t)tid));
     if (*id == NO_ID) {
         *id = (uint32_t)tasks->list.count;
-        struct task task = {.pid = pid, .tid = tid, .root = NO_ID, .paused_ns = NO_TIME};
+        struct task task = {.pid = pid, .tid = tid, .root = NO_ID, .idle_cpu = idle_cpu};
         ARRAY_PUSH(tasks->list, task);
     }
     return &tasks->list.at[*id];
 }
 
-static struct task *set_command(struct tasks *tasks, int32_t pid, int32_t tid, uint32_t command)
+struct task *tasks_find(struct tasks *tasks, int32_t pid, int32_t tid)
+{
+    return intern_task(tasks, pid, tid, -1);
+}
+
+struct task *tasks_find_stamped(struct tasks *tasks, struct stamp stamp)
+{
+    return intern_task(tasks, stamp.pid, stamp.tid, stamp.tid == 0 ? stamp.cpu : -1);
+}
+
+static void set_command(struct tasks *tasks, int32_t pid, int32_t tid, uint32_t command)
 {
     struct task *task = tasks_find(tasks, pid, tid);
     task->pid = pid;
     task->command = command;
     task->root = NO_ID;
-    return task;
 }
 
 void tasks_rename(struct tasks *tasks, int32_t pid, int32_t tid, struct text command)
@@ -37,7 +46,7 @@ void tasks_fork(struct tasks *tasks, const struct task *parent, int32_t pid, int
         uint32_t space = copies_space ? *tasks_space(tasks, parent->pid) : EMPTY_SPACE;
         *tasks_space(tasks, pid) = space;
     }
-    set_command(tasks, pid, tid, parent->command)->paused_ns = NO_TIME;
+    set_command(tasks, pid, tid, parent->command);
 }
 
 uint32_t *tasks_space(struct tasks *tasks, int32_t pid)
@@ -63,8 +72,8 @@ void tasks_show(struct tasks *tasks, struct task *task)
     uint32_t leader = map_get(&tasks->by_tid, (uint32_t)task->pid);
     uint32_t process = leader == NO_ID ? 0 : tasks->list.at[leader].command;
     task->root = perf_root_node(tasks->reader, buffer_text(&name), task->pid, task->tid);
-    task->thread = profile_thread(tasks->reader->profile, task->pid, task->tid, buffer_text(&name),
-                                  pool_text(&tasks->commands, process));
+    task->thread = perf_thread(tasks->reader->profile, task->pid, task->tid, task->idle_cpu,
+                               buffer_text(&name), pool_text(&tasks->commands, process));
     buffer_release(&name);
 }
 

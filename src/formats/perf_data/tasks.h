@@ -2,15 +2,14 @@
 #ifndef PROF_PERF_DATA_TASKS_H
 #define PROF_PERF_DATA_TASKS_H
 
-#include "base/map.h"
+#include "formats/perf_data/records.h"
 #include "reader/reader.h"
 
 struct task {
     int32_t pid, tid;
     uint32_t command;      /* among the commands; 0 if it is not known */
     uint32_t root, thread; /* in the profile; see tasks_show */
-    int64_t paused_ns;     /* since a context switch, or NO_TIME */
-    bool was_preempted;
+    int32_t idle_cpu;      /* of an idle task; otherwise -1 */
     uint64_t cookie;       /* of the user's call chain, for which samples wait */
     struct buffer waiting; /* those samples */
 };
@@ -26,6 +25,9 @@ struct tasks {
 
 /* Adds the task if it is new. Valid until the next is added. */
 struct task *tasks_find(struct tasks *tasks, int32_t pid, int32_t tid);
+
+/* The same for the task of a record. Each CPU has an idle task of its own, all with the id 0. */
+struct task *tasks_find_stamped(struct tasks *tasks, struct stamp stamp);
 
 void tasks_rename(struct tasks *tasks, int32_t pid, int32_t tid, struct text command);
 

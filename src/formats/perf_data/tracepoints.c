@@ -78,6 +78,14 @@ void tracepoints_release(struct tracepoints *tracepoints)
     pool_release(&tracepoints->names);
 }
 
+static bool read_number(const struct tracepoint_field *field, struct text raw, uint64_t *value)
+{
+    struct cursor cursor = cursor_over(text_after(raw, field->offset));
+    uint64_t sign = field->shape == FIELD_SIGNED ? (uint64_t)1 << (8 * field->size - 1) % 64 : 0;
+    *value = (cursor_little(&cursor, field->size) ^ sign) - sign;
+    return !cursor.failed;
+}
+
 static void describe_field(struct object *metadata, struct text name,
                            const struct tracepoint_field *field, struct text raw)
 {
@@ -91,12 +99,11 @@ static void describe_field(struct object *metadata, struct text name,
         object_add_text(metadata, name.at, text_take_until(&bytes, '\0'));
         return;
     }
-    uint64_t value = cursor_little(&cursor, field->size);
-    uint64_t sign = (uint64_t)1 << (8 * field->size - 1) % 64;
-    if (cursor.failed)
+    uint64_t value;
+    if (!read_number(field, raw, &value))
         return;
     if (field->shape == FIELD_SIGNED)
-        object_add_integer(metadata, name.at, (int64_t)((value ^ sign) - sign));
+        object_add_integer(metadata, name.at, (int64_t)value);
     else if (field->shape == FIELD_POINTER)
         buffer_printf(object_key(metadata, name), "\"0x%" PRIx64 "\"", value);
     else
@@ -113,4 +120,20 @@ void tracepoints_metadata(struct tracepoints *tracepoints, uint64_t id, struct t
             break;
         describe_field(metadata, pool_text(&tracepoints->names, field->name), field, raw);
     }
+}
+
+bool tracepoints_number(struct tracepoints *tracepoints, uint64_t id, struct text raw,
+                        const char *name, int64_t *value)
+{
+    size_t first = map_get(&tracepoints->first_fields, id);
+    for (size_t i = first; i < tracepoints->fields.count && i - first < MOST_FIELDS; i++) {
+        const struct tracepoint_field *field = &tracepoints->fields.at[i];
+        uint64_t number;
+        if (field->id == id && text_is(pool_text(&tracepoints->names, field->name), name) &&
+            field->shape <= FIELD_SIGNED && read_number(field, raw, &number)) {
+            *value = (int64_t)number;
+            return true;
+        }
+    }
+    return false;
 }

@@ -20,4 +20,8 @@ void tracepoints_release(struct tracepoints *tracepoints);
 void tracepoints_metadata(struct tracepoints *tracepoints, uint64_t id, struct text raw,
                           struct object *metadata);
 
+/* Sets `value` to the argument of that name. False if there is none, or it is no number. */
+bool tracepoints_number(struct tracepoints *tracepoints, uint64_t id, struct text raw,
+                        const char *name, int64_t *value);
+
 #endif

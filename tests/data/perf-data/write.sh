@@ -35,10 +35,11 @@ IN_KERNEL=-128 IN_USER=-512 DEFERRED=-640
 IP_TID_TIME_CHAIN=0x27
 export IN_KERNEL IN_USER DEFERRED
 
-# usage: event [FIELDS [REGISTERS [TYPE CONFIG [ID]]]]; by default cpu-clock with a period of 1
+# usage: event [FIELDS [REGISTERS [TYPE CONFIG [ID [BRANCHES]]]]]; by default cpu-clock with a period of 1
 event() {
     record 64 0 "$(little 4 "${3:-1}" 96)" \
-        "$(words "${4:-0}" 1 "${1:-$IP_TID_TIME_CHAIN}" 0 $((1 << 18)) 0 0 0 0 "${2:-0}" 0 "${5:-1}")"
+        "$(words "${4:-0}" 1 "${1:-$IP_TID_TIME_CHAIN}" 0 $((1 << 18)) 0 0 0)" \
+        "$(words "${6:-0}" "${2:-0}" 0 "${5:-1}")"
 }
 
 # usage: feature NUMBER STRING
@@ -70,6 +71,12 @@ mapped() {
         "$(stamp "$1" "$2")"
 }
 
+# usage: mapped_file TIME PID START SIZE OFFSET PATH MAJOR MINOR INODE [PROTECTION]
+mapped_file() {
+    record 10 2 "$(little 4 "$2" "$2")$(words "$3" "$4" "$5")$(little 4 "$7" "$8")$(words "$9" 0)" \
+        "$(little 4 "${10:-5}" 2)$(string "$6")$(stamp "$1" "$2")"
+}
+
 # usage: sample TIME PID TID CHAIN...
 sample() {
     record 9 2 "$(words 0)$(stamp "$1" "$2" "$3")$(words $(($# - 3)) "${@:4}")"
@@ -79,8 +86,27 @@ end_round() {
     record 68 0 ''
 }
 
-# Reads the records from standard input.
+# With a NUL after it, and no padding.
+bare_string() {
+    printf '%s\0' "$1" | od -An -v -tx1 | tr -d ' \n'
+}
+
+# usage: sized HEX; its size in 32 bits before it
+sized() {
+    printf %s "$(little 4 $((${#1} / 2)))$1"
+}
+
+# usage: field NUMBER HEX; a protobuf field of fewer than 128 bytes
+field() {
+    printf %s "$(little 1 $(($1 << 3 | 2)) $((${#2} / 2)))$2"
+}
+
+# These two read the hex digits from standard input.
+bytes() {
+    printf %b "$(sed 's/../\\x&/g')"
+}
+
 recording() {
     printf PERFILE2
-    printf %b "$({ words 16 && cat; } | sed 's/../\\x&/g')"
+    { words 16 && cat; } | bytes
 }
