@@ -66,6 +66,18 @@ struct probe probe_of(struct text head, bool is_whole)
     return (struct probe){head, text_head(head, whole_lines), is_whole};
 }
 
+static void take_bids(struct detection *best, const struct probe *probe, bool of_binary_formats)
+{
+    for (const struct format *const *format = formats; *format && best->bid < BID_CERTAIN;
+         format++) {
+        if (!(*format)->bid || (*format)->is_binary != of_binary_formats)
+            continue;
+        enum bid bid = (*format)->bid(probe);
+        if (bid > best->bid)
+            *best = (struct detection){.format = *format, .bid = bid};
+    }
+}
+
 static struct detection detect_by_bids(struct input *input, size_t start)
 {
     for (size_t size = input_window_bytes(input);; size *= 2) {
@@ -73,11 +85,9 @@ static struct detection detect_by_bids(struct input *input, size_t start)
         struct text held = text_after(input_peek(input, start + size + 1), start);
         struct probe probe = probe_of(text_head(held, size), held.size <= size);
         struct detection best = {0};
-        for (const struct format *const *format = formats; *format; format++) {
-            enum bid bid = (*format)->bid ? (*format)->bid(&probe) : BID_NONE;
-            if (bid > best.bid)
-                best = (struct detection){.format = *format, .bid = bid};
-        }
+        /* A binary format is quickly sure, which spares the text formats a search of its bytes. */
+        take_bids(&best, &probe, true);
+        take_bids(&best, &probe, false);
         if (probe.is_whole || start || (best.format && best.bid != BID_MORE))
             return best;
         if (!probe.lines.size && size >= MAX_LINE_BYTES)
