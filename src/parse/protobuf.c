@@ -29,7 +29,7 @@ static inline uint64_t read_prefix(struct cursor *message, struct field *field)
     return ahead.failed ? cursor_fail(message) : message->rest.size - ahead.rest.size;
 }
 
-bool protobuf_next(struct cursor *message, struct field *field)
+bool protobuf_next_slowly(struct cursor *message, struct field *field)
 {
     if (!message->rest.size)
         return false;

@@ -20,8 +20,30 @@ struct field {
     struct text bytes; /* the payload as it lies in the message, whatever the type */
 };
 
+/* As protobuf_next, for any field. */
+bool protobuf_next_slowly(struct cursor *message, struct field *field);
+
 /* False at the end of the message, or with `failed` set where it is malformed. */
-bool protobuf_next(struct cursor *message, struct field *field);
+static inline bool protobuf_next(struct cursor *message, struct field *field)
+{
+    /* Nearly every field has a key of one byte, and then a varint: its value or its size. */
+    uint8_t key = (uint8_t)text_first(message->rest);
+    enum wire_type type = (enum wire_type)(key & 7);
+    if (key < 8 || key >= 0x80 || (type != WIRE_VARINT && type != WIRE_BYTES))
+        return message->rest.size && protobuf_next_slowly(message, field);
+    const char *start = message->rest.at + 1;
+    struct cursor rest = {{start, message->rest.size - 1}, message->failed};
+    uint64_t number = cursor_varint(&rest);
+    *field = (struct field){(uint32_t)key >> 3, type};
+    if (type == WIRE_BYTES) {
+        field->bytes = cursor_bytes(&rest, number);
+    } else if (!rest.failed) {
+        field->value = number;
+        field->bytes = text_between(start, rest.rest.at);
+    }
+    *message = rest;
+    return !rest.failed;
+}
 
 /* The same for the next field that has this number. */
 bool protobuf_find(struct cursor *message, uint32_t number, struct field *field);

@@ -18,6 +18,9 @@
 #include "formats/pprof/write.h"
 #include "parse/protobuf.h"
 
+/* So many well-formed records in a row are as good as a magic number. */
+#define CONVINCING_RECORDS 32
+
 /* Whether all fields are numbered up to `last`, and are varints but for those in the mask. */
 static bool has_shape(struct text bytes, uint32_t last, unsigned may_be_bytes)
 {
@@ -66,6 +69,8 @@ static enum bid bid_pprof(const struct probe *probe)
          unread = message.rest.size) {
         has_type |= field.number == PROFILE_SAMPLE_TYPE && field.bytes.size;
         records += field.number <= PROFILE_FUNCTION && field.bytes.size;
+        if (has_type && records >= CONVINCING_RECORDS)
+            return BID_CERTAIN;
     }
     /* A file that goes wrong later is still claimed, so that the reader can say what is wrong. */
     if (has_type && (records >= 3 || !unread))
