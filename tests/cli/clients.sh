@@ -104,7 +104,7 @@ each_format_has_the_same_total_in_go() {
         if [ "${#words[@]}" = 0 ] || [[ ${words[0]} == '#'* || ${words[1]} == refuse:* ]]; then
             continue
         fi
-        if ! prof convert -q "${words[@]:2}" "$DATA/$1/${words[0]}" -o out.pb.gz 2>actual.err; then
+        if ! try_prof convert -q "${words[@]:2}" "$DATA/$1/${words[0]}" -o out.pb.gz 2>actual.err; then
             has "$(cat actual.err)" fractions
             continue
         fi
