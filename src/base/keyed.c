@@ -15,6 +15,14 @@ static uint64_t key_at(const char *items, size_t index, size_t item_size)
     return key;
 }
 
+/* Items are a few words long, and a call of memcpy would cost more than the copying. */
+static void copy_item(char *to, const char *from, size_t size)
+{
+    for (size_t at = 0; at + sizeof(uint64_t) < size; at += sizeof(uint64_t))
+        memcpy(to + at, from + at, sizeof(uint64_t));
+    memcpy(to + size - sizeof(uint64_t), from + size - sizeof(uint64_t), sizeof(uint64_t));
+}
+
 static void sort_by_digit(const char *from, char *to, size_t count, size_t item_size, int shift)
 {
     size_t places[DIGIT_MASK + 1] = {0};
@@ -26,7 +34,7 @@ static void sort_by_digit(const char *from, char *to, size_t count, size_t item_
     }
     for (size_t i = 0; i < count; i++) {
         size_t place = places[key_at(from, i, item_size) >> shift & DIGIT_MASK]++;
-        memcpy(to + place * item_size, from + i * item_size, item_size);
+        copy_item(to + place * item_size, from + i * item_size, item_size);
     }
 }
 

@@ -2,6 +2,8 @@
 
 #ifdef HAVE_ELFUTILS
 
+#include "symbols/elf_packed.h"
+
 #include <elfutils/libdw.h>
 
 static bool has_segment(const struct elf_file *file, uint32_t type)
@@ -46,6 +48,7 @@ static void open_debug_frames(struct call_frames *frames, const struct elf_wante
     for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));)
         if (section != wanted)
             elf_section_hide(section);
+    elf_file_unpack_sections(file);
     frames->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
 }
 

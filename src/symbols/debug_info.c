@@ -8,6 +8,8 @@
 #ifdef HAVE_ELFUTILS
 
 #include "base/map.h"
+#include "parse/cursor.h"
+#include "symbols/elf_packed.h"
 #include "symbols/line_table.h"
 
 #include <dwarf.h>
@@ -32,7 +34,8 @@ struct description {
 };
 
 struct source_unit {
-    Dwarf_Die die;
+    uint64_t die_offset;
+    Dwarf_Die die; /* once it is indexed */
     bool is_indexed, is_plain_c;
     struct ranges scopes;
 };
@@ -72,8 +75,10 @@ static bool attach_shared(struct debug_info *info, struct elf_file *file, const 
     ssize_t size = dwelf_dwarf_gnu_debugaltlink(info->dwarf, &path, &id);
     if (size <= 0)
         return true;
-    if (elf_file_find_shared(&info->shared, symfs, file, path, (struct text){id, (size_t)size}))
+    if (elf_file_find_shared(&info->shared, symfs, file, path, (struct text){id, (size_t)size})) {
+        elf_file_unpack_sections(&info->shared);
         info->shared_dwarf = dwarf_begin_elf(info->shared.elf, DWARF_C_READ, NULL);
+    }
     dwarf_setalt(info->dwarf, info->shared_dwarf);
     return info->shared_dwarf;
 }
@@ -81,8 +86,7 @@ static bool attach_shared(struct debug_info *info, struct elf_file *file, const 
 /* libdw inflates every section that it knows, and these large ones do not name code. */
 static void hide_unused_sections(const struct elf_file *file)
 {
-    static const char *const endings[] = {"loc",     "loclists", "macro",
-                                          "aranges", "pubnames", "frame"};
+    static const char *const endings[] = {"loc", "loclists", "macro", "pubnames", "frame"};
     for (size_t i = 0; i < COUNT_OF(endings); i++)
         elf_section_hide(elf_file_dwarf_section(file, endings[i]));
 }
@@ -97,10 +101,54 @@ static struct line_sections find_line_sections(const struct elf_file *file)
                                   identity && identity[EI_DATA] == ELFDATA2MSB};
 }
 
+/*
+ * Reads one unit's part of .debug_aranges, in its common form: 32-bit DWARF, with 64-bit addresses.
+ * `units` goes from where a unit starts to its id.
+ */
+static void add_listed_ranges(struct debug_info *info, struct map *units, struct text bytes)
+{
+    struct cursor cursor = cursor_over(bytes);
+    uint16_t version = cursor_u16(&cursor);
+    uint32_t offset = cursor_u32(&cursor);
+    uint16_t address_size = cursor_u16(&cursor); /* and above it a segment's, which is 0 */
+    cursor_u32(&cursor);                         /* padding */
+    if (version != 2 || address_size != sizeof(uint64_t) || map_get(units, offset) != NO_ID)
+        return;
+    map_put(units, offset, (uint32_t)info->units.count);
+    while (cursor.rest.size) {
+        uint64_t start = cursor_u64(&cursor);
+        uint64_t size = cursor_u64(&cursor);
+        if (start)
+            ranges_add(&info->unit_ranges, start, start + size, info->units.count);
+    }
+    ARRAY_PUSH(info->units, (struct source_unit){0});
+}
+
+/* A unit's own ranges cost all its abbreviations, so they are read only if no list has them. */
+static void list_units(struct debug_info *info, struct text listed_ranges)
+{
+    struct map listed = {0};
+    for (struct cursor cursor = cursor_over(listed_ranges); cursor.rest.size;)
+        add_listed_ranges(info, &listed, cursor_bytes(&cursor, cursor_u32(&cursor)));
+    size_t header_size;
+    for (Dwarf_Off at = 0, next;
+         dwarf_nextcu(info->dwarf, at, &next, &header_size, NULL, NULL, NULL) == 0; at = next) {
+        uint32_t id = map_get(&listed, at);
+        struct source_unit unit = {.die_offset = at + header_size};
+        if (id != NO_ID)
+            info->units.at[id] = unit;
+        else if (dwarf_offdie(info->dwarf, unit.die_offset, &unit.die) &&
+                 add_ranges(&info->unit_ranges, &unit.die, info->units.count))
+            ARRAY_PUSH(info->units, unit);
+    }
+    map_release(&listed);
+}
+
 struct debug_info *debug_info_new(struct elf_file *file, const char *symfs)
 {
     struct debug_info *info = memory_new(1, sizeof *info);
     hide_unused_sections(file);
+    elf_file_unpack_sections(file);
     info->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
     if (!info->dwarf || !attach_shared(info, file, symfs)) {
         debug_info_free(info);
@@ -108,11 +156,7 @@ struct debug_info *debug_info_new(struct elf_file *file, const char *symfs)
     }
     info->sections = find_line_sections(file);
     info->shared_sections = find_line_sections(&info->shared);
-    struct source_unit unit = {0};
-    Dwarf_CU *at = NULL;
-    while (dwarf_get_units(info->dwarf, at, &at, NULL, NULL, &unit.die, NULL) == 0)
-        if (unit.die.addr && add_ranges(&info->unit_ranges, &unit.die, info->units.count))
-            ARRAY_PUSH(info->units, unit);
+    list_units(info, elf_section_bytes(elf_file_dwarf_section(file, "aranges")));
     ranges_finish(&info->unit_ranges);
     return info;
 }
@@ -320,6 +364,9 @@ void debug_info_find(struct debug_info *info, uint64_t address, unsigned details
     if (found == NO_ID)
         return;
     struct source_unit *unit = &info->units.at[found];
+    if (!unit->is_indexed &&
+        (!unit->die_offset || !dwarf_offdie(info->dwarf, unit->die_offset, &unit->die)))
+        return;
     if (!unit->is_indexed)
         index_unit(info, unit);
     uint32_t id = ranges_find(&unit->scopes, address);

@@ -304,6 +304,9 @@ void elf_file_release(struct elf_file *file)
     buffer_release(&file->path);
     buffer_release(&file->build_id);
     buffer_release(&file->copy);
+    for (size_t i = 0; i < file->unpacked.count; i++)
+        free(file->unpacked.at[i]);
+    ARRAY_RELEASE(file->unpacked);
 }
 
 #endif

@@ -19,6 +19,7 @@ struct elf_file {
     struct buffer path;
     struct buffer build_id; /* in hex; empty if it has none */
     struct buffer copy;     /* the bytes of one that is no file */
+    ARRAY(char *) unpacked; /* the bytes of sections that were compressed */
 };
 
 /*

@@ -11,9 +11,10 @@
 #endif
 
 #define VERSION 2
+#define RECORDS_AHEAD 8
 #define PIPE_HEADER_BYTES 16
 /* A multiple of any page size. Between one and two times this of a mapped file stay in memory. */
-#define KEPT_BYTES ((size_t)8 << 20)
+#define KEPT_BYTES ((size_t)4 << 20)
 #define FILE_HEADER_BYTES 104
 #define SECTION_BYTES 16
 #define SMALLEST_ATTRIBUTES_BYTES 64
@@ -158,10 +159,14 @@ static bool take(struct container *container, size_t size, struct text *bytes)
     if (bytes->size < size)
         return false;
     container->offset += size;
-    if (container->mapped.at)
-        drop_old_pages(container);
-    else
+    if (!container->mapped.at) {
         input_consume(container->input, size);
+        return true;
+    }
+    drop_old_pages(container);
+    /* Records with copies of stacks are far apart, but all of one size. */
+    __builtin_prefetch(
+        bytes->at + MIN(RECORDS_AHEAD * size, container->mapped.size - (size_t)container->offset));
     return true;
 }
 
@@ -232,12 +237,20 @@ int container_open(struct container *container, struct header *header, struct in
     return 0;
 }
 
-void container_release(struct container *container)
+static void stop_unpacking(struct container *container)
 {
 #ifdef HAVE_ZSTD
     ZSTD_freeDCtx(container->unpacker);
 #endif
+    container->unpacker = NULL;
+    container->packed = (struct text){0};
+    container->unpacked_start = 0;
     buffer_release(&container->unpacked);
+}
+
+void container_release(struct container *container)
+{
+    stop_unpacking(container);
     buffer_release(&container->first_records);
     buffer_release(&container->joined);
     if (container->mapped.at)
@@ -393,5 +406,6 @@ bool container_next(struct container *container, struct record *record)
             return true;
         read_own_record(container, record);
     }
+    stop_unpacking(container);
     return false;
 }

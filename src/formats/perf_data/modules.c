@@ -218,11 +218,19 @@ static struct text find_listed_symbol(struct perf_module *module, uint64_t offse
     }
 }
 
+bool perf_module_can_load(const struct perf_module *module)
+{
+    if (module->binary || module->kind == MODULE_JIT)
+        return true;
+    return (module->kind == MODULE_KERNEL || module->kind == MODULE_KERNEL_MODULE) &&
+           !module->carried && module->owner->kernel.is_described;
+}
+
 void perf_module_load(struct perf_module *module, unsigned details)
 {
     if (module->binary)
         symbolizer_load(module->binary, details);
-    else if (!module->carried)
+    else
         find_listed_symbol(module, 0);
 }
 

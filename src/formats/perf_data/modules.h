@@ -73,7 +73,10 @@ struct perf_mapping modules_add_file(struct modules *modules, const struct mappe
 /* For code that the kernel made as it ran, such as a BPF program. */
 struct perf_mapping modules_add_kernel_function(struct modules *modules, struct text name);
 
-/* Reads ahead what look-ups will need. Any thread may call it at any time. */
+/* Whether it has symbols to read, and no later record can change where they come from. */
+bool perf_module_can_load(const struct perf_module *module);
+
+/* Reads ahead what look-ups will need. Once it can, any thread may call it at any time. */
 void perf_module_load(struct perf_module *module, unsigned details);
 
 /* As symbolizer_find_quietly. Only a binary gives frames. */

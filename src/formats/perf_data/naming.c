@@ -85,7 +85,7 @@ static struct module_names *names_of(struct naming *naming, const struct site *s
         *names = memory_new(1, sizeof **names);
         (*names)->module = naming->modules->list.at[site->module];
         (*names)->details_ahead = choose_details(naming->reader, site->role);
-        if ((*names)->module->kind != MODULE_NAMELESS)
+        if (perf_module_can_load((*names)->module))
             crew_offer(naming->crew, load_module, *names);
     }
     return *names;

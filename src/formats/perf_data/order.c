@@ -9,6 +9,7 @@
 
 /* Some recordings have no rounds. This is more than 256 CPUs write in one, by default. */
 #define LARGEST_ROUND_BYTES ((size_t)136 << 20)
+#define RECORDS_AHEAD 8
 
 struct queued_record {
     uint64_t time_ns;
@@ -20,6 +21,15 @@ struct queued_record {
     uint8_t type, round;
 };
 
+/* A sample's copy of the stack has its size after it. */
+static void prefetch_ends(const struct queued_record *record)
+{
+    if (record->lasting_body) {
+        __builtin_prefetch(record->lasting_body);
+        __builtin_prefetch(record->lasting_body + record->size);
+    }
+}
+
 static void end_round(struct record_queue *queue)
 {
     ARRAY_SORT_BY_KEY(queue->waiting);
@@ -30,6 +40,7 @@ static void end_round(struct record_queue *queue)
             queue->waiting.at[kept++] = *next;
             continue;
         }
+        prefetch_ends(&queue->waiting.at[MIN(i + RECORDS_AHEAD, queue->waiting.count - 1)]);
         const char *body =
             next->lasting_body ? next->lasting_body : queue->bodies[next->round].at + next->offset;
         struct record record = {next->type, next->misc, next->lasting_body, {body, next->size}};

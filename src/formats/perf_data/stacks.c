@@ -7,11 +7,13 @@
 /* The first batch is small, so that the modules it meets start loading early. */
 #define FIRST_BATCH_STACKS 256
 #define BATCH_STACKS 4096
-#define BATCH_BYTES ((size_t)8 << 20)
+#define BATCH_BYTES ((size_t)4 << 20)
 #define STACKS_AN_ITEM 64
 #define MANY_SITES ((size_t)2 << 20)
 #define CHAIN_CACHE_SIZE ((size_t)1 << 15)
 #define TRAIL_COUNT 64
+#define CACHE_LINE_BYTES 64
+#define PREFETCHED_BYTES ((size_t)8 << 10)
 
 struct traced_stack {
     uint32_t root, thread;
@@ -139,6 +141,13 @@ static uint32_t find_original(struct member_state *member, const struct raw_stac
     return slot->stack_plus_one - 1;
 }
 
+/* Each step of unwinding needs the one before, and would wait for memory that is still cold. */
+static void prefetch(struct text bytes)
+{
+    for (size_t at = 0; at < MIN(bytes.size, PREFETCHED_BYTES); at += CACHE_LINE_BYTES)
+        __builtin_prefetch(bytes.at + at);
+}
+
 static void trace_some(void *context, size_t item, size_t member)
 {
     struct stacks *stacks = context;
@@ -151,6 +160,11 @@ static void trace_some(void *context, size_t item, size_t member)
     for (size_t i = item * STACKS_AN_ITEM; i < end; i++) {
         uint32_t id = (uint32_t)(stacks->traced.count - stacks->batch.count + i);
         struct traced_stack *traced = &stacks->traced.at[id];
+        if (i + 1 < end) {
+            prefetch(stacks->batch.at[i + 1].sample.chain);
+            prefetch(stacks->batch.at[i + 1].sample.registers);
+            prefetch(stacks->batch.at[i + 1].sample.stack);
+        }
         traced->original = find_original(stacks->members[member], &stacks->batch.at[i], id);
         if (traced->original != id) {
             traced->depth = stacks->traced.at[traced->original].depth;

@@ -2,9 +2,10 @@
 
 #include "parse/cursor.h"
 
-#define MAPPING_CACHE_SIZE ((size_t)1 << 12)
+#define MAPPING_CACHE_SIZE ((size_t)1 << 11)
 #define SITE_CACHE_SIZE ((size_t)1 << 16)
 #define PAGE_BITS 12
+#define LARGE_BLOCK_BITS 20
 /* Leaves room, below a sample's number, for the place of each address in its stack. */
 #define DEPTH_BITS 16
 #define AARCH64_LINK_REGISTER 30
@@ -67,7 +68,7 @@ void tracer_init(struct tracer *tracer, struct tracing *tracing)
     /* An entry of zeros in the first is true: the empty space has nothing at address 0. */
     *tracer = (struct tracer){
         .tracing = tracing,
-        .mapping_cache = memory_new(MAPPING_CACHE_SIZE, sizeof *tracer->mapping_cache),
+        .mapping_cache = memory_new(2 * MAPPING_CACHE_SIZE, sizeof *tracer->mapping_cache),
         .site_cache = memory_new(SITE_CACHE_SIZE, sizeof *tracer->site_cache)};
 }
 
@@ -78,20 +79,30 @@ void tracer_release(struct tracer *tracer)
     free(tracer->site_cache);
 }
 
+static inline bool holds(const struct cached_mapping *slot, uint32_t space, uint64_t address)
+{
+    return slot->space == space && (slot->address ^ address) <= slot->low_bits;
+}
+
+/* Half of the cache is for large blocks, so that a large library does not take a slot a page. */
 static inline const struct cached_mapping *find_mapping(struct tracer *tracer, uint32_t space,
                                                         uint64_t address)
 {
-    struct cached_mapping *slot =
-        &tracer->mapping_cache[((address >> PAGE_BITS) + space) % MAPPING_CACHE_SIZE];
-    if (slot->space == space && (slot->address ^ address) <= slot->low_bits)
-        return slot;
-    *slot = (struct cached_mapping){.address = address, .space = space, .module = UNKNOWN_MODULE};
+    struct cached_mapping *large =
+        &tracer->mapping_cache[((address >> LARGE_BLOCK_BITS) + space) % MAPPING_CACHE_SIZE];
+    if (holds(large, space, address))
+        return large;
+    struct cached_mapping *small =
+        &tracer->mapping_cache[MAPPING_CACHE_SIZE +
+                               ((address >> PAGE_BITS) + space) % MAPPING_CACHE_SIZE];
+    if (holds(small, space, address))
+        return small;
+    uint64_t low_bits;
     const struct perf_mapping *mapping =
-        spaces_find(tracer->tracing->spaces, space, address, &slot->low_bits);
-    if (mapping) {
-        slot->module = mapping->module;
-        slot->bias = mapping->bias;
-    }
+        spaces_find(tracer->tracing->spaces, space, address, &low_bits);
+    struct cached_mapping *slot = low_bits >> (LARGE_BLOCK_BITS - 1) ? large : small;
+    *slot = (struct cached_mapping){address, low_bits, mapping ? mapping->bias : 0, space,
+                                    mapping ? mapping->module : UNKNOWN_MODULE};
     return slot;
 }
 
