@@ -216,7 +216,6 @@ static void finish(struct etl *etl)
         reader_warn(reader, "the trace has no CPU samples; record with `PerfView collect` "
                             "or `wpr -start CPU`, and let it merge the files");
     kernel_join(kernel);
-    tally_finish(&kernel->tally);
     if (etl->lost_events || etl->lost_buffers)
         reader_lose(reader,
                     "Windows lost %" PRIu64 " events and %" PRIu64 " buffers while recording; "

@@ -82,7 +82,7 @@ struct kernel {
 
 void kernel_add(struct kernel *kernel, struct kernel_record *record);
 
-/* Gives each sample and each wait its stack and its thread, and adds it to the tally. */
+/* Gives each sample and each wait its stack and its thread, and fills the profile. */
 void kernel_join(struct kernel *kernel);
 
 void kernel_release(struct kernel *kernel);

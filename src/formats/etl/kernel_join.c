@@ -7,21 +7,16 @@
  */
 #include "formats/etl/kernel.h"
 
-#include "base/number.h"
+#include "shapes/scheduler/scheduler.h"
+
+#include <inttypes.h>
 
 #define UNKNOWN_PROCESS UINT32_MAX
 
-struct absence {
-    int64_t since_ns; /* NO_TIME while the thread runs; -INT64_MAX until the trace tells */
-    enum wait_kind wait;
-    bool is_seen; /* its start is in the trace, with the thread's state */
-};
-
-/* Or the end of a wait. */
+/* Or any other event that the scheduler needs to hear of. */
 struct sample {
-    struct absence absence;
-    const struct kernel_fact *fact; /* NULL for a wait that outlasts the trace */
-    uint32_t thread;                /* an index of `threads` */
+    const struct kernel_fact *fact;
+    uint32_t thread; /* an index of `threads` */
     uint32_t kernel_stack, user_stack;
     uint32_t next_waiting;
     bool has_kernel_part;
@@ -32,17 +27,16 @@ struct life {
     uint32_t pid, tid;
     uint32_t name, process; /* strings of the profile */
     uint32_t first_waiting; /* the list of samples that lack their user part */
-    struct absence absence;
 };
 
 struct joiner {
     struct kernel *kernel;
     ARRAY(struct sample) samples;
     ARRAY(struct life) threads;
-    struct map sample_ids;    /* by time and tid */
-    struct map thread_ids;    /* by tid: its latest life */
-    struct map process_names; /* by pid: the latest */
-    int64_t first_switch_ns, last_switch_ns;
+    struct map sample_ids;       /* by time and tid */
+    struct map thread_ids;       /* by tid: its latest life */
+    struct map process_names;    /* by pid: the latest */
+    struct scheduler *scheduler; /* NULL without context switches */
 };
 
 static int by_time(const void *a, const void *b, void *context)
@@ -76,8 +70,7 @@ static uint32_t find_thread(struct joiner *joiner, uint32_t tid, uint32_t pid)
     if (*id == NO_ID ||
         (pid != UNKNOWN_PROCESS && known_pid != UNKNOWN_PROCESS && pid != known_pid)) {
         *id = (uint32_t)joiner->threads.count;
-        ARRAY_PUSH(joiner->threads,
-                   (struct life){UNKNOWN_PROCESS, tid, 0, NO_ID, NO_ID, {.since_ns = -INT64_MAX}});
+        ARRAY_PUSH(joiner->threads, (struct life){UNKNOWN_PROCESS, tid, 0, NO_ID, NO_ID});
     }
     struct life *thread = &joiner->threads.at[*id];
     if (pid != UNKNOWN_PROCESS) {
@@ -96,17 +89,9 @@ static void join_sample(struct joiner *joiner, const struct kernel_fact *fact)
 {
     struct sample sample = {.fact = fact,
                             .thread = find_thread(joiner, fact->tid, UNKNOWN_PROCESS)};
-    struct life *thread = &joiner->threads.at[sample.thread];
-    if (fact->kind == FACT_SWITCH_IN) {
-        sample.absence = thread->absence;
-        sample.absence.since_ns = MAX(sample.absence.since_ns, joiner->first_switch_ns);
-        bool was_away = thread->absence.since_ns != NO_TIME;
-        thread->absence.since_ns = NO_TIME;
-        if (!was_away)
-            return;
-    }
-    map_put(&joiner->sample_ids, sample_key(fact->time_ns, fact->tid),
-            (uint32_t)joiner->samples.count);
+    if (fact->kind == FACT_SAMPLE || fact->kind == FACT_SWITCH_IN)
+        map_put(&joiner->sample_ids, sample_key(fact->time_ns, fact->tid),
+                (uint32_t)joiner->samples.count);
     ARRAY_PUSH(joiner->samples, sample);
 }
 
@@ -135,51 +120,21 @@ static void join_stack(struct joiner *joiner, const struct kernel_fact *fact)
     }
 }
 
-static void join_thread(struct joiner *joiner, const struct kernel_fact *fact)
-{
-    uint32_t id = find_thread(joiner, fact->tid, fact->pid);
-    struct life *thread = &joiner->threads.at[id];
-    if (fact->value)
-        thread->name = fact->value;
-    if (fact->kind == FACT_THREAD_START)
-        thread->absence = (struct absence){fact->time_ns, WAIT_CPU, false};
-}
-
-static void join_switch(struct joiner *joiner, const struct kernel_fact *fact)
-{
-    joiner->first_switch_ns = MIN(joiner->first_switch_ns, fact->time_ns);
-    joiner->last_switch_ns = fact->time_ns;
-    if (fact->kind == FACT_SWITCH_IN) {
-        join_sample(joiner, fact);
-        return;
-    }
-    uint32_t id = find_thread(joiner, fact->tid, UNKNOWN_PROCESS);
-    joiner->threads.at[id].absence = (struct absence){
-        fact->kind == FACT_SWITCH_OUT ? fact->time_ns : NO_TIME, fact->flags, true};
-}
-
 static void join_fact(struct joiner *joiner, const struct kernel_fact *fact)
 {
     enum fact_kind kind = fact->kind;
-    if (kind == FACT_PROCESS)
+    if (kind == FACT_PROCESS) {
         map_put(&joiner->process_names, fact->pid, fact->value);
-    else if (kind == FACT_THREAD_START || kind == FACT_THREAD || kind == FACT_THREAD_NAME)
-        join_thread(joiner, fact);
-    else if (kind == FACT_SAMPLE)
-        join_sample(joiner, fact);
-    else if (kind == FACT_SWITCH_OUT || kind == FACT_THREAD_EXIT || kind == FACT_SWITCH_IN)
-        join_switch(joiner, fact);
-    else if (kind != FACT_STACK_KEY)
+    } else if (kind == FACT_THREAD_START || kind == FACT_THREAD || kind == FACT_THREAD_NAME) {
+        uint32_t thread = find_thread(joiner, fact->tid, fact->pid);
+        if (fact->value)
+            joiner->threads.at[thread].name = fact->value;
+        if (joiner->scheduler && kind != FACT_THREAD_NAME)
+            join_sample(joiner, fact);
+    } else if (kind == FACT_KERNEL_STACK || kind == FACT_USER_STACK) {
         join_stack(joiner, fact);
-}
-
-/* A thread that does not come back waits until the switches end, on no known stack. */
-static void end_waits(struct joiner *joiner)
-{
-    for (uint32_t i = 0; i < joiner->threads.count; i++) {
-        struct absence absence = joiner->threads.at[i].absence;
-        if (absence.is_seen && absence.since_ns != NO_TIME)
-            ARRAY_PUSH(joiner->samples, (struct sample){.absence = absence, .thread = i});
+    } else if (kind != FACT_STACK_KEY) {
+        join_sample(joiner, fact);
     }
 }
 
@@ -201,59 +156,83 @@ static struct text metadata_of(const struct reader *reader, uint8_t flags)
     return flags & SAMPLE_IN_DPC ? TEXT("{\"state\":\"DPC\"}") : TEXT("{\"state\":\"interrupt\"}");
 }
 
-static void count_wait(struct joiner *joiner, const struct sample *sample,
-                       struct tally_sample found)
-{
-    struct tally *tally = &joiner->kernel->tally;
-    struct absence absence = sample->absence;
-    int64_t end_ns = sample->fact ? sample->fact->time_ns : joiner->last_switch_ns;
-    if (end_ns <= absence.since_ns)
-        return;
-    bool is_preempted = absence.wait == WAIT_CPU;
-    if (absence.is_seen && reader_wants_metadata(tally->reader))
-        found.metadata =
-            is_preempted ? TEXT("{\"state\":\"preempted\"}") : TEXT("{\"state\":\"sleeping\"}");
-    found.time_ns = absence.since_ns;
-    found.activity = TALLY_WAITS;
-    found.wait = absence.wait;
-    tally_add(tally, tally_slot(tally, &found), TALLY_OFF_CPU,
-              number_subtract_clamped(end_ns, absence.since_ns), absence.since_ns);
-    profile_add_pause(tally->reader->profile, found.thread, absence.since_ns, end_ns,
-                      is_preempted ? TEXT("preempted") : TEXT("off CPU"));
-}
-
 static void count_sample(struct joiner *joiner, size_t index)
 {
     struct tally *tally = &joiner->kernel->tally;
     const struct sample *sample = &joiner->samples.at[index];
     const struct life *thread = &joiner->threads.at[sample->thread];
-    struct tally_sample found = {
-        .pid = thread->pid,
-        .stack = tally_join_stacks(tally, sample->user_stack, sample->kernel_stack),
-        .thread = intern_thread(joiner, thread),
-        .position = index + 1};
-    if (!sample->fact || sample->fact->kind == FACT_SWITCH_IN) {
-        count_wait(joiner, sample, found);
-        return;
-    }
-    found.stack = found.stack ? found.stack : sample->fact->value;
-    found.metadata = metadata_of(tally->reader, sample->fact->flags);
-    found.time_ns = sample->fact->time_ns;
+    uint32_t stack = tally_join_stacks(tally, sample->user_stack, sample->kernel_stack);
+    struct tally_sample found = {.pid = thread->pid,
+                                 .stack = stack ? stack : sample->fact->value,
+                                 .thread = intern_thread(joiner, thread),
+                                 .metadata = metadata_of(tally->reader, sample->fact->flags),
+                                 .time_ns = sample->fact->time_ns,
+                                 .position = index + 1};
     uint32_t slot = tally_slot(tally, &found);
     tally_add(tally, slot, TALLY_SAMPLES, 1, found.time_ns);
     tally_add(tally, slot, TALLY_TIME, joiner->kernel->period_ns, found.time_ns);
 }
 
+static void tell_scheduler(struct joiner *joiner, const struct sample *sample)
+{
+    struct tally *tally = &joiner->kernel->tally;
+    const struct kernel_fact *fact = sample->fact;
+    const struct life *thread = &joiner->threads.at[sample->thread];
+    if (fact->kind == FACT_THREAD_START || fact->kind == FACT_THREAD) {
+        scheduler_begin(joiner->scheduler, sample->thread,
+                        fact->kind == FACT_THREAD_START ? fact->time_ns : NO_TIME);
+        return;
+    }
+    struct scheduler_switch change = {
+        .task = {sample->thread, ROOT_NODE, intern_thread(joiner, thread)},
+        .time_ns = fact->time_ns,
+        .node = NO_ID};
+    uint32_t stack = tally_join_stacks(tally, sample->user_stack, sample->kernel_stack);
+    if (fact->kind == FACT_SAMPLE) {
+        scheduler_see(joiner->scheduler, change.task, fact->time_ns);
+    } else if (fact->kind == FACT_THREAD_EXIT) {
+        scheduler_end(joiner->scheduler, sample->thread, fact->time_ns);
+    } else if (fact->kind == FACT_SWITCH_OUT) {
+        change.kind = fact->flags;
+        change.state = change.kind == WAIT_CPU ? WAIT_STATE_PREEMPTED : WAIT_STATE_SLEEPING;
+        scheduler_switch_out(joiner->scheduler, &change);
+    } else {
+        change.node = tally_node(tally, thread->pid, stack, fact->time_ns);
+        change.kind = tally_wait_kind(tally, change.node);
+        scheduler_switch_in(joiner->scheduler, &change);
+    }
+}
+
+static void finish(struct joiner *joiner)
+{
+    struct tally *tally = &joiner->kernel->tally;
+    struct scheduler_tally counts = {0};
+    tally_finish(tally, joiner->scheduler ? scheduler_close(joiner->scheduler, &counts) : NULL);
+    if (counts.missing_ins || counts.missing_outs)
+        reader_lose(tally->reader,
+                    "%" PRIu64 " waits lack their switch in or out, so they are estimated from the "
+                    "events around them",
+                    counts.missing_ins + counts.missing_outs);
+    if (joiner->scheduler)
+        scheduler_free(joiner->scheduler);
+}
+
 void kernel_join(struct kernel *kernel)
 {
-    struct joiner joiner = {.kernel = kernel, .first_switch_ns = INT64_MAX};
+    struct joiner joiner = {.kernel = kernel};
+    if (kernel->switches)
+        joiner.scheduler = scheduler_new(kernel->tally.reader);
     ARRAY_SORT(kernel->facts, by_time, NULL);
     spell_out_keys(kernel);
     for (size_t i = 0; i < kernel->facts.count; i++)
         join_fact(&joiner, &kernel->facts.at[i]);
-    end_waits(&joiner);
-    for (size_t i = 0; i < joiner.samples.count; i++)
-        count_sample(&joiner, i);
+    for (size_t i = 0; i < joiner.samples.count; i++) {
+        if (joiner.samples.at[i].fact->kind == FACT_SAMPLE)
+            count_sample(&joiner, i);
+        if (joiner.scheduler)
+            tell_scheduler(&joiner, &joiner.samples.at[i]);
+    }
+    finish(&joiner);
     ARRAY_RELEASE(joiner.samples);
     ARRAY_RELEASE(joiner.threads);
     map_release(&joiner.sample_ids);

@@ -78,7 +78,7 @@ static uint32_t slot_of(struct eventpipe *pipe, const struct occasion *at,
                                     TEXT(""));
     struct tally_sample sample = {
         at->when.pid,  at->event->stack,    thread->id, object_finish(&pipe->metadata),
-        at->when.time, at->event->position, activity,   WAIT_UNKNOWN};
+        at->when.time, at->event->position, activity};
     return tally_slot(&pipe->tally, &sample);
 }
 
@@ -288,7 +288,7 @@ void eventpipe_finish(struct eventpipe *pipe)
     if (!pipe->tally.slots.count)
         reader_warn(reader, "the trace has neither samples nor allocations; record it with "
                             "the provider Microsoft-DotNETCore-SampleProfiler");
-    tally_finish(&pipe->tally);
+    tally_finish(&pipe->tally, NULL);
     for (size_t i = 0; i < pipe->threads.count; i++) {
         const struct eventpipe_thread *thread = &pipe->threads.at[i];
         uint32_t process = map_get(&pipe->process_names, (uint32_t)thread->pid);

@@ -5,7 +5,7 @@
 
 struct slot_key {
     uint32_t pid, stack, thread, metadata;
-    uint32_t activity, wait;
+    uint32_t activity;
 };
 
 struct tally_slot {
@@ -38,9 +38,8 @@ uint32_t tally_join_stacks(struct tally *tally, uint32_t outer, uint32_t inner)
 
 uint32_t tally_slot(struct tally *tally, const struct tally_sample *sample)
 {
-    struct slot_key key = {sample->pid,      sample->stack,
-                           sample->thread,   pool_intern(&tally->metadata, sample->metadata),
-                           sample->activity, sample->wait};
+    struct slot_key key = {sample->pid, sample->stack, sample->thread,
+                           pool_intern(&tally->metadata, sample->metadata), sample->activity};
     uint64_t hash = hash_number(pair_key(key.pid, key.metadata)) ^ pair_key(key.stack, key.thread);
     struct index_probe probe = index_probe(&tally->index, hash_number(hash));
     for (uint32_t id; index_next(&probe, &id);) {
@@ -73,45 +72,49 @@ void tally_add(struct tally *tally, uint32_t slot, enum tally_metric metric, int
         ARRAY_PUSH(tally->moments, (struct moment){time_ns, weight, slot, metric});
 }
 
-static uint32_t name_stack(struct tally *tally, const struct tally_slot *slot)
+uint32_t tally_node(struct tally *tally, uint32_t pid, uint32_t stack, int64_t time_ns)
 {
-    struct text addresses = pool_text(&tally->stacks, slot->key.stack);
-    uint32_t node = ROOT_NODE;
-    while (addresses.size) {
+    if (!tally->nodes.entries.count)
+        code_seal(&tally->code);
+    uint32_t *node = map_at(&tally->nodes, pair_key(pid, stack));
+    if (*node != NO_ID)
+        return *node;
+    *node = ROOT_NODE;
+    for (struct text addresses = pool_text(&tally->stacks, stack); addresses.size;) {
         uint64_t address;
         addresses.size -= sizeof address;
         memcpy(&address, addresses.at + addresses.size, sizeof address);
-        uint32_t frame = code_frame(&tally->code, slot->key.pid, address, slot->first_ns);
-        node = profile_child(tally->reader->profile, node, frame);
+        uint32_t frame = code_frame(&tally->code, pid, address, time_ns);
+        *node = profile_child(tally->reader->profile, *node, frame);
     }
-    return node;
+    return *node;
+}
+
+enum wait_kind tally_wait_kind(struct tally *tally, uint32_t node)
+{
+    tally->blocking.profile = tally->reader->profile;
+    tally->blocking.rules = dotnet_waits;
+    return blocking_kind(&tally->blocking, node);
 }
 
 static void make_cells(struct tally *tally)
 {
     struct reader *reader = tally->reader;
-    struct blocking blocking = {.profile = reader->profile, .rules = dotnet_waits};
     struct object metadata = {0};
-    struct map nodes = {0};
     for (size_t i = 0; i < tally->slots.count; i++) {
         struct tally_slot *slot = &tally->slots.at[i];
-        uint32_t *node = map_at(&nodes, pair_key(slot->key.pid, slot->key.stack));
-        if (*node == NO_ID)
-            *node = name_stack(tally, slot);
-        enum wait_kind wait = slot->key.wait;
-        if (slot->key.activity != TALLY_RUNS && wait != WAIT_CPU && blocking_kind(&blocking, *node))
-            wait = blocking_kind(&blocking, *node);
+        uint32_t node = tally_node(tally, slot->key.pid, slot->key.stack, slot->first_ns);
+        enum wait_kind wait =
+            slot->key.activity == TALLY_RUNS ? WAIT_UNKNOWN : tally_wait_kind(tally, node);
         slot->is_time_off_cpu = slot->key.activity == TALLY_MAY_WAIT && wait;
         object_add_members(&metadata, pool_text(&tally->metadata, slot->key.metadata));
         waiting_add_label(&metadata, wait);
         slot->cell =
-            reader_cell(reader, *node, slot->key.thread, object_finish(&metadata), slot->position);
+            reader_cell(reader, node, slot->key.thread, object_finish(&metadata), slot->position);
         if (reader->profile->cells.at[slot->cell].metadata)
             reader->profile->cells.at[slot->cell].count += slot->count - 1;
     }
-    map_release(&nodes);
     object_release(&metadata);
-    blocking_release(&blocking);
 }
 
 /* The profile's metrics, or NO_ID for those that the trace has no events for. */
@@ -120,10 +123,11 @@ struct columns {
     uint32_t wall;
 };
 
-static struct columns make_metrics(struct tally *tally)
+static struct columns make_metrics(struct tally *tally, bool has_waits)
 {
     struct profile *profile = tally->reader->profile;
-    bool has[TALLY_METRIC_COUNT] = {[TALLY_TIME] = !tally->slots.count};
+    bool has[TALLY_METRIC_COUNT] = {
+        [TALLY_TIME] = !tally->slots.count && !has_waits, [TALLY_OFF_CPU] = has_waits};
     for (size_t i = 0; i < tally->slots.count; i++)
         for (enum tally_metric metric = 0; metric < TALLY_METRIC_COUNT; metric++)
             has[metric] |= tally->slots.at[i].weights[metric] != 0;
@@ -141,16 +145,14 @@ static struct columns make_metrics(struct tally *tally)
     }
     if (has[TALLY_TIME] && (has[TALLY_OFF_CPU] || tally->is_wall_clock)) {
         columns.wall = profile_metric(profile, TEXT("wall"), UNIT_NANOSECONDS);
-        profile_mark_sampled(profile, columns.wall, has[TALLY_OFF_CPU] ? NO_ID : of[TALLY_SAMPLES]);
+        if (!has[TALLY_OFF_CPU])
+            profile_mark_sampled(profile, columns.wall, of[TALLY_SAMPLES]);
         of[TALLY_OFF_CPU] = waiting_metric(profile, columns.wall);
-        /* Context switches are measured. Without them, `time` is the wall clock's too. */
-        if (has[TALLY_OFF_CPU])
-            profile->metrics.at[of[TALLY_OFF_CPU]].is_sampled = false;
-        else
+        /* Without context switches, `time` is the wall clock's too. */
+        if (!has[TALLY_OFF_CPU])
             profile->metrics.at[of[TALLY_TIME]].waiting = of[TALLY_OFF_CPU];
     } else if (has[TALLY_OFF_CPU]) {
-        of[TALLY_OFF_CPU] = profile_metric(profile, TEXT("off-cpu"), UNIT_NANOSECONDS);
-        profile->metrics.at[of[TALLY_OFF_CPU]].waiting = of[TALLY_OFF_CPU];
+        of[TALLY_OFF_CPU] = waiting_metric_alone(profile);
     }
     return columns;
 }
@@ -170,12 +172,15 @@ static void move_weight(struct tally *tally, const struct columns *columns, stru
         profile_add(profile, slot->cell, columns->of[TALLY_OFF_CPU], moment.weight, moment.time_ns);
 }
 
-void tally_finish(struct tally *tally)
+void tally_finish(struct tally *tally, const struct wait_list *waits)
 {
     struct profile *profile = tally->reader->profile;
-    code_seal(&tally->code);
     make_cells(tally);
-    struct columns columns = make_metrics(tally);
+    struct columns columns = make_metrics(tally, waits);
+    if (waits) {
+        wait_list_weigh(waits, columns.of[TALLY_OFF_CPU], columns.wall);
+        wait_list_add_pauses(waits);
+    }
     for (uint32_t i = 0; i < tally->slots.count && !(profile->keep & KEEP_ORDER); i++)
         for (enum tally_metric metric = 0; metric < TALLY_METRIC_COUNT; metric++)
             move_weight(tally, &columns,
@@ -191,6 +196,8 @@ void tally_release(struct tally *tally)
     pool_release(&tally->metadata);
     ARRAY_RELEASE(tally->slots);
     index_release(&tally->index);
+    map_release(&tally->nodes);
+    blocking_release(&tally->blocking);
     ARRAY_RELEASE(tally->moments);
     buffer_release(&tally->scratch);
 }

@@ -5,8 +5,9 @@
 #ifndef PROF_DOTNET_TALLY_H
 #define PROF_DOTNET_TALLY_H
 
+#include "shapes/blocking.h"
 #include "shapes/dotnet/code.h"
-#include "shapes/waiting.h"
+#include "shapes/scheduler/waits.h"
 
 /* The first that has any weight is the default. */
 enum tally_metric {
@@ -32,6 +33,8 @@ struct tally {
     ARRAY(struct tally_slot) slots;
     struct index index;
     ARRAY(struct moment) moments; /* their cells are slots, and their metrics are the above */
+    struct map nodes;             /* by pid and stack */
+    struct blocking blocking;
     struct buffer scratch;
     bool is_wall_clock; /* threads are sampled whether they run or not */
 };
@@ -43,7 +46,6 @@ struct tally_sample {
     int64_t time_ns;
     uint64_t position;
     enum tally_activity activity;
-    enum wait_kind wait; /* unless the stack tells better */
 };
 
 /* The id of a stack of little-endian addresses, leaf first. 0 is the empty stack. */
@@ -58,8 +60,13 @@ uint32_t tally_slot(struct tally *tally, const struct tally_sample *sample);
 void tally_add(struct tally *tally, uint32_t slot, enum tally_metric metric, int64_t weight,
                int64_t time_ns);
 
-/* Names the stacks, and moves all weights into the profile. Adds `wall` where it can. */
-void tally_finish(struct tally *tally);
+/* These two name a stack at once, so all of the trace's code must have been added. */
+uint32_t tally_node(struct tally *tally, uint32_t pid, uint32_t stack, int64_t time_ns);
+enum wait_kind tally_wait_kind(struct tally *tally, uint32_t node);
+
+/* Moves all weights into the profile, with the `waits`, which may be NULL. Adds `wall` if it can.
+ */
+void tally_finish(struct tally *tally, const struct wait_list *waits);
 
 void tally_release(struct tally *tally);
 
