@@ -30,7 +30,7 @@ test_a_shortened_stack_is_told() {
 
 test_an_exception_is_no_dump() {
     head -n 3 "$DATA/jstack/server.log" >error.log
-    refuses 'not a profile' collapse error.log
+    has "$(prof info --to json error.log)" '"format":"java-exceptions"'
 }
 
 test_a_label_chooses_a_state() {
@@ -89,4 +89,9 @@ test_a_cut_dump_is_told() {
     { head -n 2 "$DATA/jstack/mxbean.txt" && printf '\tat app//Ferry.ma'; } >cut.txt
     warns 'cut' collapse cut.txt
     equal "$(cat actual.out)" 'java.util.HashMap.get 1'
+}
+
+test_a_pasted_dump_needs_no_last_line_break() {
+    printf %s "$(cat "$DATA/jstack/clients.txt")" >pasted.txt
+    prints collapse --strict --metric wall pasted.txt <"$DATA/jstack/clients.wall.folded"
 }

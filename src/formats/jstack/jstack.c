@@ -17,6 +17,7 @@
 #include "formats/format.h"
 #include "formats/jstack/titles.h"
 #include "parse/date.h"
+#include "shapes/java/lines.h"
 #include "shapes/java/names.h"
 #include "shapes/java/threads.h"
 
@@ -33,23 +34,22 @@ struct dump {
 };
 
 /* jstack -F and jhsdb: "shop.Cart.total(int) @bci=12, line=40 (Compiled frame)" */
-static void parse_debugger_frame(struct java_place *place, struct text line)
+static uint32_t debugger_frame(struct profile *profile, struct text line)
 {
-    java_split_method(place, text_take_until(&line, '('));
+    struct java_place place = {0};
+    java_split_method(&place, text_take_until(&line, '('));
     struct text number = text_after(line, text_find(line, ", line="));
     if (text_drop_prefix(&number, ", line="))
-        number_parse_integer(text_head(number, text_span(number, is_digit)), &place->line);
-    place->kind = text_contains(line, "(Compiled frame") ? FRAME_JIT : FRAME_INTERPRETED;
+        number_parse_integer(text_head(number, text_span(number, is_digit)), &place.line);
+    place.kind = text_contains(line, "(Compiled frame") ? FRAME_JIT : FRAME_INTERPRETED;
+    return java_frame(profile, &place);
 }
 
 static uint32_t parse_frame(struct stack *stack, struct text line)
 {
-    struct java_place place = {0};
-    if (text_contains(line, BYTECODE_MARK))
-        parse_debugger_frame(&place, line);
-    else if (!java_parse_element(&place, line))
-        return NO_ID;
-    return java_frame(stack->reader->profile, &place);
+    struct profile *profile = stack->reader->profile;
+    return text_contains(line, BYTECODE_MARK) ? debugger_frame(profile, line)
+                                              : java_element_frame(profile, line);
 }
 
 static void check_ending(struct dump *dump)
@@ -113,21 +113,15 @@ static void read_lock(struct java_threads *threads, struct text line)
         java_threads_add_lock(threads, use, object);
 }
 
-static void add_frame(struct java_threads *threads, struct text line)
-{
-    if (!stack_add_line(&threads->stack, line))
-        reader_lose(threads->reader, "skipped a malformed frame");
-}
-
 static void read_detail(struct dump *dump, struct text content)
 {
     struct java_threads *threads = &dump->threads;
     dump->is_in_stack = content.size > 0;
     if (text_drop_prefix(&content, "at ")) {
-        add_frame(threads, content);
+        java_threads_add_line(threads, content);
     } else if (text_drop_prefix(&content, "- ")) {
         if (text_contains(content, BYTECODE_MARK))
-            add_frame(threads, content);
+            java_threads_add_line(threads, content);
         else
             read_lock(threads, text_trim_start(content));
     } else if (text_drop_prefix(&content, STATE_LABEL) || text_drop_prefix(&content, "State: ")) {
@@ -159,8 +153,7 @@ static int read_jstack(struct reader *reader)
 {
     struct dump dump = {.last_date_ns = NO_TIME};
     java_threads_init(&dump.threads, reader, parse_frame);
-    for (struct text line; input_line(reader->input, &line);) {
-        line = text_trim_end(line);
+    for (struct text line; java_next_line(reader, &line);) {
         struct text content = text_trim_start(line);
         struct thread_title title;
         if (thread_title_parse(&title, content))
@@ -208,6 +201,5 @@ const struct format jstack_format = {
     .name = "jstack",
     .summary = "Java thread dumps as text, from jstack, jcmd, VisualVM and JMX clients",
     .bid = bid_jstack,
-    .ends_every_line = true,
     .read = read_jstack,
 };

@@ -89,8 +89,8 @@ void java_split_method(struct java_place *place, struct text name)
 
 void java_parse_source(struct java_place *place, struct text source)
 {
-    static const char *const nameless[] = {"Unknown Source", "UnknownFile", "unknown", "null",
-                                           "<generated>",    "SourceFile",  NULL};
+    static const char *const nameless[] = {"Unknown Source", "UnknownFile", "unknown",    "null",
+                                           "(null)",         "<generated>", "SourceFile", NULL};
     position_take(&source, &place->line);
     if (text_is(source, "Native Method") || text_is(source, "Native method"))
         place->kind = FRAME_NATIVE;
@@ -119,4 +119,10 @@ bool java_parse_element(struct java_place *place, struct text element)
     place->module = text_take_until(&place->module, '@');
     java_parse_source(place, source);
     return place->method.size > 0;
+}
+
+uint32_t java_element_frame(struct profile *profile, struct text element)
+{
+    struct java_place place;
+    return java_parse_element(&place, element) ? java_frame(profile, &place) : NO_ID;
 }

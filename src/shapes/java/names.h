@@ -35,4 +35,7 @@ void java_parse_source(struct java_place *place, struct text source);
  */
 bool java_parse_element(struct java_place *place, struct text element);
 
+/* The frame of such a line, or NO_ID. */
+uint32_t java_element_frame(struct profile *profile, struct text element);
+
 #endif

@@ -3,14 +3,21 @@
 #include "shapes/java/names.h"
 #include "shapes/java/waits.h"
 
+static uint32_t parse_element(struct stack *stack, struct text line)
+{
+    return java_element_frame(stack->reader->profile, line);
+}
+
 void java_threads_init(struct java_threads *threads, struct reader *reader,
                        stack_line_parser *parse)
 {
     struct profile *profile = reader->profile;
-    *threads = (struct java_threads){.reader = reader,
-                                     .stack = {.reader = reader, .parse = parse},
-                                     .blocking = {.profile = profile, .rules = java_waits},
-                                     .time_ns = NO_TIME};
+    *threads =
+        (struct java_threads){.reader = reader,
+                              .stack = {.reader = reader, .parse = parse ? parse : parse_element},
+                              .blocking = {.profile = profile, .rules = java_waits},
+                              .time_ns = NO_TIME,
+                              .pid = UNKNOWN_PID};
     threads->samples = profile_samples_metric(profile, TEXT("samples"));
     threads->wall = profile_samples_metric(profile, TEXT("wall"));
     threads->off_cpu = profile_samples_metric(profile, TEXT("off-cpu"));
@@ -22,7 +29,8 @@ void java_threads_open(struct java_threads *threads, int64_t tid, struct text na
 {
     java_threads_close(threads);
     threads->is_open = true;
-    threads->thread = profile_thread(threads->reader->profile, UNKNOWN_PID, tid, name, TEXT(""));
+    threads->tid = tid;
+    buffer_set(&threads->name, name);
     threads->position = position;
 }
 
@@ -30,6 +38,12 @@ void java_threads_add_lock(struct java_threads *threads, enum java_lock_use use,
 {
     if (!threads->locks[use].size)
         java_add_class_name(&threads->locks[use], text_take_until(&object, '@'));
+}
+
+void java_threads_add_line(struct java_threads *threads, struct text line)
+{
+    if (!stack_add_line(&threads->stack, line))
+        reader_lose(threads->reader, "skipped a malformed frame");
 }
 
 static struct text describe(struct java_threads *threads, enum wait_kind wait)
@@ -75,7 +89,9 @@ static void count_thread(struct java_threads *threads, uint32_t node)
     bool is_waiting = find_wait(threads, node, &wait);
     threads->lacks_states |= !threads->state.size;
     struct text metadata = reader_wants_metadata(reader) ? describe(threads, wait) : TEXT("");
-    uint32_t cell = reader_cell(reader, node, threads->thread, metadata, threads->position);
+    uint32_t thread = profile_thread(reader->profile, threads->pid, threads->tid,
+                                     buffer_text(&threads->name), TEXT(""));
+    uint32_t cell = reader_cell(reader, node, thread, metadata, threads->position);
     if (is_runnable || !is_waiting)
         profile_add(reader->profile, cell, threads->samples, 1, threads->time_ns);
     if (is_waiting)
@@ -107,6 +123,7 @@ void java_threads_finish(struct java_threads *threads)
         reader_warn(reader, "no thread is RUNNABLE; --metric wall shows those that wait");
     stack_release(&threads->stack);
     blocking_release(&threads->blocking);
+    buffer_release(&threads->name);
     buffer_release(&threads->state);
     buffer_release(&threads->locks[JAVA_LOCK_AWAITED]);
     buffer_release(&threads->locks[JAVA_LOCK_HELD]);
