@@ -5,66 +5,126 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-static inline size_t sum(byte_vector counts)
+static inline uint64_t find_breaks(const char *step)
 {
-    size_t total = 0;
-    for (size_t i = 0; i < sizeof counts; i++)
-        total += counts[i];
-    return total;
+    uint64_t breaks = 0;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < VECTOR_STEP; i += sizeof(byte_vector))
+        breaks |= vector_bits((byte_vector)(vector_load(step + i) == '\n')) << i;
+    return breaks;
 }
 
-/* Skips whole steps in which no line ends before an unindented one, counting their breaks. */
-static size_t skip_indented_steps(struct text text, size_t at, size_t *lines)
+/* Of a step's breaks, those that come one or two bytes after another, as an empty line's does. */
+static inline uint64_t close_breaks(uint64_t breaks, uint64_t before)
+{
+    return breaks & (breaks << 1 | breaks << 2 | before >> 63 | before >> 62);
+}
+
+/* Takes whole steps while they have no such break. */
+static void take_plain_steps(struct text text, struct paragraph *paragraph)
 {
     enum {
-        STEPS_BEFORE_A_COUNT_WRAPS = 63
+        MOST_STEPS = 1024
     };
-    byte_vector counts = {0};
-    for (int step = 0; step < STEPS_BEFORE_A_COUNT_WRAPS && at + VECTOR_STEP < text.size; step++) {
-        byte_vector ends = {0};
-        byte_vector found = {0};
-#pragma GCC unroll 4
-        for (size_t i = 0; i < VECTOR_STEP; i += sizeof(byte_vector)) {
-            byte_vector breaks = (byte_vector)(vector_load(text.at + at + i) == '\n');
-            byte_vector next = vector_load(text.at + at + i + 1);
-            ends |= breaks & ~(byte_vector)((next == '\t') | (next == ' '));
-            found -= breaks;
-        }
-        if (vector_any(ends))
+    size_t step = paragraph->breaks.count;
+    size_t end = MIN(text.size / VECTOR_STEP, step + MOST_STEPS);
+    ARRAY_RESERVE(paragraph->breaks, end + 1);
+    uint64_t *words = paragraph->breaks.at;
+    uint64_t before = step ? words[step - 1] : 0;
+    size_t lines = paragraph->lines;
+    for (; step < end; step++) {
+        uint64_t breaks = find_breaks(text.at + step * VECTOR_STEP);
+        if (close_breaks(breaks, before))
             break;
-        counts += found;
-        at += VECTOR_STEP;
+        lines += (size_t)__builtin_popcountll(breaks);
+        words[step] = before = breaks;
     }
-    *lines += sum(counts);
-    return at;
+    paragraph->breaks.count = step;
+    paragraph->lines = lines;
 }
 
-static size_t find_end(struct text text, size_t *lines)
+/* Whether the paragraph ends in the next step, whose breaks these are. */
+static bool find_end(struct text text, uint64_t breaks, struct paragraph *paragraph)
 {
-    *lines = 0;
-    for (size_t at = 0;;) {
-        at = skip_indented_steps(text, at, lines);
-        size_t end = text_find_byte(text_after(text, at), '\n');
-        if (end == NOT_FOUND || at + end + 1 == text.size)
-            return NOT_FOUND;
-        at += end + 1;
-        ++*lines;
-        if (text.at[at] != '\t' && text.at[at] != ' ')
-            return at;
+    size_t step = paragraph->breaks.count;
+    uint64_t before = step ? paragraph->breaks.at[step - 1] : 0;
+    for (uint64_t close = close_breaks(breaks, before); close; close &= close - 1) {
+        size_t bit = (size_t)__builtin_ctzll(close);
+        size_t at = step * VECTOR_STEP + bit;
+        if (text.at[at - 1] == '\n' || text.at[at - 1] == '\r') {
+            paragraph->size = at - (text.at[at - 1] == '\r');
+            paragraph->lines += (size_t)__builtin_popcountll(breaks & (((uint64_t)1 << bit) - 1));
+            return true;
+        }
     }
+    return false;
+}
+
+static bool find_paragraph(struct text text, bool resumes, struct paragraph *paragraph)
+{
+    if (!resumes)
+        paragraph->breaks.count = paragraph->lines = 0;
+    for (;;) {
+        take_plain_steps(text, paragraph);
+        struct text rest = text_after(text, paragraph->breaks.count * VECTOR_STEP);
+        char padded[VECTOR_STEP] = {0};
+        if (rest.size && rest.size < VECTOR_STEP)
+            memcpy(padded, rest.at, rest.size);
+        uint64_t breaks = find_breaks(rest.size < VECTOR_STEP ? padded : rest.at);
+        paragraph->breaks.at[paragraph->breaks.count] = breaks;
+        if (find_end(text, breaks, paragraph))
+            return true;
+        if (rest.size < VECTOR_STEP)
+            return false;
+        paragraph->breaks.count++;
+        paragraph->lines += (size_t)__builtin_popcountll(breaks);
+    }
+}
+
+static struct digest digest(struct text text)
+{
+    XXH128_hash_t hash = XXH3_128bits(text.size ? text.at : "", text.size);
+    return (struct digest){hash.low64, hash.high64};
+}
+
+static inline bool step_differs(const char *a, const char *b)
+{
+    byte_vector difference = {0};
+#pragma GCC unroll 4
+    for (size_t i = 0; i < VECTOR_STEP; i += sizeof(byte_vector))
+        difference |= vector_load(a + i) ^ vector_load(b + i);
+    return vector_any((byte_vector)(difference != 0));
+}
+
+static size_t shared_start(struct text a, struct text b)
+{
+    size_t most = MIN(a.size, b.size);
+    size_t size = 0;
+    while (size + VECTOR_STEP <= most && !step_differs(a.at + size, b.at + size))
+        size += VECTOR_STEP;
+    while (size + 8 <= most && memcmp(a.at + size, b.at + size, 8) == 0)
+        size += 8;
+    while (size < most && a.at[size] == b.at[size])
+        size++;
+    return size;
+}
+
+static size_t shared_end(struct text a, struct text b)
+{
+    size_t most = MIN(a.size, b.size);
+    size_t size = 0;
+    while (size + VECTOR_STEP <= most &&
+           !step_differs(a.at + a.size - size - VECTOR_STEP, b.at + b.size - size - VECTOR_STEP))
+        size += VECTOR_STEP;
+    while (size + 8 <= most && memcmp(a.at + a.size - size - 8, b.at + b.size - size - 8, 8) == 0)
+        size += 8;
+    while (size < most && a.at[a.size - size - 1] == b.at[b.size - size - 1])
+        size++;
+    return size;
 }
 
 #ifdef FOR_AVX2
-struct text_block scan_block_with_avx2(struct text text)
+const struct scan_loops scan_avx2_loops = {find_paragraph, digest, shared_start, shared_end};
 #else
-struct text_block scan_block_portably(struct text text)
+const struct scan_loops scan_portable_loops = {find_paragraph, digest, shared_start, shared_end};
 #endif
-{
-    struct text_block block = {0};
-    block.size = find_end(text, &block.lines);
-    if (block.size != NOT_FOUND) {
-        XXH128_hash_t hash = XXH3_128bits(text.at, block.size);
-        block.digest = (struct digest){hash.low64, hash.high64};
-    }
-    return block;
-}

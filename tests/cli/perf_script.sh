@@ -84,6 +84,7 @@ test_samples_need_no_header() {
     { sample '' leaf main && sample '' other main; } | sed 's/ (.*//' >in.txt
     prints collapse --strict in.txt <<<$'main;leaf 1\nmain;other 1'
     printf ' %16x %s\n' 4096 leaf 4100 leaf 8192 'operator new' >in.txt
+    echo >>in.txt
     prints collapse --strict in.txt <<<$'leaf 2\noperator new 1'
     printf '%10d  %16x %s\n' 250 4096 leaf 250 4100 leaf >in.txt
     prints collapse --strict in.txt <<<'leaf 500'

@@ -89,14 +89,40 @@ TEST(scans_agree_with_plain_loops)
         assert_int_equal(scan_shared_start((struct text){a, SIZE}, (struct text){b, SIZE}), place);
         assert_int_equal(scan_shared_end((struct text){a, SIZE}, (struct text){b, SIZE}),
                          SIZE - place - 1);
-        struct text_block both[] = {scan_block((struct text){b, SIZE}),
-                                    scan_block_portably((struct text){b, SIZE})};
-        for (size_t i = 0; i < 2; i++) {
-            assert_int_equal(both[i].size, place % 2 ? place : NOT_FOUND);
-            assert_true(place % 2 == 0 ||
-                        (both[i].lines == place / 2 + 1 &&
-                         both[i].digest.low == hash_digest((struct text){b, place}).low));
-        }
+        struct text text = {b, place};
+        assert_true(scan_digest(text).low == hash_digest(text).low);
+    }
+}
+
+static void check_paragraph(const struct scan_loops *loops, size_t lines, const char *line_break)
+{
+    struct buffer text = {0};
+    struct paragraph paragraph = {0};
+    size_t starts[301] = {0};
+    for (size_t i = 0; i < lines; i++) {
+        buffer_repeat(&text, 'x', 1 + i * 37 % 150);
+        buffer_add_string(&text, line_break);
+        starts[i + 1] = text.size;
+    }
+    assert_false(loops->paragraph(buffer_text(&text), false, &paragraph));
+    buffer_add_string(&text, line_break);
+    buffer_repeat(&text, '\n', lines % 2 * 100);
+    assert_true(loops->paragraph(buffer_text(&text), lines % 3, &paragraph));
+    assert_int_equal(paragraph.size, starts[lines]);
+    assert_int_equal(paragraph.lines, lines);
+    for (size_t i = 0; i < lines; i++)
+        assert_int_equal(paragraph_line_start(&paragraph, starts[i + 1]), starts[i]);
+    ARRAY_RELEASE(paragraph.breaks);
+    buffer_release(&text);
+}
+
+TEST(a_paragraph_ends_at_any_place_in_a_step)
+{
+    const struct scan_loops chosen = {.paragraph = scan_paragraph};
+    for (size_t lines = 1; lines <= 300; lines++) {
+        check_paragraph(&chosen, lines, "\n");
+        check_paragraph(&chosen, lines, "\r\n");
+        check_paragraph(&scan_portable_loops, lines, "\n");
     }
 }
 

@@ -1,6 +1,5 @@
 #include "formats/perf_script/chains.h"
 
-#include "base/scan.h"
 #include "formats/perf_script/lines.h"
 
 /* Addresses make most texts distinct, so these caches forget rather than grow with the input. */
@@ -38,11 +37,16 @@ struct step {
     struct digest digest;
 };
 
-/* In the line cache, a value is a frame; or, with this bit, a symbol that has several. */
+/* In the line cache, a value is a frame; or, with this bit, a symbol whose frames need more work.
+ */
 #define IS_SYMBOL (UINT32_C(1) << 31)
+
+/* The chain cache only pays while more than half of the look-ups hit. */
+#define MOST_CREDIT 4096
 
 struct perf_chains {
     struct cached *chain_cache, *line_cache;
+    int credit; /* its recent hits, less its misses */
     struct trail trails[TRAIL_COUNT];
     struct pool symbols;
     ARRAY(size_t) symbol_ends; /* by symbol: where its frames end, and the next one's start */
@@ -56,6 +60,7 @@ struct perf_chains *perf_chains_new(void)
     struct perf_chains *chains = memory_new(1, sizeof *chains);
     chains->chain_cache = memory_new_table(CHAIN_CACHE_SIZE, sizeof(struct cached));
     chains->line_cache = memory_new_table(LINE_CACHE_SIZE, sizeof(struct cached));
+    chains->credit = MOST_CREDIT;
     ARRAY_PUSH(chains->symbol_ends, 0);
     return chains;
 }
@@ -82,12 +87,12 @@ static struct cached *pair_of(struct cached *cache, size_t size, struct digest d
 }
 
 /* The digest's slot, whose value is 0 if it is new. Of two neighbours, the older is forgotten. */
-static struct cached *look_up(struct cached *cache, size_t size, struct digest digest)
+static inline struct cached *look_up(struct cached *cache, size_t size, struct digest digest)
 {
     struct cached *pair = pair_of(cache, size, digest);
-    for (int i = 0; i < 2; i++)
-        if (pair[i].low == digest.low && pair[i].high == (uint32_t)digest.high)
-            return &pair[i];
+    struct cached *slot = pair + (pair[0].low != digest.low);
+    if (slot->low == digest.low && slot->high == (uint32_t)digest.high)
+        return slot;
     pair[1] = pair[0];
     pair[0] = (struct cached){digest.low, (uint32_t)digest.high, 0};
     return pair;
@@ -101,7 +106,8 @@ static uint32_t parse_symbol(struct perf_chains *chains, struct reader *reader, 
     struct perf_entry entry;
     struct text line = text_take_line(&lines);
     struct text source = text_take_line(&lines);
-    if ((text_first(line) != '\t' && perf_parse_header(line, &header)) ||
+    if (!is_blank(text_first(line)) ||
+        (text_first(line) != '\t' && perf_parse_header(line, &header)) ||
         (source.size && perf_parse_header(source, &header)) || !perf_parse_entry(line, &entry))
         return NO_ID;
     entry.source = text_trim(source);
@@ -127,7 +133,9 @@ static uint32_t parse_symbol(struct perf_chains *chains, struct reader *reader, 
         ARRAY_PUSH(chains->symbol_ends, chains->frames.ids.count);
     }
     const size_t *end = &chains->symbol_ends.at[symbol];
-    return *end - end[-1] == 1 ? chains->frames.ids.at[end[-1]] : symbol | IS_SYMBOL;
+    bool needs_module = entry.is_inlined && (reader->profile->keep & KEEP_SOURCE);
+    return *end - end[-1] == 1 && !needs_module ? chains->frames.ids.at[end[-1]]
+                                                : symbol | IS_SYMBOL;
 }
 
 /* perf prints "(inlined)" in the place of the module, which is the caller's. */
@@ -151,17 +159,12 @@ static uint32_t descend(struct perf_chains *chains, struct reader *reader, uint3
     if (value == NO_ID)
         return NO_ID;
     if (!(value & IS_SYMBOL))
-        return profile_child(profile, node,
-                             profile->keep & KEEP_SOURCE ? with_callers_module(profile, node, value)
-                                                         : value);
+        return profile_child(profile, node, value);
     const size_t *end = &chains->symbol_ends.at[value & ~IS_SYMBOL];
-    return profile_stack(profile, node, chains->frames.ids.at + end[-1], *end - end[-1]);
-}
-
-static size_t last_line_start(struct text lines)
-{
-    const char *before = lines.size > 1 ? memrchr(lines.at, '\n', lines.size - 1) : NULL;
-    return before ? (size_t)(before + 1 - lines.at) : 0;
+    for (size_t i = end[-1]; i < *end; i++)
+        node = profile_child(profile, node,
+                             with_callers_module(profile, node, chains->frames.ids.at[i]));
+    return node;
 }
 
 /* Drops the marks that `text` does not share, and makes it the trail's text. */
@@ -186,36 +189,41 @@ static void follow(struct trail *trail, uint32_t root, struct text text)
     trail->root = root;
 }
 
-/* Lists the entries from the outermost in, and starts fetching all their slots at once. */
-static void plan_steps(struct perf_chains *chains, struct text text)
+/*
+ * Lists the entries in the chain's first `end` bytes, from the outermost in, and starts fetching
+ * all their slots at once.
+ */
+static void plan_steps(struct perf_chains *chains, const struct perf_chain *chain, size_t end)
 {
-    chains->steps.count = 0;
-    while (text.size) {
-        size_t start = last_line_start(text);
-        if (start && text.at[start] == ' ' && perf_is_source_line(text_after(text, start)))
-            start = last_line_start(text_head(text, start));
-        struct digest digest = hash_digest(text_after(text, start));
+    const char *text = chain->text.at;
+    ARRAY_RESERVE(chains->steps, chain->paragraph->lines);
+    struct step *step = chains->steps.at;
+    while (end) {
+        size_t start = paragraph_line_start(chain->paragraph, end);
+        if (start && text[start] == ' ' &&
+            perf_is_source_line(text_between(text + start, text + end)))
+            start = paragraph_line_start(chain->paragraph, start);
+        struct digest digest = scan_digest(text_between(text + start, text + end));
         __builtin_prefetch(pair_of(chains->line_cache, LINE_CACHE_SIZE, digest));
-        ARRAY_PUSH(chains->steps, (struct step){start, text.size, digest});
-        text.size = start;
+        *step++ = (struct step){start, end, digest};
+        end = start;
     }
+    chains->steps.count = (size_t)(step - chains->steps.at);
 }
 
 static uint32_t build(struct perf_chains *chains, struct reader *reader,
                       const struct perf_chain *chain)
 {
     struct text text = chain->text;
-    if (!text.size)
-        return chain->root;
     struct trail *trail = &chains->trails[(uint64_t)chain->tid % TRAIL_COUNT];
     follow(trail, chain->root, text);
     struct mark mark =
         trail->marks.count ? ARRAY_LAST(trail->marks) : (struct mark){0, chain->root};
-    plan_steps(chains, text_head(text, text.size - mark.size));
+    plan_steps(chains, chain, text.size - mark.size);
     for (size_t i = 0; i < chains->steps.count; i++) {
         const struct step *step = &chains->steps.at[i];
         mark.node = descend(chains, reader, mark.node,
-                            text_after(text_head(text, step->end), step->start), step->digest);
+                            text_between(text.at + step->start, text.at + step->end), step->digest);
         mark.size = text.size - step->start;
         if (mark.node == NO_ID)
             break;
@@ -226,14 +234,19 @@ static uint32_t build(struct perf_chains *chains, struct reader *reader,
 
 static struct digest key_of(const struct perf_chain *chain)
 {
-    return (struct digest){chain->digest.low + chain->root,
-                           chain->digest.high ^ hash_number(chain->root)};
+    struct digest digest = scan_digest(chain->text);
+    return (struct digest){digest.low + chain->root, digest.high ^ hash_number(chain->root)};
 }
 
 uint32_t perf_chains_node(struct perf_chains *chains, struct reader *reader,
                           const struct perf_chain *chain)
 {
+    /* While chains seldom repeat, only a few are looked up, to notice when that changes. */
+    if (chains->credit <= 0 && chain->text.size % 8)
+        return build(chains, reader, chain);
     struct cached *slot = look_up(chains->chain_cache, CHAIN_CACHE_SIZE, key_of(chain));
+    chains->credit += slot->value_plus_one ? 1 : -1;
+    chains->credit = MAX(MIN(chains->credit, MOST_CREDIT), -MOST_CREDIT / 64);
     if (!slot->value_plus_one)
         slot->value_plus_one = build(chains, reader, chain) + 1;
     return slot->value_plus_one - 1;

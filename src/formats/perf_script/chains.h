@@ -6,6 +6,7 @@
 #ifndef PROF_PERF_CHAINS_H
 #define PROF_PERF_CHAINS_H
 
+#include "base/scan.h"
 #include "reader/reader.h"
 
 struct perf_chains *perf_chains_new(void);
@@ -14,7 +15,7 @@ void perf_chains_free(struct perf_chains *chains);
 /* Whole lines: entries, leaf first, each perhaps with its source line. */
 struct perf_chain {
     struct text text;
-    struct digest digest;
+    const struct paragraph *paragraph; /* of the text */
     uint32_t root;
     int64_t tid;
 };

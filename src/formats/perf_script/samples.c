@@ -1,6 +1,5 @@
 #include "formats/perf_script/samples.h"
 
-#include "base/scan.h"
 #include "formats/perf_script/arguments.h"
 #include "formats/perf_script/chains.h"
 #include "reader/parts.h"
@@ -21,6 +20,7 @@ struct perf_samples {
     struct reader *reader;
     struct perf_waits *waits;
     struct perf_chains *chains;
+    struct paragraph paragraph;
 
     bool is_open;
     struct sample sample;
@@ -49,6 +49,7 @@ struct perf_samples *perf_samples_new(struct reader *reader, struct perf_waits *
 void perf_samples_free(struct perf_samples *samples)
 {
     perf_chains_free(samples->chains);
+    ARRAY_RELEASE(samples->paragraph.breaks);
     buffer_release(&samples->rest);
     buffer_release(&samples->chain);
     object_release(&samples->metadata);
@@ -121,10 +122,12 @@ static void add_sample(struct perf_samples *samples, uint32_t node)
     }
 }
 
-static uint32_t node_of_chain(struct perf_samples *samples, struct text text, struct digest digest)
+/* Of the paragraph that was last found, at the start of `text`. */
+static uint32_t node_of_chain(struct perf_samples *samples, struct text text)
 {
     struct scheduler_task task = samples->sample.source.task;
-    struct perf_chain chain = {text, digest, task.root, task.id};
+    struct perf_chain chain = {text_head(text, samples->paragraph.size), &samples->paragraph,
+                               task.root, task.id};
     return perf_chains_node(samples->chains, samples->reader, &chain);
 }
 
@@ -166,8 +169,11 @@ void perf_samples_close(struct perf_samples *samples)
         return;
     samples->has_seen_chains |= samples->depth > 0;
     use_sampled_entry(samples);
+    buffer_add_byte(&samples->chain, '\n');
     struct text chain = buffer_text(&samples->chain);
-    add_sample(samples, node_of_chain(samples, chain, hash_digest(chain)));
+    bool has_lines = scan_paragraph(chain, false, &samples->paragraph);
+    add_sample(samples,
+               has_lines ? node_of_chain(samples, chain) : samples->sample.source.task.root);
 }
 
 /*
@@ -197,24 +203,23 @@ static void read_chain_quickly(struct perf_samples *samples)
 {
     struct input *input = samples->reader->input;
     struct text held = input_peek(input, 1);
+    /* After a header with more than its event, a space may start the next sample. */
     if (input->offset < samples->quick_from ||
-        (text_first(held) != '\t' && text_first(held) != ' '))
+        (text_first(held) != '\t' && (text_first(held) != ' ' || samples->rest.size)))
         return;
-    struct text_block block = scan_block(held);
-    while (block.size == NOT_FOUND && held.size < LONGEST_QUICK_CHAIN && !input->at_end) {
-        held = input_peek(input, held.size * 2);
-        block = scan_block(held);
+    struct paragraph *paragraph = &samples->paragraph;
+    bool is_found = scan_paragraph(held, false, paragraph);
+    while (!is_found && held.size < LONGEST_QUICK_CHAIN && !input->at_end) {
+        held = input_peek(input, held.size + 1);
+        is_found = scan_paragraph(held, true, paragraph);
     }
-    uint32_t node = NO_ID;
-    if (block.size != NOT_FOUND && (held.at[block.size] == '\n' || held.at[block.size] == '\r'))
-        node = node_of_chain(samples, text_head(held, block.size), block.digest);
+    uint32_t node = is_found ? node_of_chain(samples, held) : NO_ID;
     if (node == NO_ID) {
-        samples->quick_from = input->offset + MIN(block.size, held.size);
+        samples->quick_from = input->offset + (is_found ? paragraph->size : held.size);
         return;
     }
-    size_t blank_lines = held.at[block.size] == '\n';
-    input_consume(input, block.size + blank_lines);
-    input->line += block.lines + blank_lines;
+    input_consume(input, paragraph->size + 1 + (held.at[paragraph->size] == '\r'));
+    input->line += paragraph->lines + 1;
     samples->has_seen_chains = true;
     add_sample(samples, node);
 }
