@@ -132,6 +132,14 @@ test_names_in_perf_maps_give_their_files() {
         '[["/srv/b.py",null,null],["/srv/my app/a.js",12,9]]'
 }
 
+test_symfs_names_the_jit_code_that_perf_could_not() {
+    sample 'node 12 1.000001: cycles:' '[unknown]' | sed 's|/opt/app|/tmp/perf-12.map|' >in.txt
+    mkdir -p root/tmp
+    echo '401000 200 render' >root/tmp/perf-12.map
+    prints collapse in.txt <<<'node;[perf-12.map] 1'
+    prints collapse --symfs root in.txt <<<'node;render 1'
+}
+
 test_each_processor_has_its_own_idle_thread() {
     {
         sample 'swapper 0 [000] 1.000001: 1000 cpu-clock:' do_idle

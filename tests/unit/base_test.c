@@ -202,6 +202,7 @@ int main(void)
         cmocka_unit_test(text_stays_text),
         cmocka_unit_test(base64_follows_rfc_4648),
         cmocka_unit_test(scans_agree_with_plain_loops),
+        cmocka_unit_test(a_paragraph_ends_at_any_place_in_a_step),
         cmocka_unit_test(a_map_finds_what_it_was_given),
         cmocka_unit_test(only_a_trailing_argument_list_goes),
         cmocka_unit_test(labels_drop_the_package_first),

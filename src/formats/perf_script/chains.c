@@ -1,5 +1,6 @@
 #include "formats/perf_script/chains.h"
 
+#include "formats/perf_script/jit_maps.h"
 #include "formats/perf_script/lines.h"
 
 /* Addresses make most texts distinct, so these caches forget rather than grow with the input. */
@@ -48,6 +49,7 @@ struct perf_chains {
     struct cached *chain_cache, *line_cache;
     int credit; /* its recent hits, less its misses */
     struct trail trails[TRAIL_COUNT];
+    struct perf_jit_maps jit_maps;
     struct pool symbols;
     ARRAY(size_t) symbol_ends; /* by symbol: where its frames end, and the next one's start */
     struct frame_list frames;
@@ -73,6 +75,7 @@ void perf_chains_free(struct perf_chains *chains)
     }
     free(chains->chain_cache);
     free(chains->line_cache);
+    perf_jit_maps_release(&chains->jit_maps);
     pool_release(&chains->symbols);
     ARRAY_RELEASE(chains->symbol_ends);
     ARRAY_RELEASE(chains->frames.ids);
@@ -112,6 +115,7 @@ static uint32_t parse_symbol(struct perf_chains *chains, struct reader *reader, 
         return NO_ID;
     entry.source = text_trim(source);
     entry.is_inlined |= text_drop_suffix(&entry.source, " (inlined)");
+    perf_jit_maps_name(&chains->jit_maps, reader->options->symfs, &entry);
 
     struct buffer *key = &chains->key;
     /* Chains of code without frame pointers are full of arbitrary numbers, in no module. */

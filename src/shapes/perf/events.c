@@ -2,7 +2,7 @@
 
 #include "model/copy.h"
 
-/* "cpu-clock" of "cpu-clock:u" and "cpu-clock/freq=99/"; "sched" of a scheduler's tracepoint. */
+/* "cpu-clock" of "cpu-clock:u" and "cpu-clock/freq=99/", and "sched" of "sched:sched_switch". */
 static struct text base_of(struct text name)
 {
     return text_head(name, MIN(text_find_byte(name, ':'), text_find_byte(name, '/')));
