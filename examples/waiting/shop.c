@@ -2,7 +2,7 @@
  * Two threads that work, sleep and share a lock. The program times its own steps and prints the
  * result, to hold against a recording of it.
  */
-#define _GNU_SOURCE
+#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier): for pthread_setname_np
 
 #include <pthread.h>
 #include <stdio.h>
