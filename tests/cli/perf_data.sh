@@ -618,7 +618,7 @@ build_namesakes() {
 
 test_functions_are_told_apart_by_where_they_are_declared() {
     local options top
-    for options in -gdwarf-4 '-gdwarf-5 -gz'; do
+    for options in -gdwarf-2 -gdwarf-4 '-gdwarf-5 -gz'; do
         # shellcheck disable=SC2086
         build_namesakes $options
         top=$(prof top --to json --symfs root in.data | tr '{' '\n')
@@ -626,6 +626,13 @@ test_functions_are_told_apart_by_where_they_are_declared() {
         has "$top" "\"work\",\"self\":1,.*\"$(pwd -P)/two/util.c\",\"line\":1"
         has "$top" '"add","self":2,.*add.cpp"'
     done
+}
+
+test_dwarf_may_be_compressed_with_zstd() {
+    need_library zstd
+    build_namesakes -g
+    objcopy --compress-debug-sections=zstd root/app || skip "needs binutils 2.40"
+    has "$(prof collapse --by line --symfs root in.data)" ';poke poke.h:2 1$'
 }
 
 test_lines_go_through_inlining() {

@@ -207,11 +207,11 @@ static int open_file(struct container *container, struct cursor *cursor)
 
 int container_version(struct text head)
 {
-    char digit = text_drop_prefix(&head, PERF_DATA_MAGIC) ||
-                         text_starts(text_after(head, 1), PERF_DATA_BIG_ENDIAN_MAGIC)
-                     ? text_first(head)
-                     : '\0';
-    return is_digit(digit) && digit - '0' >= VERSION ? digit - '0' : 0;
+    if (!text_drop_prefix(&head, PERF_DATA_MAGIC) &&
+        !text_starts(text_after(head, 1), PERF_DATA_BIG_ENDIAN_MAGIC))
+        return 0;
+    int version = is_digit(text_first(head)) ? text_first(head) - '0' : 0;
+    return version >= VERSION ? version : 0;
 }
 
 void container_open_bare(struct container *container, struct header *header, struct input *input)
