@@ -571,10 +571,11 @@ prof.fish: write-completions$(EXEEXT)
 
 harness = tests/unit/harness.c tests/unit/harness.h tests/unit/unit.h
 if HAVE_CMOCKA
-unit_tests = tests/unit/base_test tests/unit/formats_test tests/unit/properties_test
+unit_tests = tests/unit/base_test tests/unit/formats_test tests/unit/gate_test tests/unit/properties_test
 endif
 check_PROGRAMS = $(unit_tests) tests/fuzz/replay
 tests_unit_base_test_LDADD = $(LDADD) $(CMOCKA_LIBS)
+tests_unit_gate_test_LDADD = $(LDADD) $(CMOCKA_LIBS)
 tests_unit_formats_test_SOURCES = tests/unit/formats_test.c $(harness)
 tests_unit_formats_test_LDADD = $(LDADD) $(CMOCKA_LIBS)
 tests_unit_properties_test_SOURCES = tests/unit/properties_test.c $(harness)

@@ -14,6 +14,6 @@ const struct command convert_command = {
                 "prof convert perf.data -o cpu.pb.gz\n"
                 "prof convert --to chrome-trace app.cpuprofile > trace.json",
     .outputs = PROFILE_OUTPUTS,
-    .groups = PROFILE_GROUPS | GROUP_FORMAT | GROUP_PICTURE,
+    .groups = PROFILE_GROUPS | GROUP_FORMAT | GROUP_SOURCE | GROUP_PICTURE,
     .run = convert,
 };

@@ -14,6 +14,6 @@ const struct command merge_command = {
                 "prof merge --group-by input a.pprof b.pprof -o both.svg\n"
                 "find fleet -name '*.pb.gz' | prof merge --files-from - -o fleet.pb.gz",
     .outputs = PROFILE_OUTPUTS,
-    .groups = PROFILE_GROUPS | GROUP_FORMAT | GROUP_PICTURE,
+    .groups = PROFILE_GROUPS | GROUP_FORMAT | GROUP_SOURCE | GROUP_PICTURE,
     .run = merge,
 };

@@ -15,6 +15,6 @@ const struct command render_command = {
     .examples = "perf script | prof svg > out.svg\n"
                 "prof svg perf.data -o out.svg\n"
                 "prof diff old.folded new.folded | prof svg > diff.svg",
-    .groups = PROFILE_GROUPS | GROUP_PICTURE,
+    .groups = PROFILE_GROUPS | GROUP_SOURCE | GROUP_PICTURE,
     .run = render,
 };

@@ -5,11 +5,12 @@
 #include <unistd.h>
 
 extern const struct command collapse_command, convert_command, merge_command, diff_command,
-    render_command, top_command, info_command, formats_command;
+    render_command, top_command, tree_command, source_command, info_command, formats_command;
 
 const struct command *const commands[] = {
-    &collapse_command, &convert_command, &merge_command,   &diff_command, &render_command,
-    &top_command,      &info_command,    &formats_command, NULL,
+    &collapse_command, &convert_command, &merge_command, &diff_command,
+    &render_command,   &top_command,     &tree_command,  &source_command,
+    &info_command,     &formats_command, NULL,
 };
 
 static const struct command *command_named(const char *name)
@@ -23,8 +24,9 @@ static const struct command *command_named(const char *name)
 
 static bool would_wait_on_keyboard(const struct command *command, const struct options *options)
 {
-    return (command->groups & GROUP_READING) && !options->files.list.count &&
-           !options->files_from && isatty(STDIN_FILENO);
+    return (command->groups & GROUP_READING) &&
+           options->files.list.count <= command->takes_pattern && !options->files_from &&
+           isatty(STDIN_FILENO);
 }
 
 static int run_command(struct run *run, const struct command *command, char **arguments)

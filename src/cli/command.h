@@ -15,6 +15,7 @@ struct command {
     const char *summary;
     const char *examples;
     const char *outputs; /* what --to may be, between | */
+    bool takes_pattern;  /* as its first operand */
     unsigned groups;     /* of options */
     /* Returns an exit status, or -1 with the run's error set. */
     int (*run)(struct run *run);

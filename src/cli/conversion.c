@@ -1,6 +1,7 @@
 #include "cli/conversion.h"
 
 #include "cli/inputs.h"
+#include "report/noise.h"
 
 int conversion_run(struct run *run, const char *format_name)
 {
@@ -12,6 +13,8 @@ int conversion_run(struct run *run, const char *format_name)
     bool is_sum = run->options.files.list.count > 1;
     if (format->diffs != DIFFS_KEPT && !(format->diffs == DIFFS_KEPT_IN_SUMS && is_sum))
         profile.baseline = NO_ID;
+    if (status == 0 && profile.baseline != NO_ID)
+        profile.noise = noise_rule_of_counts(&profile);
     if (status == 0)
         status = run_write(run, format, &profile);
     profile_release(&profile);

@@ -6,6 +6,7 @@
 const struct option_row option_rows[] = {
     {GROUP_FORMAT, 't', "to", OPTION_TEXT, AT(to), "FORMAT", "write this format"},
 
+    {GROUP_DIFF, 0, "vs", OPTION_DIVIDER, AT(old_count), NULL, "stands between the old runs and the new"},
     {GROUP_DIFF, 'n', "normalize", OPTION_FLAG, AT(normalize), NULL, "scale OLD to NEW's total"},
     {GROUP_DIFF, 's', "strip-hex", OPTION_FLAG, AT(strip_hex), NULL, "mask addresses in names"},
     {GROUP_DIFF, 0, "fail-over", OPTION_REAL, AT(fail_over), "PCT", "exit 1 on growth above PCT% of OLD's total"},
@@ -13,6 +14,12 @@ const struct option_row option_rows[] = {
     {GROUP_FUNCTIONS, 'f', "function", OPTION_LIST, AT(functions), "RE", "add the callers and callees of each match"},
     {GROUP_REPORT, 0, "sort", OPTION_TEXT, AT(sort), "self|total|calls|name", "order the rows by this"},
     {GROUP_REPORT, 'l', "limit", OPTION_WHOLE, AT(limit), "N", "show N rows; 0 shows all"},
+
+    {GROUP_TREE, 0, "min", OPTION_REAL, AT(least_share), "PCT", "tree: leave out what is under PCT% (1)"},
+    {GROUP_TREE, 0, "depth", OPTION_WHOLE, AT(depth), "N", "tree: show N levels; 0 shows all"},
+
+    {GROUP_LISTING, 'C', "context", OPTION_WHOLE, AT(context), "N", "show N lines around those that ran (2)"},
+    {GROUP_SOURCE, 0, "source-path", OPTION_LIST, AT(source_paths), "DIR", "also look for source files below DIR"},
 
     {GROUP_FILES, 0, "files-from", OPTION_TEXT, AT(files_from), "FILE", "also read the files listed in FILE"},
     {GROUP_FILES, 0, "keep-going", OPTION_FLAG, AT(keep_going), NULL, "skip files that cannot be read, and name them"},
@@ -28,8 +35,10 @@ const struct option_row option_rows[] = {
 
     {GROUP_PICTURE, 0, "title", OPTION_TEXT, AT(render.title), "TEXT", "the heading"},
     {GROUP_PICTURE, 0, "subtitle", OPTION_TEXT, AT(render.subtitle), "TEXT", "a second heading"},
-    {GROUP_PICTURE, 0, "view", OPTION_TEXT, AT(render.view), "flame|left-heavy|time-order|sandwich", "the view that opens first"},
+    {GROUP_PICTURE, 0, "view", OPTION_TEXT, AT(render.view), "flame|left-heavy|time-order|sandwich|heat-map", "the view that opens first"},
     {GROUP_PICTURE, 0, "static", OPTION_FLAG, AT(render.is_static), NULL, "only the picture: no data, no script"},
+    {GROUP_PICTURE, 0, "source", OPTION_FLAG, AT(render.with_source), NULL, "store the hot lines of source in the file"},
+    {GROUP_PICTURE, 0, "source-url", OPTION_TEXT, AT(render.source_url), "TEMPLATE", "link lines to this, with {file} and {line}"},
     {GROUP_PICTURE, 0, "inverted", OPTION_FLAG, AT(render.inverted), NULL, "an icicle graph, with the root on top"},
     {GROUP_PICTURE, 0, "flamechart", OPTION_FLAG, AT(render.flame_chart), NULL, "samples in their order, not merged"},
     {GROUP_PICTURE, 0, "width", OPTION_POSITIVE, AT(render.width), "PIXELS", "of the picture (1200)"},
@@ -70,9 +79,10 @@ const struct option_row option_rows[] = {
     {GROUP_RESHAPE, 0, "hide", OPTION_LIST, AT(reshape.hide), "RE", "drop matching frames, keep their weight"},
     {GROUP_RESHAPE, 0, "root", OPTION_LIST, AT(reshape.root), "RE", "start stacks at the first match"},
     {GROUP_RESHAPE, 0, "rename", OPTION_LIST, AT(reshape.rename), "RE=TEXT", "replace each match in a name"},
+    {GROUP_RESHAPE, 0, "short-names", OPTION_FLAG, AT(reshape.short_names), NULL, "drop template arguments and packages"},
     {GROUP_RESHAPE, 0, "fold-recursion", OPTION_FLAG, AT(reshape.fold_recursion), NULL, "show a recursive function once"},
     {GROUP_RESHAPE, 0, "reverse", OPTION_FLAG, AT(reshape.reverse), NULL, "leaves first, callers above them"},
-    {GROUP_RESHAPE, 0, "by", OPTION_TEXT, AT(reshape.by), "function|line|file|module", "what a frame is"},
+    {GROUP_RESHAPE, 0, "by", OPTION_TEXT, AT(reshape.by), "function|line|file|module|label:KEY", "what a frame is"},
     {GROUP_RESHAPE, 0, "group-by", OPTION_LIST, AT(reshape.group_by), "WHAT", "add a root: thread, process, input, label:KEY"},
 
     {GROUP_PERF, 0, "pid", OPTION_FLAG, AT(read.perf.pid), NULL, "add the process id to the command name"},

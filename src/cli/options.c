@@ -10,6 +10,9 @@ static void set_defaults(struct options *options)
     *options = (struct options){
         .meta_limit = -1,
         .limit = -1,
+        .least_share = 1,
+        .context = 2,
+        .old_count = -1,
         .fail_over = -1,
         .read = {.jobs = MAX(sysconf(_SC_NPROCESSORS_ONLN), 1),
                  .max_input_bytes = DEFAULT_MAX_INPUT_BYTES},
@@ -19,9 +22,14 @@ static void set_defaults(struct options *options)
 
 bool options_is_choice(const char *choices, const char *value)
 {
-    for (struct text rest = text_of(choices); rest.size;)
-        if (text_is(text_take_until(&rest, '|'), value))
+    for (struct text rest = text_of(choices); rest.size;) {
+        struct text choice = text_take_until(&rest, '|');
+        bool takes_key = text_drop_suffix(&choice, "KEY");
+        if (takes_key ? strlen(value) > choice.size &&
+                            text_equal(text_head(text_of(value), choice.size), choice)
+                      : text_is(choice, value))
             return true;
+    }
     return false;
 }
 
@@ -42,12 +50,18 @@ static bool parse_bytes(struct text text, uint64_t *bytes)
 }
 
 /* Returns what the value should have been, or NULL. */
-static const char *store(const struct option_row *row, void *member, const char *value)
+static const char *store(const struct option_row *row, struct options *options, const char *value)
 {
+    void *member = (char *)options + row->offset;
     struct text text = text_of(value);
     switch (row->type) {
     case OPTION_FLAG:
         *(bool *)member = true;
+        return NULL;
+    case OPTION_DIVIDER:
+        if (*(int64_t *)member >= 0)
+            return "one place between the files";
+        *(int64_t *)member = (int64_t)options->files.list.count;
         return NULL;
     case OPTION_TEXT:
         *(const char **)member = value;
@@ -101,15 +115,16 @@ static const struct option_row *find_row(const struct parse *parse, struct text 
 /* `value` is what came in the same word, or NULL. */
 static int apply(struct parse *parse, const struct option_row *row, const char *value)
 {
-    if (row->type == OPTION_FLAG && value)
+    if (!row->argument && value)
         return error_set(parse->error, "--%s takes no value", row->name);
-    if (row->type != OPTION_FLAG && !value) {
+    if (row->argument && !value) {
         if (!*parse->next)
             return error_set(parse->error, "--%s needs a value: %s", row->name, row->argument);
         value = *parse->next++;
     }
-    const char *wanted = store(row, (char *)parse->options + row->offset, value);
-    return wanted ? error_set(parse->error, "--%s takes %s, not '%s'", row->name, wanted, value)
+    const char *wanted = store(row, parse->options, value);
+    return wanted ? error_set(parse->error, "--%s takes %s, not '%s'", row->name, wanted,
+                              value ? value : "several")
                   : 0;
 }
 

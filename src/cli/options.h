@@ -18,7 +18,12 @@ struct options {
     struct render_options render;
     struct words functions;
     const char *sort;
-    int64_t limit; /* -1 if it was not given */
+    int64_t limit;      /* -1 if it was not given */
+    int64_t depth;      /* of a tree; 0 for all */
+    double least_share; /* of a tree, in percent */
+    struct words source_paths;
+    int64_t context;
+    int64_t old_count; /* the files before --vs, or -1 */
     bool normalize, strip_hex;
     double fail_over; /* negative if it was not given */
 };
@@ -36,10 +41,14 @@ enum option_group {
     GROUP_READING = 1 << 8,
     GROUP_RESHAPE = 1 << 9,
     GROUP_PERF = 1 << 10,
+    GROUP_TREE = 1 << 11,
+    GROUP_LISTING = 1 << 12,
+    GROUP_SOURCE = 1 << 13,
 };
 
 enum option_type {
     OPTION_FLAG,
+    OPTION_DIVIDER, /* has no value, and counts the files before it */
     OPTION_TEXT,
     OPTION_LIST,
     OPTION_WHOLE,    /* 0 or more */
@@ -63,7 +72,7 @@ extern const struct option_row option_rows[];
 
 const char *option_group_title(enum option_group group);
 
-/* Whether the value is one of "a|b|c". */
+/* Whether the value is one of "a|b|c". A choice such as "label:KEY" takes any key. */
 bool options_is_choice(const char *choices, const char *value);
 
 /* `arguments` ends with NULL. The options borrow its strings. */

@@ -3,6 +3,7 @@
 #include "base/escape.h"
 #include "cli/destination.h"
 #include "render/render.h"
+#include "report/source_texts.h"
 #include "transform/limit.h"
 
 #include <fcntl.h>
@@ -11,6 +12,8 @@
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
+
+#define USUAL_COLUMNS 80
 
 /* Otherwise the next file to be opened would take the place of a closed one, and get its bytes. */
 static void hold_standard_descriptors(void)
@@ -119,13 +122,13 @@ int run_open_output(struct run *run, const struct format *format)
 
 struct report_style run_report_style(const struct run *run, const char *form)
 {
-    if (strcmp(form, "table") != 0)
+    if (strcmp(form, "json") == 0 || strcmp(form, "markdown") == 0)
         return (struct report_style){.form = strcmp(form, "json") == 0 ? FORM_JSON : FORM_MARKDOWN};
     struct report_style style = {.form = FORM_TABLE};
     if (run->output.is_terminal) {
         struct winsize window = {0};
         ioctl(run->output.descriptor, TIOCGWINSZ, &window);
-        style.width = window.ws_col;
+        style.width = window.ws_col ? window.ws_col : USUAL_COLUMNS;
         style.has_colour =
             !text_of(getenv("NO_COLOR")).size && !text_is(text_of(getenv("TERM")), "dumb");
     }
@@ -152,6 +155,12 @@ unsigned run_keep_for(const struct run *run, const struct format *format)
     return keep ? keep | KEEP_METRICS : 0;
 }
 
+struct source_texts *run_find_sources(struct run *run)
+{
+    return source_texts_new(&run->options.source_paths, run->pipeline.reshaper.unbundler,
+                            &run->error);
+}
+
 int run_write(struct run *run, const struct format *format, struct profile *profile)
 {
     if (run_tell_warnings(run) != 0)
@@ -169,6 +178,11 @@ int run_write(struct run *run, const struct format *format, struct profile *prof
         .name = has_name ? text_basename(text_of(files->list.at[0])).at : "",
         .with_metadata = run->options.meta,
         .render = &run->options.render,
+        .jobs = run->options.read.jobs,
     };
-    return format->write(&writer);
+    if (run->options.render.with_source && !(writer.sources = run_find_sources(run)))
+        return -1;
+    int status = format->write(&writer);
+    source_texts_free(writer.sources);
+    return status;
 }

@@ -49,6 +49,9 @@ int run_tell_warnings(struct run *run);
 /* Prints a line on standard error, with the program's name before it. */
 void run_tell(const char *prefix, struct text message);
 
+/* What --source-path and --source-map offer. NULL, with an error, on failure. */
+struct source_texts *run_find_sources(struct run *run);
+
 int run_write(struct run *run, const struct format *format, struct profile *profile);
 
 #endif

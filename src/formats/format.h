@@ -8,6 +8,7 @@
 #include "reader/reader.h"
 
 struct render_options;
+struct source_texts;
 
 struct writer {
     struct profile *profile; /* its `metric` is chosen; a writer may intern strings */
@@ -17,6 +18,8 @@ struct writer {
     const char *name;   /* of the input file, or "", for formats that name a profile */
     bool with_metadata; /* --meta */
     const struct render_options *render;
+    struct source_texts *sources; /* with --source, or NULL */
+    int64_t jobs;
 };
 
 /* What a conversion does with an input that is a diff. */
@@ -55,6 +58,7 @@ struct format {
     const char *ending; /* of an -o file that asks for this format */
     const char *other_ending;
     enum diffs diffs;
+    bool needs_whole_weights;
     bool keeps_all_entries; /* of metadata, unless --meta-limit is given: they are there to filter
                                by */
     bool is_binary;         /* or otherwise not for a terminal */

@@ -179,6 +179,7 @@ void copy_begin_rewrite(struct copy *copy, struct profile *target, const struct 
     target->baseline = source->baseline;
     target->is_order_lost = source->is_order_lost;
     target->fault = source->fault;
+    target->noise = source->noise;
     target->pprof = source->pprof;
     uint32_t *texts[] = {&target->pprof.period_type, &target->pprof.period_unit,
                          &target->pprof.drop_frames, &target->pprof.keep_frames};

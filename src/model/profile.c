@@ -222,6 +222,8 @@ void profile_add_slice(struct profile *profile, struct slice slice)
 {
     if (slice.start_ns == NO_TIME || slice.end_ns < slice.start_ns)
         return;
+    profile_cover(profile, slice.start_ns);
+    profile_cover(profile, slice.end_ns);
     if (profile->keep & KEEP_ORDER)
         ARRAY_PUSH(profile->slices, slice);
     if (profile->cells.at[slice.cell].metadata)

@@ -14,6 +14,7 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/pool.h"
+#include "model/diff_noise.h"
 #include "model/frame.h"
 #include "model/unit.h"
 #include "model/weights.h"
@@ -129,6 +130,7 @@ struct profile {
     struct pprof_header pprof;
     uint32_t metric;          /* the default one, or NO_ID until a reader or the user chooses */
     uint32_t baseline;        /* in a diff, the metric of the old side; otherwise NO_ID */
+    struct diff_noise noise;  /* in a diff; all zeros where none is known */
     int64_t start_ns, end_ns; /* what the time stamps span, or NO_TIME */
     bool is_order_lost;       /* the input was sorted, so its order is not time's */
     struct error fault;

@@ -48,6 +48,19 @@ struct text attributes_value(struct text pairs, const char *key)
     return pairs;
 }
 
+bool attributes_is_safe_link(struct text address)
+{
+    static const char *const unsafe[] = {"javascript", "vbscript", "data", "blob", NULL};
+    /* Browsers pass over blanks and control characters in a scheme, and over its case. */
+    struct buffer scheme = {0};
+    for (size_t i = 0; i < address.size && address.at[i] != ':'; i++)
+        if ((unsigned char)address.at[i] > ' ')
+            buffer_add_byte(&scheme, (char)(address.at[i] | 32));
+    bool is_safe = !text_contains(address, ":") || !text_is_any(buffer_text(&scheme), unsafe);
+    buffer_release(&scheme);
+    return is_safe;
+}
+
 static bool is_name_character(char c)
 {
     return is_word_character(c) || c == '-';

@@ -20,6 +20,9 @@ struct text attributes_of(struct attributes *attributes, struct text name);
 
 struct text attributes_value(struct text pairs, const char *key);
 
+/* False for an address, such as javascript:, that runs in the page instead of leading away. */
+bool attributes_is_safe_link(struct text address);
+
 /* Appends the start tag of a frame: a link if it has an href, or else a group. Returns its name. */
 const char *attributes_open_tag(struct buffer *out, struct text pairs);
 

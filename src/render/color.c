@@ -83,27 +83,36 @@ struct swatch color_swatch(enum frame_kind kind)
     return (struct swatch){kinds[kind].label, to_srgb(kinds[kind].tint)};
 }
 
-/* viewer/colors.js has the same scale. */
-uint32_t color_of_change(double old, double new, bool negate)
+static uint32_t mix(uint32_t from, uint32_t to, double share)
 {
-    static const uint32_t same = 0xe4e4e7, more = 0xf26b4f, less = 0x4f9bea;
-    static const uint32_t added = 0xb42318, removed = 0x1d4fa8;
-    if (old == new)
-        return same;
-    bool has_grown = (new > old) != negate;
-    if (old == 0 || new == 0)
-        return has_grown ? added : removed;
-    double share = pow(fmin(fabs(new - old) / fmax(fabs(old), fabs(new)), 1), 0.7);
     uint32_t color = 0;
-    for (int shift = 0; shift < 24; shift += 8) {
-        double from = same >> shift & 0xff;
-        double to = (has_grown ? more : less) >> shift & 0xff;
-        color |= (uint32_t)lround(from + (to - from) * share) << shift;
-    }
+    for (int shift = 0; shift < 24; shift += 8)
+        color |=
+            (uint32_t)lround((from >> shift & 0xff) * (1 - share) + (to >> shift & 0xff) * share)
+            << shift;
     return color;
 }
 
+/* viewer/colors.js has the three below too, and tests/data/vectors.json holds both to one result.
+ */
+uint32_t color_of_change(double change, bool negate)
+{
+    static const uint32_t same = 0xe4e4e7, more = 0xee5a3c, less = 0x3d8fe6;
+    return mix(same, (change > 0) != negate ? more : less, pow(fmin(fabs(change), 1), 0.6));
+}
+
+uint32_t color_of_waiting(double share)
+{
+    static const uint32_t running = 0xffb066, both = 0xdcc3dc, waiting = 0x8fbdf5;
+    share = fmin(fmax(share, 0), 1);
+    return share < 0.5 ? mix(running, both, 2 * share) : mix(both, waiting, 2 * share - 1);
+}
+
+/* By its luminance, as WCAG defines that. */
 bool color_is_dark(uint32_t color)
 {
-    return 299 * (color >> 16) + 587 * (color >> 8 & 0xff) + 114 * (color & 0xff) < 100000;
+    return 0.2126 * pow((color >> 16) / 255.0, 2.2) +
+               0.7152 * pow((color >> 8 & 0xff) / 255.0, 2.2) +
+               0.0722 * pow((color & 0xff) / 255.0, 2.2) <
+           0.19;
 }

@@ -14,10 +14,13 @@ struct swatch {
 uint32_t color_by_kind(const struct profile *profile, uint32_t frame);
 struct swatch color_swatch(enum frame_kind kind);
 
-/* A diff's: from blue for less to red for more, by the change's share of the larger side. */
-uint32_t color_of_change(double old, double new, bool negate);
+/* `change` is from -1 to 1: a share of the largest in the graph, and 0 for noise. */
+uint32_t color_of_change(double change, bool negate);
 
-/* Whether text on this colour has to be light. */
+/* From running, at 0, to waiting, at 1. */
+uint32_t color_of_waiting(double share);
+
+/* Whether light text is easier to read on it than dark. */
 bool color_is_dark(uint32_t color);
 
 #endif

@@ -7,7 +7,8 @@
 
 struct render_options {
     const char *title, *subtitle, *notes;
-    int64_t width, frame_height;
+    int64_t width;
+    int64_t frame_height;  /* 0 to follow the font */
     const char *min_width; /* pixels, or a percentage */
     const char *font_family;
     double font_size, font_width;
@@ -19,12 +20,13 @@ struct render_options {
     const char *attributes_path;
     const char *encoding;
     const char *view;
-    bool is_static;
+    bool is_static, with_source;
+    const char *source_url;
 };
 
 #define RENDER_DEFAULTS                                                                            \
     {                                                                                              \
-        .width = 1200, .frame_height = 18, .font_size = 12, .font_width = 0.59, .factor = 1        \
+        .width = 1200, .font_size = 12, .font_width = 0.59, .factor = 1                            \
     }
 
 #endif

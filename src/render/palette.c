@@ -1,9 +1,11 @@
 #include "render/palette.h"
 
 #include "base/number.h"
+#include "base/output.h"
 #include "input/file.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -179,19 +181,29 @@ static int read_kept_colors(struct kept_colors *kept, struct error *error)
     return error->failed ? -1 : 0;
 }
 
+/* A write that fails is undone, since half a line would make the file unreadable. */
 static int append_kept_colors(const struct kept_colors *kept, size_t first, struct error *error)
 {
-    FILE *file = fopen(PALETTE_FILE, "a");
-    for (size_t i = first; file && i < kept->colors.count; i++) {
+    struct output output = {
+        .descriptor = open(PALETTE_FILE, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666)};
+    if (output.descriptor < 0)
+        return error_set(error, PALETTE_FILE ": cannot write: %s", strerror(errno));
+    off_t old_size = lseek(output.descriptor, 0, SEEK_END);
+    for (size_t i = first; i < kept->colors.count; i++) {
         struct text name = pool_text(&kept->names, (uint32_t)i + 1);
         uint32_t color = kept->colors.at[i];
         if (strcspn(name.at, "\n") == name.size)
-            fprintf(file, "%s->rgb(%u,%u,%u)\n", name.at, color >> 16, color >> 8 & 0xff,
-                    color & 0xff);
+            buffer_printf(&output.pending, "%s->rgb(%u,%u,%u)\n", name.at, color >> 16,
+                          color >> 8 & 0xff, color & 0xff);
     }
-    if (!file || fclose(file) != 0)
-        return error_set(error, PALETTE_FILE ": cannot write: %s", strerror(errno));
-    return 0;
+    output_flush(&output);
+    if (output.fault)
+        (void)!ftruncate(output.descriptor, old_size);
+    close(output.descriptor);
+    buffer_release(&output.pending);
+    return output.fault
+               ? error_set(error, PALETTE_FILE ": cannot write: %s", strerror(output.fault))
+               : 0;
 }
 
 static int keep_consistent(struct palette *palette, const struct profile *profile,
@@ -224,14 +236,9 @@ static void list_kinds(struct palette *palette, const struct profile *profile)
 
 static void list_changes(struct palette *palette, bool negate)
 {
-    static const struct {
-        const char *label;
-        double old, new;
-    } changes[] = {{"gone", 1, 0}, {"less", 4, 1}, {"same", 1, 1}, {"more", 1, 4}, {"new", 0, 1}};
-    for (size_t i = 0; i < COUNT_OF(changes); i++)
-        ARRAY_PUSH(palette->legend,
-                   (struct swatch){changes[i].label,
-                                   color_of_change(changes[i].old, changes[i].new, negate)});
+    ARRAY_PUSH(palette->legend, (struct swatch){"less", color_of_change(-1, negate)});
+    ARRAY_PUSH(palette->legend, (struct swatch){"same, or noise", color_of_change(0, negate)});
+    ARRAY_PUSH(palette->legend, (struct swatch){"more", color_of_change(1, negate)});
 }
 
 int palette_init(struct palette *palette, const struct profile *profile,
@@ -251,6 +258,7 @@ int palette_init(struct palette *palette, const struct profile *profile,
                 : classic_color(options, name, frame_bare_name(profile_frame_name(profile, frame)),
                                 profile->frames.at[frame].kind, rank);
     }
+    palette->is_by_kind = is_by_kind;
     if (profile->baseline != NO_ID)
         list_changes(palette, options->negate);
     else if (is_by_kind)

@@ -8,7 +8,8 @@
 struct palette {
     uint32_t *colors;            /* by rank */
     ARRAY(struct swatch) legend; /* empty where the colours mean nothing */
-    bool has_background;         /* one was asked for, directly or by a palette */
+    bool is_by_kind;     /* the default, which gives way to the colours of running and waiting */
+    bool has_background; /* one was asked for, directly or by a palette */
     uint32_t background_top, background_bottom;
 };
 

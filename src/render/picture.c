@@ -1,13 +1,15 @@
-/* The layer that needs no script and no style sheet. */
+#include "render/picture.h"
+
 #include "base/escape.h"
 #include "base/number.h"
+#include "base/short_name.h"
 #include "base/utf8.h"
-#include "render/label.h"
-#include "render/scene.h"
 
 #include <math.h>
 
-#define ROOT_COLOR 0xd9dbe1U
+#define LONGEST_TITLE_COLUMNS 2000
+#define SMALLEST_LABEL 5
+#define MOST_HEADING_LINES 3
 #define LABEL_PADDING 4
 
 struct ink {
@@ -63,63 +65,16 @@ static void open_text(struct buffer *out, double x, double y)
     add_number(out, "y", y);
 }
 
-static void add_amount(struct picture *picture, int64_t weight, bool with_name)
-{
-    const struct render_options *options = picture->options;
-    const struct metric *metric = picture->metric;
-    if (options->factor != 1)
-        weight = llround(fmax(fmin((double)weight * options->factor, 9e18), -9e18));
-    unit_format(&picture->words, options->count_name ? UNIT_NONE : metric->unit, weight,
-                metric->decimals);
-    if (with_name && options->count_name)
-        buffer_printf(&picture->words, " %s", options->count_name);
-    else if (with_name && metric->unit == UNIT_COUNT && picture->scene->profile->baseline == NO_ID)
-        buffer_printf(&picture->words, " %s",
-                      profile_text(picture->scene->profile, metric->name).at);
-}
-
-/* "1.20 s, 12.50%", or in a diff "1.00 s → 1.20 s, +20.00%". */
-static void describe(struct picture *picture, const struct box *box)
-{
-    struct buffer *words = &picture->words;
-    if (picture->scene->profile->baseline == NO_ID) {
-        add_amount(picture, box->total, true);
-        buffer_add_string(words, ", ");
-        int64_t hundredths = llround(10000 * (double)box->total / picture->scene->placement.whole);
-        buffer_printf(words, "%s%d.%02d%%", hundredths < 0 ? "-" : "",
-                      (int)(llabs(hundredths) / 100), (int)(llabs(hundredths) % 100));
-        return;
-    }
-    add_amount(picture, box->old_total, false);
-    buffer_add_string(words, " → ");
-    add_amount(picture, box->total, true);
-    if (!box->old_total || !box->total)
-        buffer_add_string(words, box->total ? ", new" : ", gone");
-    else
-        buffer_printf(words, ", %+.2f%%",
-                      100 * ((double)box->total - (double)box->old_total) /
-                          fabs((double)box->old_total));
-}
-
-static uint32_t color_of(const struct picture *picture, const struct box *box)
-{
-    const struct scene *scene = picture->scene;
-    if (scene->profile->baseline != NO_ID)
-        return color_of_change((double)box->old_total, (double)box->total,
-                               picture->options->negate);
-    if (!box->block)
-        return ROOT_COLOR;
-    return scene->palette.colors[scene->ranking.rank[scene->tree.blocks.at[box->block].frame]];
-}
-
 static void add_title(struct picture *picture, const struct box *box, struct text name,
                       struct text pairs)
 {
     struct buffer *out = picture->out;
     struct text given = attributes_value(pairs, "title");
-    buffer_set(&picture->words, name);
-    buffer_add_string(&picture->words, " (");
-    describe(picture, box);
+    struct text shown =
+        name.size > LONGEST_TITLE_COLUMNS ? utf8_head(name, LONGEST_TITLE_COLUMNS) : name;
+    buffer_set(&picture->words, shown);
+    buffer_add_string(&picture->words, shown.size < name.size ? "… (" : " (");
+    scene_describe(picture->scene, &picture->words, box);
     buffer_add_byte(&picture->words, ')');
     buffer_add_string(out, "<title");
     if (picture->options->is_static) { /* which is then the only place for the exact weight */
@@ -130,7 +85,7 @@ static void add_title(struct picture *picture, const struct box *box, struct tex
     if (picture->options->is_static && box->block) {
         uint32_t frame = picture->scene->tree.blocks.at[box->block].frame;
         struct text own_name = profile_frame_name(picture->scene->profile, frame);
-        if (!text_equal(own_name, name)) {
+        if (!text_equal(own_name, shown)) {
             buffer_add_string(out, " data-name=\"");
             escape_xml(out, own_name);
             buffer_add_byte(out, '"');
@@ -153,22 +108,24 @@ static void add_frame(struct picture *picture, const struct box *box)
                            ? frame_bare_name(scene->captions.at[scene->ranking.rank[block->frame]])
                            : full_name;
     struct text pairs = attributes_of(&scene->attributes, full_name);
-    double row_height = (double)options->frame_height;
+    double row_height = scene->row_height;
     double x = SCENE_MARGIN + box->start * picture->graph_width;
     double y =
         picture->graph_top +
         row_height * (options->inverted ? block->depth : scene->placement.depth - block->depth);
     double width = box->width * picture->graph_width;
-    uint32_t color = color_of(picture, box);
+    uint32_t color = scene_color(scene, box);
 
     const char *tag = attributes_open_tag(out, pairs);
     add_title(picture, box, name, pairs);
     add_rect(out, x, y, fmax(width - fmin(width / 4, 0.8), 0.1), fmax(row_height - 1, 1), color);
-    double columns = (width - LABEL_PADDING) / (options->font_size * options->font_width);
-    if (columns >= 4 && row_height >= options->font_size * 0.8) {
-        open_text(out, x + LABEL_PADDING, y + (row_height - 1) / 2 + options->font_size * 0.35);
+    double columns = (width - LABEL_PADDING) / (scene->label_size * options->font_width);
+    if (columns >= 4 && scene->label_size >= SMALLEST_LABEL) {
+        open_text(out, x + LABEL_PADDING, y + (row_height - 1) / 2 + scene->label_size * 0.35);
         buffer_add_string(out, color_is_dark(color) ? " fill=\"#fff\">" : ">");
-        label_add(out, name, (size_t)fmin(columns, 1e6));
+        picture->words.size = 0;
+        short_name_fit(&picture->words, name, (size_t)fmin(columns, 1e6));
+        escape_xml(out, buffer_text(&picture->words));
         buffer_add_string(out, "</text>");
     }
     buffer_add_string(out, "</");
@@ -176,81 +133,108 @@ static void add_frame(struct picture *picture, const struct box *box)
     buffer_add_string(out, ">\n");
 }
 
-static void add_line(struct picture *picture, double y, double size, bool is_strong,
-                     struct text text)
+/* Takes as much of a heading as fits a line, up to a blank if there is one. */
+static struct text take_heading_line(const struct scene *scene, struct text *rest, double size)
 {
-    struct buffer *out = picture->out;
-    open_text(out, SCENE_MARGIN, y);
-    add_number(out, "font-size", size);
-    buffer_printf(out, " fill=\"%s\"%s>", is_strong ? picture->ink.strong : picture->ink.faint,
-                  is_strong ? " font-weight=\"600\"" : "");
-    escape_xml(out, text);
-    buffer_add_string(out, "</text>\n");
+    const struct render_options *options = scene->options;
+    double columns = (double)(options->width - 2 * SCENE_MARGIN) / (size * options->font_width);
+    struct text line = utf8_head(*rest, (size_t)fmax(fmin(columns, 1e6), 2));
+    if (line.size < rest->size && text_find_last(line, " ") > 0)
+        line = text_head(line, text_find_last(line, " "));
+    *rest = text_trim_start(text_after(*rest, line.size));
+    return line;
 }
 
-static struct text summarize(struct picture *picture)
+/* Draws it below `y`, unless there is no picture. Returns where it ends. */
+static double add_heading(const struct scene *scene, struct picture *picture, double y,
+                          struct text text, bool is_title)
 {
-    const struct profile *profile = picture->scene->profile;
-    const struct box *root = &picture->scene->placement.boxes.at[0];
-    struct buffer *words = &picture->words;
-    words->size = 0;
+    double size = scene->options->font_size + (is_title ? 5 : 0);
+    for (size_t lines = 1; text.size && lines <= MOST_HEADING_LINES; lines++) {
+        struct text line = take_heading_line(scene, &text, size);
+        y += size * (is_title ? 1.2 : 1.5);
+        if (!picture)
+            continue;
+        open_text(picture->out, SCENE_MARGIN, y);
+        add_number(picture->out, "font-size", size);
+        buffer_printf(picture->out, " fill=\"%s\"%s>",
+                      is_title ? picture->ink.strong : picture->ink.faint,
+                      is_title ? " font-weight=\"600\"" : "");
+        escape_xml(picture->out, line);
+        buffer_add_string(picture->out,
+                          text.size && lines == MOST_HEADING_LINES ? "…</text>\n" : "</text>\n");
+    }
+    return y;
+}
+
+static void summarize(const struct scene *scene, struct buffer *words)
+{
+    const struct profile *profile = scene->profile;
+    const struct metric *metric = &profile->metrics.at[profile->metric];
+    const struct box *root = &scene->placement.boxes.at[0];
     if (profile->baseline != NO_ID)
-        describe(picture, root);
+        scene_describe(scene, words, root);
     else
-        add_amount(picture, root->total, true);
-    if (profile->baseline == NO_ID && picture->metric->unit > UNIT_COUNT &&
-        !text_is(profile_text(profile, picture->metric->name), "time"))
-        buffer_printf(words, " %s", profile_text(profile, picture->metric->name).at);
+        scene_add_amount(scene, words, root->total, true);
+    if (profile->baseline == NO_ID && metric->unit > UNIT_COUNT &&
+        !text_is(profile_text(profile, metric->name), "time"))
+        buffer_printf(words, " %s", profile_text(profile, metric->name).at);
     if (profile->threads.count > 2)
         buffer_printf(words, " · %zu threads", profile->threads.count - 1);
     for (size_t i = 0; i < profile->facts.count; i++)
         if (text_is(profile_text(profile, profile->facts.at[i].key), "paths"))
             buffer_printf(words, " · paths are %s",
                           profile_text(profile, profile->facts.at[i].value).at);
-    return buffer_text(words);
+    if (scene->placement.is_cut)
+        buffer_printf(words, " · cut off at %u levels", (unsigned)scene->placement.depth);
 }
 
-/* From the right edge, on the title's line if there is room, or else not at all. */
-static void add_legend(struct picture *picture, double y)
+/* At the right of the title if there is room, and otherwise below `y`. Returns where all ends. */
+static double add_legend(const struct scene *scene, struct picture *picture, double y)
 {
-    const struct palette *palette = &picture->scene->palette;
-    double size = picture->options->font_size;
-    double x = SCENE_MARGIN + picture->graph_width;
-    double title_end = size * (double)utf8_width(text_of(picture->scene->title));
-    if (x - size * 7 * (double)palette->legend.count < title_end)
-        return;
-    for (size_t i = palette->legend.count; i-- > 0;) {
-        const struct swatch *swatch = &palette->legend.at[i];
-        x -= size * picture->options->font_width * (double)strlen(swatch->label);
-        open_text(picture->out, x, y);
-        buffer_printf(picture->out, " fill=\"%s\">%s</text>", picture->ink.faint, swatch->label);
-        add_rect(picture->out, x - size * 1.25, y - size * 0.8, size * 0.9, size * 0.9,
-                 swatch->color);
-        x -= size * 2.25;
+    const struct swatch waiting[] = {{"running", color_of_waiting(0)},
+                                     {"both", color_of_waiting(0.5)},
+                                     {"waiting", color_of_waiting(1)}};
+    const struct swatch *swatches = scene_shows_waiting(scene) ? waiting : scene->palette.legend.at;
+    size_t count = scene_shows_waiting(scene) ? COUNT_OF(waiting) : scene->palette.legend.count;
+    const struct render_options *options = scene->options;
+    double size = options->font_size;
+    double width = 0;
+    for (size_t i = 0; i < count; i++)
+        width += size * (2.25 + options->font_width * (double)strlen(swatches[i].label));
+    double x = (double)options->width - SCENE_MARGIN - width + size;
+    bool is_beside = x > 2 * SCENE_MARGIN + (size + 5) * options->font_width *
+                                                (double)utf8_width(text_of(scene->title));
+    double baseline = is_beside ? SCENE_MARGIN + size * 1.4 : y + size * 1.5;
+    x = is_beside ? x : SCENE_MARGIN;
+    for (size_t i = 0; picture && i < count; i++) {
+        add_rect(picture->out, x, baseline - size * 0.8, size * 0.9, size * 0.9, swatches[i].color);
+        open_text(picture->out, x + size * 1.25, baseline);
+        buffer_printf(picture->out, " fill=\"%s\">%s</text>", picture->ink.faint,
+                      swatches[i].label);
+        x += size * (2.25 + options->font_width * (double)strlen(swatches[i].label));
     }
+    return count ? fmax(baseline, y) : y;
 }
 
-static double title_baseline(const struct render_options *options)
+/* All that stands above the graph. With no picture it only measures. Returns the graph's top. */
+static double add_header(const struct scene *scene, struct picture *picture)
 {
-    return SCENE_MARGIN + options->font_size * 1.4;
-}
-
-static double summary_baseline(const struct render_options *options)
-{
-    return title_baseline(options) + options->font_size * (options->subtitle ? 3 : 1.6);
-}
-
-static double graph_top(const struct render_options *options)
-{
-    return ceil(summary_baseline(options) + options->font_size * 1.2);
+    struct buffer summary = {0};
+    summarize(scene, &summary);
+    double y = add_heading(scene, picture, SCENE_MARGIN - 3, text_of(scene->title), true);
+    y = add_heading(scene, picture, y, text_of(scene->options->subtitle), false);
+    y = add_heading(scene, picture, y, buffer_text(&summary), false);
+    buffer_release(&summary);
+    return ceil(add_legend(scene, picture, y) + scene->options->font_size * 1.2);
 }
 
 void picture_open_document(struct buffer *out, const struct scene *scene)
 {
     const struct render_options *options = scene->options;
     double width = (double)options->width;
-    double height = graph_top(options) +
-                    (double)options->frame_height * (scene->placement.depth + 1) + SCENE_MARGIN;
+    double height =
+        add_header(scene, NULL) + scene->row_height * (scene->placement.depth + 1) + SCENE_MARGIN;
     buffer_printf(out,
                   "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%.0f\" height=\"%.0f\" "
                   "viewBox=\"0 0 %.0f %.0f\">\n<title>",
@@ -286,8 +270,6 @@ static void open_picture(struct picture *picture)
 void picture_write(struct buffer *out, struct scene *scene)
 {
     const struct render_options *options = scene->options;
-    double size = options->font_size;
-    double title_y = title_baseline(options);
     struct picture picture = {
         .out = out,
         .scene = scene,
@@ -295,16 +277,14 @@ void picture_write(struct buffer *out, struct scene *scene)
         .metric = &scene->profile->metrics.at[scene->profile->metric],
         .ink = color_is_dark(scene->palette.background_top) ? (struct ink){"#f2f3f5", "#b4b8c2"}
                                                             : (struct ink){"#1c1e24", "#5f6572"},
-        .graph_top = graph_top(options),
         .graph_width = (double)options->width - 2 * SCENE_MARGIN,
     };
     open_picture(&picture);
-    add_line(&picture, title_y, size + 5, true, text_of(scene->title));
-    if (options->subtitle)
-        add_line(&picture, title_y + size * 1.6, size, false, text_of(options->subtitle));
-    add_line(&picture, summary_baseline(options), size, false, summarize(&picture));
-    add_legend(&picture, title_y);
-    buffer_add_string(out, "\n<g id=\"frames\">\n");
+    picture.graph_top = add_header(scene, &picture);
+    buffer_add_string(out, "\n<g id=\"frames\"");
+    if (scene->label_size != options->font_size)
+        add_number(out, "font-size", scene->label_size);
+    buffer_add_string(out, ">\n");
     for (size_t i = 0; i < scene->placement.boxes.count; i++)
         add_frame(&picture, &scene->placement.boxes.at[i]);
     buffer_add_string(out, "</g>\n</g>\n");

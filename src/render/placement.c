@@ -9,6 +9,8 @@ struct arranger {
     struct placement *placement;
     const struct tree *tree;
     double least_weight;
+    uint32_t most_depth;
+    int64_t *waiting; /* by block */
 };
 
 /* Until placement_init ends, a box is measured in weight. */
@@ -16,9 +18,13 @@ static bool add_box(struct arranger *arranger, struct box box)
 {
     if (box.width <= 0 || box.width < arranger->least_weight)
         return false;
+    uint32_t depth = arranger->tree->blocks.at[box.block].depth;
+    if (depth > arranger->most_depth) {
+        arranger->placement->is_cut = true;
+        return false;
+    }
     ARRAY_PUSH(arranger->placement->boxes, box);
-    arranger->placement->depth =
-        MAX(arranger->placement->depth, arranger->tree->blocks.at[box.block].depth);
+    arranger->placement->depth = MAX(arranger->placement->depth, depth);
     return true;
 }
 
@@ -44,8 +50,9 @@ static void arrange_tree(struct arranger *arranger, double *widths, const int64_
         double start = parent.start;
         for (size_t j = 0; j < children.count; j++) {
             uint32_t child = children.at[j];
-            add_box(arranger, (struct box){child, start, widths[child], totals[child],
-                                           old_totals ? old_totals[child] : 0});
+            add_box(arranger,
+                    (struct box){child, start, widths[child], totals[child],
+                                 old_totals ? old_totals[child] : 0, arranger->waiting[child]});
             start += widths[child];
         }
     }
@@ -56,7 +63,7 @@ static void arrange_tree(struct arranger *arranger, double *widths, const int64_
 struct running {
     ARRAY(struct box) open; /* by depth, less one */
     double width;
-    int64_t total;
+    int64_t total, waiting;
 };
 
 static void close_boxes(struct arranger *arranger, struct running *running, size_t depth)
@@ -65,6 +72,7 @@ static void close_boxes(struct arranger *arranger, struct running *running, size
         struct box box = running->open.at[--running->open.count];
         box.width = running->width - box.start;
         box.total = running->total - box.total;
+        box.waiting = running->waiting - box.waiting;
         add_box(arranger, box);
     }
 }
@@ -72,6 +80,7 @@ static void close_boxes(struct arranger *arranger, struct running *running, size
 static void arrange_moments(struct arranger *arranger, const struct profile *profile)
 {
     const struct block *blocks = arranger->tree->blocks.at;
+    uint32_t waiting = profile->metrics.at[profile->metric].waiting;
     struct running running = {0};
     struct timeline timeline;
     timeline_init(&timeline, profile, profile->metric);
@@ -87,9 +96,13 @@ static void arrange_moments(struct arranger *arranger, const struct profile *pro
             ARRAY_EXTEND(running.open, blocks[leaf].depth);
             for (uint32_t block = leaf; block != shared; block = blocks[block].parent)
                 running.open.at[blocks[block].depth - 1] =
-                    (struct box){block, running.width, 0, running.total, 0};
+                    (struct box){block, running.width, 0, running.total, 0, running.waiting};
             running.width += fabs((double)span->weight);
             running.total += span->weight;
+            running.waiting +=
+                waiting != NO_ID && metric_weight(&profile->metrics.at[waiting], span->cell)
+                    ? span->weight
+                    : 0;
         }
         close_boxes(arranger, &running, 0);
     }
@@ -98,8 +111,8 @@ static void arrange_moments(struct arranger *arranger, const struct profile *pro
 }
 
 void placement_init(struct placement *placement, const struct profile *profile,
-                    const struct tree *tree, enum arrangement arrangement, double least_whole,
-                    double least_width)
+                    const struct tree *tree, enum arrangement arrangement,
+                    struct placement_limits limits)
 {
     const struct metric *metric = &profile->metrics.at[profile->metric];
     bool is_diff = profile->baseline != NO_ID;
@@ -116,11 +129,18 @@ void placement_init(struct placement *placement, const struct profile *profile,
         tree_accumulate(tree, old_totals);
 
     bool by_time = arrangement == ARRANGE_BY_TIME && !is_diff;
-    double whole = MAX(by_time ? (double)metric->magnitude : widths[0], least_whole);
+    double whole = MAX(by_time ? (double)metric->magnitude : widths[0], limits.least_whole);
     *placement = (struct placement){.whole = whole > 0 ? whole : 1};
     ARRAY_PUSH(placement->boxes,
                (struct box){0, 0, placement->whole, totals[0], is_diff ? old_totals[0] : 0});
-    struct arranger arranger = {placement, tree, least_width * whole};
+    struct arranger arranger = {placement, tree, limits.least_width * whole, limits.most_depth,
+                                tree_self_weights(tree, profile, metric->waiting)};
+    tree_accumulate(tree, arranger.waiting);
+    placement->boxes.at[0].waiting = arranger.waiting[0];
+    for (size_t i = 0; is_diff && i < tree->blocks.count; i++)
+        if (!diff_noise_explains(&profile->noise, (double)old_totals[i], (double)totals[i]))
+            placement->largest_change =
+                fmax(placement->largest_change, fabs((double)totals[i] - (double)old_totals[i]));
     if (by_time)
         arrange_moments(&arranger, profile);
     else
@@ -129,6 +149,7 @@ void placement_init(struct placement *placement, const struct profile *profile,
         placement->boxes.at[i].start /= placement->whole;
         placement->boxes.at[i].width /= placement->whole;
     }
+    free(arranger.waiting);
     free(widths);
     free(totals);
     free(old_totals);

@@ -14,21 +14,28 @@ struct box {
     uint32_t block;
     double start, width;
     int64_t total, old_total; /* the old one only in a diff */
+    int64_t waiting;          /* of the total, where the metric has such a part */
 };
 
 struct placement {
     ARRAY(struct box) boxes; /* the root's is first */
     uint32_t depth;          /* of the deepest box */
+    bool is_cut;             /* deeper ones were left out */
+    double largest_change;   /* in a diff, of any block, but for noise */
     double whole;            /* the weight that fills the width */
 };
 
-/*
- * A negative weight takes the room of its magnitude, and a stack in a diff that of its larger side.
- * `least_whole` is in the metric's units, and `least_width` leaves out narrower boxes.
+struct placement_limits {
+    double least_whole; /* in the metric's units */
+    double least_width; /* narrower boxes are left out */
+    uint32_t most_depth;
+};
+
+/* A negative weight takes the room of its magnitude, and a stack in a diff that of its larger side.
  */
 void placement_init(struct placement *placement, const struct profile *profile,
-                    const struct tree *tree, enum arrangement arrangement, double least_whole,
-                    double least_width);
+                    const struct tree *tree, enum arrangement arrangement,
+                    struct placement_limits limits);
 void placement_release(struct placement *placement);
 
 #endif

@@ -3,13 +3,18 @@
 #include "base/escape.h"
 #include "base/number.h"
 #include "base/utf8.h"
-#include "render/scene.h"
+#include "render/picture.h"
+#include "render/viewer.h"
 
 #include <iconv.h>
+#include <math.h>
 #include <strings.h>
 
 #define DEFAULT_FONT "'Segoe UI', 'Helvetica Neue', Arial, sans-serif"
 #define LARGEST_SIZE 1000000
+
+/* Programs that turn SVG into pixels refuse more than 32,767 of them on a side. */
+#define TALLEST_GRAPH 32000
 
 /* As a share of the width; negative if the option is malformed. */
 static double least_width(const struct render_options *options)
@@ -51,6 +56,9 @@ int render_check_options(const struct render_options *options, struct error *err
     if (least_width(options) < 0)
         return error_set(error, "--minwidth takes pixels or a percentage, not '%s'",
                          options->min_width);
+    if (options->source_url && !attributes_is_safe_link(text_of(options->source_url)))
+        return error_set(error, "--source-url takes an address that cannot run script, not '%s'",
+                         options->source_url);
     if (options->encoding && !extends_ascii(options->encoding))
         return error_set(error, "--encoding takes UTF-8 or another extension of ASCII, not '%s'",
                          options->encoding);
@@ -68,6 +76,31 @@ static const char *choose_title(const struct profile *profile, const struct rend
                                 : "Flame Graph";
 }
 
+/* The name is for numbers that lack a unit, or that --factor has put into another. */
+static const char *choose_count_name(const struct rendering *rendering)
+{
+    const struct profile *profile = rendering->profile;
+    const char *name = rendering->options->count_name;
+    enum unit unit = profile->metrics.at[profile->metric].unit;
+    if (!name || unit <= UNIT_COUNT || rendering->options->factor != 1)
+        return name;
+    struct scaled_unit named;
+    if (unit_parse(text_of(name), &named) && named.base == unit && named.factor == 1)
+        return name;
+    warnings_add(rendering->warnings, false,
+                 "--countname is ignored, as these weights are %s; --metric chooses others",
+                 unit_name(unit));
+    return NULL;
+}
+
+static void scene_choose_sizes(struct scene *scene)
+{
+    const struct render_options *options = scene->options;
+    scene->row_height = options->frame_height ? (double)options->frame_height
+                                              : fmax(18, ceil(1.5 * options->font_size));
+    scene->label_size = fmin(options->font_size, scene->row_height - 1);
+}
+
 static int scene_init(struct scene *scene, const struct rendering *rendering)
 {
     const struct profile *profile = rendering->profile;
@@ -80,7 +113,10 @@ static int scene_init(struct scene *scene, const struct rendering *rendering)
                 : options->flame_chart ? "time-order"
                                        : "flame",
         .font_family = options->font_family ? options->font_family : DEFAULT_FONT,
+        .count_name = choose_count_name(rendering),
+        .sources = rendering->sources,
     };
+    scene_choose_sizes(scene);
     ranking_init(&scene->ranking, profile);
     captions_init(&scene->captions, profile, &scene->ranking);
     tree_init(&scene->tree, profile, &scene->ranking, scene->ranking.rank);
@@ -89,8 +125,15 @@ static int scene_init(struct scene *scene, const struct rendering *rendering)
                                                                             : ARRANGE_BY_NAME;
     double whole =
         options->total * (double)number_power_of_ten(profile->metrics.at[profile->metric].decimals);
-    placement_init(&scene->placement, profile, &scene->tree, arrangement, whole,
-                   least_width(options));
+    placement_init(
+        &scene->placement, profile, &scene->tree, arrangement,
+        (struct placement_limits){whole, least_width(options),
+                                  (uint32_t)fmax(TALLEST_GRAPH / scene->row_height - 1, 1)});
+    if (scene->placement.is_cut && options->is_static)
+        warnings_add(
+            rendering->warnings, false,
+            "the picture ends at %u levels; a smaller --height, or --fold-recursion, shows more",
+            (unsigned)scene->placement.depth);
     if (whole > 0 && whole < scene->placement.whole)
         warnings_add(rendering->warnings, false,
                      "--total is less than the profile's total, and is ignored");
@@ -150,10 +193,11 @@ int render_svg(struct buffer *out, const struct rendering *rendering)
             add_notes(out, options->notes);
         picture_open_document(out, &scene);
         if (!options->is_static)
-            viewer_write(out, &scene);
+            viewer_write(out, &scene, rendering->warnings);
         picture_write(out, &scene);
         if (!options->is_static)
-            rendering->add_data(out, rendering->profile, &scene.ranking, &scene.tree);
+            rendering->add_data(out, rendering->profile, &scene.ranking, &scene.tree,
+                                rendering->jobs);
         buffer_add_string(out, "</svg>\n");
         if (strcasecmp(encoding, "UTF-8") != 0)
             reduce_to_ascii(out);

@@ -11,9 +11,11 @@ struct rendering {
     const struct render_options *options;
     struct warnings *warnings;
     struct error *error;
+    struct source_texts *sources; /* for --source, or NULL */
+    int64_t jobs;
     /* Appends the element that holds the profile. The tree is merged by the ranking's `rank`. */
     void (*add_data)(struct buffer *out, const struct profile *profile,
-                     const struct ranking *ranking, const struct tree *tree);
+                     const struct ranking *ranking, const struct tree *tree, int64_t jobs);
 };
 
 /* Call it before reading, so that a mistake costs no wait. */

@@ -2,6 +2,7 @@
 #ifndef PROF_SCENE_H
 #define PROF_SCENE_H
 
+#include "base/warnings.h"
 #include "model/captions.h"
 #include "render/attributes.h"
 #include "render/palette.h"
@@ -15,6 +16,9 @@ struct scene {
     const char *title;
     const char *view;
     const char *font_family;
+    double row_height, label_size;
+    const char *count_name;       /* --countname, where it applies; or NULL */
+    struct source_texts *sources; /* or NULL */
     struct ranking ranking;
     struct captions captions;
     struct tree tree;
@@ -23,13 +27,16 @@ struct scene {
     struct attributes attributes;
 };
 
-/* The <svg> start tag, and the title. */
-void picture_open_document(struct buffer *out, const struct scene *scene);
+/* Appends a weight of the chosen metric for people, after --factor: "1.20 s", "35 samples". */
+void scene_add_amount(const struct scene *scene, struct buffer *out, int64_t weight,
+                      bool with_name);
 
-void picture_write(struct buffer *out, struct scene *scene);
+/* Appends "1.20 s, 12.50%"; in a diff, "1.00 s → 1.20 s, +20.00%, +2.00% of all". */
+void scene_describe(const struct scene *scene, struct buffer *out, const struct box *box);
 
-/* The viewer's settings, its styles and its script. They go before the picture, to hide it in time.
- */
-void viewer_write(struct buffer *out, struct scene *scene);
+uint32_t scene_color(const struct scene *scene, const struct box *box);
+
+/* Whether frames are coloured by how much of them is waiting. */
+bool scene_shows_waiting(const struct scene *scene);
 
 #endif

@@ -1,6 +1,8 @@
+#include "render/viewer.h"
+
 #include "base/escape.h"
 #include "base/object.h"
-#include "render/scene.h"
+#include "render/excerpts.h"
 
 /* embed.sh makes these from viewer/. */
 extern const unsigned char viewer_script[], viewer_style[];
@@ -52,34 +54,60 @@ static void add_namesakes(struct object *settings, const struct scene *scene)
     buffer_add_string(out, out->size == start ? "[]" : "]");
 }
 
-static void add_roles(struct object *settings, const struct profile *profile)
+/* The time metric whose samples a metric shares: it tells how long each of them lasted. */
+static uint32_t clock_of(const struct profile *profile, uint32_t id)
 {
-    struct buffer *out = object_key(settings, TEXT("roles"));
-    for (size_t i = 0; i < profile->metrics.count; i++)
-        buffer_printf(out, "%c[\"%s\",%s]", i ? ',' : '[',
-                      metric_role_name(profile->metrics.at[i].role),
-                      profile->metrics.at[i].is_sampled ? "true" : "false");
-    buffer_add_byte(out, ']');
+    const struct metric *metrics = profile->metrics.at;
+    for (uint32_t i = 0; metrics[id].samples != NO_ID && i < profile->metrics.count; i++)
+        if (metrics[i].unit == UNIT_NANOSECONDS && metrics[i].samples == metrics[id].samples)
+            return i;
+    return NO_ID;
 }
 
-/* [name, title, href] for each line of --nameattr. */
-static void add_attributes(struct object *settings, const struct attributes *attributes)
+static void add_meanings(struct object *settings, const struct profile *profile)
+{
+    struct buffer *out = object_key(settings, TEXT("meanings"));
+    for (uint32_t i = 0; i < profile->metrics.count; i++) {
+        const struct metric *metric = &profile->metrics.at[i];
+        buffer_printf(out, "%c{\"role\":\"%s\",\"isSampled\":%s,\"waiting\":%d,\"clock\":%d}",
+                      i ? ',' : '[', metric_role_name(metric->role),
+                      metric->is_sampled ? "true" : "false", (int)metric->waiting,
+                      (int)clock_of(profile, i));
+    }
+    buffer_add_byte(out, ']');
+    buffer_printf(object_key(settings, TEXT("noise")),
+                  "{\"whole\":%.15g,\"variance\":%.15g,\"rise\":%.15g,\"share\":%.15g}",
+                  profile->noise.whole, profile->noise.variance, profile->noise.rise,
+                  profile->noise.share);
+}
+
+/* [name, title, href, target] for each line of --nameattr. */
+static void add_attributes(struct object *settings, const struct attributes *attributes,
+                           struct warnings *warnings)
 {
     struct buffer *out = object_key(settings, TEXT("attributes"));
+    size_t refused = 0;
     buffer_add_byte(out, '[');
     for (uint32_t i = 0; i < attributes->pairs.count; i++) {
-        buffer_add_string(out, i ? ",[" : "[");
-        escape_json(out, pool_text(&attributes->names, i + 1));
-        buffer_add_byte(out, ',');
-        escape_json(out, attributes_value(attributes->pairs.at[i], "title"));
-        buffer_add_byte(out, ',');
-        escape_json(out, attributes_value(attributes->pairs.at[i], "href"));
+        struct text link = attributes_value(attributes->pairs.at[i], "href");
+        struct text texts[] = {pool_text(&attributes->names, i + 1),
+                               attributes_value(attributes->pairs.at[i], "title"),
+                               attributes_is_safe_link(link) ? link : TEXT(""),
+                               attributes_value(attributes->pairs.at[i], "target")};
+        refused += !attributes_is_safe_link(link);
+        for (size_t j = 0; j < COUNT_OF(texts); j++) {
+            buffer_add_string(out, j ? "," : i ? ",[" : "[");
+            escape_json(out, texts[j]);
+        }
         buffer_add_byte(out, ']');
     }
     buffer_add_byte(out, ']');
+    if (refused)
+        warnings_add(warnings, false,
+                     "--nameattr: the viewer leaves out %zu links that would run script", refused);
 }
 
-void viewer_write(struct buffer *out, struct scene *scene)
+void viewer_write(struct buffer *out, struct scene *scene, struct warnings *warnings)
 {
     const struct render_options *options = scene->options;
     struct object settings = {0};
@@ -87,18 +115,23 @@ void viewer_write(struct buffer *out, struct scene *scene)
     object_add_text(&settings, "subtitle", text_of(options->subtitle));
     object_add_text(&settings, "view", text_of(scene->view));
     object_add_text(&settings, "font", text_of(scene->font_family));
-    object_add_text(&settings, "countName", text_of(options->count_name));
+    object_add_text(&settings, "countName", text_of(scene->count_name));
     object_add_text(&settings, "nameType", text_of(options->name_type));
     add_real(&settings, "fontSize", options->font_size);
-    add_real(&settings, "rowHeight", (double)options->frame_height);
+    add_real(&settings, "rowHeight", scene->row_height);
+    add_real(&settings, "labelSize", scene->label_size);
+    object_add_flag(&settings, "isByKind", scene->palette.is_by_kind);
+    object_add_text(&settings, "sourceUrl", text_of(options->source_url));
+    if (scene->sources)
+        excerpts_write(object_key(&settings, TEXT("sources")), scene, warnings);
     add_real(&settings, "factor", options->factor);
     add_real(&settings, "total", options->total);
     object_add_flag(&settings, "icicle", options->inverted);
     object_add_flag(&settings, "negate", options->negate);
     add_namesakes(&settings, scene);
-    add_roles(&settings, scene->profile);
+    add_meanings(&settings, scene->profile);
     add_colors(&settings, scene);
-    add_attributes(&settings, &scene->attributes);
+    add_attributes(&settings, &scene->attributes, warnings);
 
     buffer_add_string(out, "<metadata id=\"settings\">");
     escape_xml(out, object_finish(&settings));

@@ -1,101 +1,204 @@
 #include "report/changes.h"
 
-#include "report/noise.h"
+#include "base/map.h"
+#include "base/number.h"
 
 #include <math.h>
 
-static struct estimate estimate(int64_t weight, int64_t samples)
+/* What is known of one function on one side. */
+struct evidence {
+    struct estimate self, total;
+};
+
+/* Arrays of evidence have one more item than there are functions, for the whole profile. */
+static size_t whole_place(const struct changes *changes)
 {
-    return (struct estimate){(double)weight, (double)samples};
+    return changes->functions.ranking.count;
 }
 
-static void judge(struct changes *changes, struct change *change, const struct noise_test *test,
-                  struct function_weight old_samples, struct function_weight new_samples)
+/* Under --normalize only shares count, so every run is scaled to the one total. */
+static void add_spreads(const struct changes *changes, const struct runs *runs,
+                        struct evidence *evidence)
 {
-    if (changes->knows_noise) {
-        change->is_noise = noise_explains(test, estimate(change->old.total, old_samples.total),
-                                          estimate(change->new.total, new_samples.total));
-        change->is_self_noise = noise_explains(test, estimate(change->old.self, old_samples.self),
-                                               estimate(change->new.self, new_samples.self));
+    const struct functions *functions = &changes->functions;
+    const struct profile *diff = functions->profile;
+    size_t count = whole_place(changes) + 1;
+    struct spread *spreads = memory_new(2 * count, sizeof *spreads);
+    for (size_t run = 0; run < runs->list.count; run++) {
+        double *by_cell = memory_new(diff->cells.count, sizeof *by_cell);
+        runs_spell_out(runs, run, by_cell);
+        struct function_estimate *weights = functions_weigh_cells(functions, by_cell);
+        double factor = (double)number_power_of_ten(changes->metric->decimals);
+        if (changes->comparison->options.normalize && weights[count - 1].total != 0)
+            factor = evidence[count - 1].total.weight / weights[count - 1].total;
+        for (size_t i = 0; i < count; i++) {
+            spread_add(&spreads[2 * i], weights[i].self * factor);
+            spread_add(&spreads[2 * i + 1], weights[i].total * factor);
+        }
+        free(weights);
+        free(by_cell);
     }
-    double growth = (double)change->new.total - (double)change->old.total;
-    bool is_group =
-        change->function != NO_ID && functions_is_group(&changes->functions, change->function);
-    change->is_culprit = changes->fail_over >= 0 && !is_group && !change->is_noise &&
-                         100 * growth > changes->fail_over * fabs((double)changes->whole.old.total);
+    for (size_t i = 0; i < count; i++) {
+        evidence[i].self.squares = spreads[2 * i].squares;
+        evidence[i].total.squares = spreads[2 * i + 1].squares;
+    }
+    free(spreads);
+}
+
+static struct evidence *gather(const struct changes *changes, enum compared_side side, uint32_t id,
+                               const struct function_weight *weights)
+{
+    const struct profile *diff = changes->functions.profile;
+    const struct metric *metric = &diff->metrics.at[id];
+    size_t whole = whole_place(changes);
+    struct evidence *evidence = memory_new(whole + 1, sizeof *evidence);
+    struct function_weight *samples = functions_weigh(&changes->functions, metric->samples);
+    for (size_t i = 0; i < whole; i++)
+        evidence[i] = (struct evidence){{(double)weights[i].self, (double)samples[i].self},
+                                        {(double)weights[i].total, (double)samples[i].total}};
+    free(samples);
+    evidence[whole].total.weight = (double)metric_total(metric);
+    if (metric->samples != NO_ID)
+        evidence[whole].total.samples = (double)metric_total(&diff->metrics.at[metric->samples]);
+    if (changes->comparison->sides[side].list.count > 1)
+        add_spreads(changes, &changes->comparison->sides[side], evidence);
+    return evidence;
+}
+
+/* A caller that weighs just what its callee does, on both sides, is no further test. */
+static double sum_tested_weight(const struct changes *changes)
+{
+    struct map seen = {0};
+    double sum = 0;
+    for (size_t i = 0; i <= changes->list.count; i++) {
+        struct shift total = i ? changes->list.at[i - 1].total : changes->whole.total;
+        double weight = fabs((double)total.old) + fabs((double)total.new);
+        uint32_t *is_seen = map_at(&seen, hash_number((uint64_t)total.old) ^ (uint64_t)total.new);
+        sum += *is_seen == NO_ID ? weight : 0;
+        *is_seen = 1;
+    }
+    map_release(&seen);
+    return fmax(sum, 1);
+}
+
+static void judge(struct changes *changes, struct change *change, const struct evidence *old,
+                  const struct evidence *new)
+{
+    double all = fabs((double)changes->whole.total.old);
+    change->total.margin = noise_margin(&changes->test, old->total, new->total);
+    change->self.margin =
+        change->self.old == change->total.old && change->self.new == change->total.new
+            ? change->total.margin
+        : change->self.old || change->self.new ? noise_margin(&changes->test, old->self, new->self)
+                                               : 0;
+    if (change->function != NO_ID && functions_is_group(&changes->functions, change->function))
+        return;
+    double seen = 100 * change->total.margin > changes->detectable * all
+                      ? noise_detectable(&changes->test, old->total, new->total)
+                      : 0;
+    if (all > 0 && 100 * seen / all > changes->detectable) {
+        changes->detectable = 100 * seen / all;
+        changes->widest[OLD_SIDE] = old->total;
+        changes->widest[NEW_SIDE] = new->total;
+    }
+    change->is_culprit = changes->fail_over >= 0 && !shift_is_noise(change->total) &&
+                         100 * shift_growth(change->total) > changes->fail_over * all;
     changes->has_failed |= change->is_culprit;
 }
 
-static struct function_weight whole_of(const struct profile *diff, uint32_t metric)
-{
-    return (struct function_weight){0,
-                                    metric == NO_ID ? 0 : metric_total(&diff->metrics.at[metric])};
-}
-
-void changes_init(struct changes *changes, const struct profile *diff, bool is_normalized,
-                  double fail_over)
+/* A run that lies far out, by the median distance from the median, by sampling noise and by 5%. */
+static void find_outliers(struct changes *changes, const struct runs *runs, struct estimate whole)
 {
     enum {
-        OLD,
-        NEW,
-        OLD_COUNT,
-        NEW_COUNT,
-        COLUMNS
+        FEWEST_RUNS = 3,
+        FAR = 5
     };
-    const uint32_t metrics[COLUMNS] = {diff->baseline, diff->metric,
-                                       diff->metrics.at[diff->baseline].samples,
-                                       diff->metrics.at[diff->metric].samples};
+    const double deviations_per_median_distance = 1.4826;
+    size_t count = runs->list.count;
+    if (count < FEWEST_RUNS)
+        return;
+    double *totals = memory_new(2 * count, sizeof *totals);
+    double *sorted = totals + count;
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = totals[i] = (double)runs->list.at[i].total *
+                                pow(10, changes->metric->decimals - runs->list.at[i].decimals);
+    double median = statistics_median(sorted, count);
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = fabs(totals[i] - median);
+    double sampling = whole.samples > 0 ? fabs(median) / sqrt(whole.samples / (double)count) : 0;
+    double least = fmax(FAR * deviations_per_median_distance * statistics_median(sorted, count),
+                        fmax(3 * sampling, fabs(median) / 20));
+    for (size_t i = 0; i < count; i++)
+        if (fabs(totals[i] - median) > least)
+            ARRAY_PUSH(changes->outliers,
+                       (struct outlier){runs->list.at[i].name, totals[i], median});
+    free(totals);
+}
+
+void changes_init(struct changes *changes, const struct comparison *comparison, double fail_over)
+{
+    const struct profile *diff = &comparison->diff;
+    const struct runs *sides = comparison->sides;
     *changes = (struct changes){
+        .comparison = comparison,
         .metric = &diff->metrics.at[diff->metric],
         .whole = {.function = NO_ID,
-                  .old = whole_of(diff, metrics[OLD]),
-                  .new = whole_of(diff, metrics[NEW])},
-        .knows_noise = metrics[OLD_COUNT] != NO_ID && metrics[NEW_COUNT] != NO_ID,
+                  .total = {metric_total(&diff->metrics.at[diff->baseline]),
+                            metric_total(&diff->metrics.at[diff->metric])}},
+        .knows_noise = diff->metrics.at[diff->metric].samples != NO_ID ||
+                       sides[OLD_SIDE].list.count + sides[NEW_SIDE].list.count > 2,
         .fail_over = fail_over,
     };
     functions_init(&changes->functions, diff);
-    struct function_weight *columns[COLUMNS];
-    for (size_t i = 0; i < COLUMNS; i++)
-        columns[i] = functions_weigh(&changes->functions, metrics[i]);
-    for (uint32_t i = 0; i < changes->functions.ranking.count; i++)
-        if (columns[OLD][i].total || columns[NEW][i].total || columns[OLD][i].self ||
-            columns[NEW][i].self)
+    struct function_weight *old = functions_weigh(&changes->functions, diff->baseline);
+    struct function_weight *new = functions_weigh(&changes->functions, diff->metric);
+    size_t whole = whole_place(changes);
+    for (uint32_t i = 0; i < whole; i++)
+        if (old[i].total || new[i].total || old[i].self || new[i].self)
             ARRAY_PUSH(
                 changes->list,
-                (struct change){.function = i, .old = columns[OLD][i], .new = columns[NEW][i]});
+                (struct change){i, {old[i].self, new[i].self}, {old[i].total, new[i].total}});
+    struct evidence *before = gather(changes, OLD_SIDE, diff->baseline, old);
+    struct evidence *after = gather(changes, NEW_SIDE, diff->metric, new);
+    free(old);
+    free(new);
 
-    struct function_weight old_samples = whole_of(diff, metrics[OLD_COUNT]);
-    struct function_weight new_samples = whole_of(diff, metrics[NEW_COUNT]);
-    struct noise_test test = {estimate(changes->whole.old.total, old_samples.total),
-                              estimate(changes->whole.new.total, new_samples.total), is_normalized,
-                              changes->list.count + 1};
-    judge(changes, &changes->whole, &test, old_samples, new_samples);
+    changes->test = (struct noise_test){
+        .old = before[whole].total,
+        .new = after[whole].total,
+        .old_runs = sides[OLD_SIDE].list.count,
+        .new_runs = sides[NEW_SIDE].list.count,
+        .compares_shares = comparison->options.normalize,
+        .tests = (double)changes->list.count + 1,
+        .tested_weight = sum_tested_weight(changes),
+    };
+    judge(changes, &changes->whole, &before[whole], &after[whole]);
     for (size_t i = 0; i < changes->list.count; i++) {
         struct change *change = &changes->list.at[i];
-        judge(changes, change, &test, columns[OLD_COUNT][change->function],
-              columns[NEW_COUNT][change->function]);
+        judge(changes, change, &before[change->function], &after[change->function]);
     }
-    for (size_t i = 0; i < COLUMNS; i++)
-        free(columns[i]);
+    find_outliers(changes, &sides[OLD_SIDE], before[whole].total);
+    find_outliers(changes, &sides[NEW_SIDE], after[whole].total);
+    free(before);
+    free(after);
 }
 
 void changes_release(struct changes *changes)
 {
     functions_release(&changes->functions);
     ARRAY_RELEASE(changes->list);
-}
-
-static double distance(int64_t old, int64_t new)
-{
-    return fabs((double)new - (double)old);
+    ARRAY_RELEASE(changes->causes);
+    ARRAY_RELEASE(changes->outliers);
 }
 
 static int compare_changes(const void *left, const void *right, void *sort)
 {
     const struct change *a = left;
     const struct change *b = right;
-    int self = COMPARE(distance(b->old.self, b->new.self), distance(a->old.self, a->new.self));
-    int total = COMPARE(distance(b->old.total, b->new.total), distance(a->old.total, a->new.total));
+    int self = COMPARE(fabs(shift_growth(b->self)), fabs(shift_growth(a->self)));
+    int total = COMPARE(fabs(shift_growth(b->total)), fabs(shift_growth(a->total)));
+    if (strcmp(sort, "cause") == 0 && a->cause != b->cause)
+        return COMPARE(a->cause - 1, b->cause - 1);
     int order = strcmp(sort, "name") == 0                       ? 0
                 : (strcmp(sort, "self") == 0 && self) || !total ? self
                                                                 : total;
@@ -105,22 +208,4 @@ static int compare_changes(const void *left, const void *right, void *sort)
 void changes_sort(struct changes *changes, const char *sort)
 {
     ARRAY_SORT(changes->list, compare_changes, (void *)sort);
-}
-
-void changes_describe(const struct changes *changes, const struct change *change,
-                      struct buffer *out)
-{
-    buffer_add(out, change->function == NO_ID
-                        ? TEXT("the total")
-                        : functions_caption(&changes->functions, change->function));
-    buffer_add_string(out, " grew from ");
-    unit_format(out, changes->metric->unit, change->old.total, changes->metric->decimals);
-    buffer_add_string(out, " to ");
-    unit_format(out, changes->metric->unit, change->new.total, changes->metric->decimals);
-    if (changes->whole.old.total) {
-        buffer_add_string(out, ", by ");
-        report_share(out, distance(change->old.total, change->new.total),
-                     fabs((double)changes->whole.old.total));
-        buffer_add_string(out, " of the old total");
-    }
 }

@@ -1,5 +1,6 @@
 #include "report/functions.h"
 
+#include "base/escape.h"
 #include "base/map.h"
 #include "base/number.h"
 
@@ -27,20 +28,48 @@ void functions_release(struct functions *functions)
     free(functions->is_outermost);
 }
 
+uint32_t functions_file(const struct functions *functions, size_t function)
+{
+    uint32_t file = ranking_function(&functions->ranking, functions->profile, function)->file;
+    return file ? file : profile_line_file(functions->profile, functions->ranking.frame[function]);
+}
+
 void functions_add_place(const struct functions *functions, size_t function, struct object *out)
 {
     const struct profile *profile = functions->profile;
     const struct function *about = ranking_function(&functions->ranking, profile, function);
-    uint32_t frame = functions->ranking.frame[function];
-    object_add_text(
-        out, "file",
-        profile_text(profile, about->file ? about->file : profile_line_file(profile, frame)));
+    object_add_text(out, "file", profile_text(profile, functions_file(functions, function)));
     if (about->line)
         object_add_integer(out, "line", about->line);
     if (about->column)
         object_add_integer(out, "column", about->column);
     if (about->traits & FUNCTION_IS_GROUP)
         object_add_flag(out, "group", true);
+}
+
+void functions_write_total(const struct functions *functions, struct buffer *out,
+                           const struct report_style *style, size_t count, size_t shown)
+{
+    const struct profile *profile = functions->profile;
+    const struct metric *metric = &profile->metrics.at[profile->metric];
+    struct buffer line = {0};
+    buffer_printf(&line, "Total %s: ", profile_text(profile, metric->name).at);
+    unit_format(&line, metric->unit, metric_total(metric), metric->decimals);
+    if (shown < count)
+        buffer_printf(&line, " (%zu of %zu functions; --limit 0 shows all)", shown, count);
+    report_line(out, style, TONE_PLAIN, buffer_text(&line));
+    buffer_add_byte(out, '\n');
+    buffer_release(&line);
+}
+
+void functions_open_json(const struct functions *functions, struct buffer *out)
+{
+    const struct metric *metric = &functions->profile->metrics.at[functions->profile->metric];
+    buffer_add_string(out, "{\"metric\":");
+    escape_json(out, profile_text(functions->profile, metric->name));
+    buffer_printf(out, ",\"unit\":\"%s\",\"total\":", unit_name(metric->unit));
+    number_format(out, metric_total(metric), metric->decimals);
+    buffer_add_string(out, ",\"functions\":[");
 }
 
 struct function_weight *functions_weigh(const struct functions *functions, uint32_t metric)
@@ -55,6 +84,27 @@ struct function_weight *functions_weigh(const struct functions *functions, uint3
         if (functions->is_outermost[block])
             weights[functions_of_block(functions, block)].total += by_block[block];
     free(by_block);
+    return weights;
+}
+
+struct function_estimate *functions_weigh_cells(const struct functions *functions,
+                                                const double *by_cell)
+{
+    const struct profile *profile = functions->profile;
+    const struct tree *tree = &functions->tree;
+    struct function_estimate *weights = memory_new(functions->ranking.count + 1, sizeof *weights);
+    struct function_estimate *blocks = memory_new(tree->blocks.count, sizeof *blocks);
+    for (size_t cell = 0; cell < profile->cells.count; cell++)
+        blocks[tree->block_of_node[profile->cells.at[cell].node]].self += by_cell[cell];
+    for (size_t block = tree->blocks.count - 1; block > 0; block--) {
+        struct function_estimate *function = &weights[functions_of_block(functions, block)];
+        blocks[block].total += blocks[block].self;
+        blocks[tree->blocks.at[block].parent].total += blocks[block].total;
+        function->self += blocks[block].self;
+        function->total += functions->is_outermost[block] ? blocks[block].total : 0;
+    }
+    weights[functions->ranking.count].total = blocks[0].total;
+    free(blocks);
     return weights;
 }
 

@@ -5,6 +5,7 @@
 #include "base/object.h"
 #include "model/captions.h"
 #include "model/tree.h"
+#include "report/table.h"
 
 /* A function's number is its rank. */
 struct functions {
@@ -44,11 +45,29 @@ static inline bool functions_is_group(const struct functions *functions, size_t 
            FUNCTION_IS_GROUP;
 }
 
+/* The string of the file that declares it; or else of one in which it ran; or 0. */
+uint32_t functions_file(const struct functions *functions, size_t function);
+
 /* Adds the keys that tell a function from its namesakes in JSON: its file and first line. */
 void functions_add_place(const struct functions *functions, size_t function, struct object *out);
 
+/* The line that opens a report, "Total cpu: 1.50 s", with how many of its functions are shown. */
+void functions_write_total(const struct functions *functions, struct buffer *out,
+                           const struct report_style *style, size_t count, size_t shown);
+
+/* The same for JSON, up to the first item of the list "functions". */
+void functions_open_json(const struct functions *functions, struct buffer *out);
+
 /* By function; zeros for a metric of NO_ID. The caller frees the array. */
 struct function_weight *functions_weigh(const struct functions *functions, uint32_t metric);
+
+struct function_estimate {
+    double self, total;
+};
+
+/* The same from weights by cell, with one more item, whose total is the whole profile's. */
+struct function_estimate *functions_weigh_cells(const struct functions *functions,
+                                                const double *by_cell);
 
 struct neighbour {
     uint32_t function;

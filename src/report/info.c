@@ -4,8 +4,10 @@
 #include "base/number.h"
 #include "base/object.h"
 #include "model/tree.h"
+#include "transform/labels.h"
 
 #define LISTED_THREADS 20
+#define LISTED_LABELS 40
 
 struct thread_total {
     uint32_t thread;
@@ -16,6 +18,7 @@ struct thread_total {
 struct summary {
     const struct profile *profile;
     struct text formats;
+    struct pool label_keys;
     int64_t stacks, functions, depth;
     int64_t duration_ns;                /* negative if it is not known */
     ARRAY(struct thread_total) threads; /* heaviest first */
@@ -128,6 +131,13 @@ static void write_json(struct buffer *out, const struct summary *summary)
     object_add_integer(&report, "functions", summary->functions);
     object_add_integer(&report, "depth", summary->depth);
     add_json_threads(object_key(&report, TEXT("threads")), summary, &item);
+    struct buffer *labels = object_key(&report, TEXT("labels"));
+    buffer_add_byte(labels, '[');
+    for (size_t i = 0; i < summary->label_keys.texts.count; i++) {
+        buffer_add_string(labels, i ? "," : "");
+        escape_json(labels, summary->label_keys.texts.at[i]);
+    }
+    buffer_add_byte(labels, ']');
     profile_format_facts(profile, object_key(&report, TEXT("info")));
     buffer_add(out, object_finish(&report));
     buffer_add_byte(out, '\n');
@@ -156,6 +166,12 @@ static void write_overview(struct buffer *out, const struct summary *summary,
     number_format_grouped(add_row(&table, TEXT("Stacks")), summary->stacks, 0);
     number_format_grouped(add_row(&table, TEXT("Functions")), summary->functions, 0);
     number_format_grouped(add_row(&table, TEXT("Depth")), summary->depth, 0);
+    for (size_t i = 0; i < MIN(summary->label_keys.texts.count, LISTED_LABELS); i++) {
+        buffer_add_string(i ? &table.texts : add_row(&table, TEXT("Labels")), i ? ", " : "");
+        buffer_add(&table.texts, summary->label_keys.texts.at[i]);
+    }
+    if (summary->label_keys.texts.count > LISTED_LABELS)
+        buffer_add_string(&table.texts, ", and more that --to json lists");
     for (size_t i = 0; i < profile->facts.count; i++)
         buffer_add(add_row(&table, profile_text(profile, profile->facts.at[i].key)),
                    profile_text(profile, profile->facts.at[i].value));
@@ -213,6 +229,7 @@ void info_write(struct buffer *out, const struct profile *profile, struct text f
         summary.duration_ns = number_subtract_clamped(profile->end_ns, profile->start_ns);
     count_stacks(&summary);
     total_threads(&summary);
+    label_list_keys(profile, &summary.label_keys);
     if (style->form == FORM_JSON) {
         write_json(out, &summary);
     } else {
@@ -222,4 +239,5 @@ void info_write(struct buffer *out, const struct profile *profile, struct text f
             write_threads(out, &summary, style);
     }
     ARRAY_RELEASE(summary.threads);
+    pool_release(&summary.label_keys);
 }

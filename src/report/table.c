@@ -1,6 +1,7 @@
 #include "report/table.h"
 
 #include "base/escape.h"
+#include "base/short_name.h"
 #include "base/utf8.h"
 
 #include <math.h>
@@ -18,6 +19,11 @@ struct buffer *table_add_cell(struct table *table, enum tone tone)
 {
     ARRAY_PUSH(table->cells, (struct table_cell){table->texts.size, tone});
     return &table->texts;
+}
+
+void table_end_indent(struct table *table)
+{
+    ARRAY_LAST(table->cells).indent_size = table->texts.size - ARRAY_LAST(table->cells).start;
 }
 
 static struct text cell_text(const struct table *table, size_t cell)
@@ -40,15 +46,25 @@ static void end_tone(struct buffer *out, const struct report_style *style, enum 
         buffer_add_string(out, "\033[0m");
 }
 
-/* Cuts in the middle, since both the package and the function tell names apart. */
-static void add_cut(struct buffer *out, struct text name, size_t width)
+static void add_cut(struct buffer *out, struct text text, size_t indent_size, size_t width,
+                    enum column_type type)
 {
-    if (utf8_width(name) > width) {
-        escape_terminal(out, utf8_head(name, width / 3));
+    if (utf8_width(text) <= width) {
+        escape_terminal(out, text);
+    } else if (type == COLUMN_NAME) {
+        struct buffer fitted = {0};
+        struct text indent =
+            utf8_tail(text_head(text, indent_size), width - MIN(width, NARROWEST_NAME));
+        buffer_add(&fitted, indent);
+        short_name_fit(&fitted, text_after(text, indent_size), width - utf8_width(indent));
+        escape_terminal(out, buffer_text(&fitted));
+        buffer_release(&fitted);
+    } else {
+        size_t head = type == COLUMN_CODE ? width - 1 : width / 3;
+        escape_terminal(out, utf8_head(text, head));
         buffer_add_string(out, "…");
-        name = utf8_tail(name, width - width / 3 - 1);
+        escape_terminal(out, utf8_tail(text, width - head - 1));
     }
-    escape_terminal(out, name);
 }
 
 static void write_aligned(const struct table *table, struct buffer *out,
@@ -61,7 +77,7 @@ static void write_aligned(const struct table *table, struct buffer *out,
     size_t used = 0;
     for (size_t i = 0; i + 1 < columns; i++)
         used += widths[i] + GUTTER;
-    if (style->width && table->columns.at[columns - 1].type == COLUMN_TEXT)
+    if (style->width && table->columns.at[columns - 1].type != COLUMN_NUMBER)
         widths[columns - 1] = MAX(style->width, used + NARROWEST_NAME) - used;
 
     size_t owed = 0; /* blanks, which are written only if text follows them */
@@ -74,7 +90,8 @@ static void write_aligned(const struct table *table, struct buffer *out,
         if (text.size) {
             buffer_repeat(out, ' ', owed);
             begin_tone(out, style, table->cells.at[i].tone);
-            add_cut(out, text, width);
+            add_cut(out, text, table->cells.at[i].indent_size, width,
+                    table->columns.at[i % columns].type);
             end_tone(out, style, table->cells.at[i].tone);
             owed = 0;
         }
@@ -87,12 +104,24 @@ static void write_aligned(const struct table *table, struct buffer *out,
     free(widths);
 }
 
+/* Markdown would run the blanks of an indent together. */
+static void add_markdown_cell(struct buffer *out, const struct table *table, size_t cell)
+{
+    struct text text = cell_text(table, cell);
+    bool is_code = table->columns.at[cell % table->columns.count].type == COLUMN_CODE;
+    struct text indent =
+        text_head(text, is_code ? text_span(text, is_blank) : table->cells.at[cell].indent_size);
+    for (size_t i = 0; i < indent.size; i++)
+        buffer_add(out, indent.at[i] == ' ' ? TEXT("&ensp;") : (struct text){indent.at + i, 1});
+    escape_markdown(out, text_after(text, indent.size));
+}
+
 static void write_markdown(const struct table *table, struct buffer *out)
 {
     size_t columns = table->columns.count;
     for (size_t i = 0; i < table->cells.count; i++) {
         buffer_add_string(out, "| ");
-        escape_markdown(out, cell_text(table, i));
+        add_markdown_cell(out, table, i);
         buffer_add_string(out, i % columns == columns - 1 ? " |\n" : " ");
         if (i != columns - 1)
             continue;
@@ -114,6 +143,22 @@ void table_write(struct table *table, struct buffer *out, const struct report_st
     buffer_release(&table->texts);
 }
 
+/* Breaks only at blanks. */
+static void add_wrapped(struct buffer *out, struct text text, size_t width)
+{
+    for (size_t room = width; width > NARROWEST_NAME && utf8_width(text) > room;
+         room = width - GUTTER) {
+        size_t blank = text_find_last(utf8_head(text, room + 1), " ");
+        if (blank == NOT_FOUND || blank <= GUTTER)
+            break;
+        escape_terminal(out, text_head(text, blank));
+        buffer_add_byte(out, '\n');
+        buffer_repeat(out, ' ', GUTTER);
+        text = text_after(text, blank + 1);
+    }
+    escape_terminal(out, text);
+}
+
 void report_line(struct buffer *out, const struct report_style *style, enum tone tone,
                  struct text text)
 {
@@ -124,7 +169,7 @@ void report_line(struct buffer *out, const struct report_style *style, enum tone
         buffer_add_string(out, emphasis);
     } else {
         begin_tone(out, style, tone);
-        escape_terminal(out, text);
+        add_wrapped(out, text, style->width);
         end_tone(out, style, tone);
     }
     buffer_add_byte(out, '\n');

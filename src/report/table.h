@@ -32,8 +32,9 @@ enum tone {
 
 enum column_type {
     COLUMN_NUMBER, /* lined up on the right */
-
-    COLUMN_TEXT, /* in the last column, cut to the width of the terminal */
+    COLUMN_TEXT,   /* in the last column, cut in its middle to the width of the terminal */
+    COLUMN_CODE,   /* likewise, but cut at its end, and with its blanks kept in Markdown */
+    COLUMN_NAME,   /* likewise, but shortened as a function's name is */
 };
 
 struct column {
@@ -44,6 +45,7 @@ struct column {
 struct table_cell {
     size_t start;
     enum tone tone;
+    size_t indent_size; /* of a name: so many bytes before it are never shortened */
 };
 
 struct table {
@@ -57,10 +59,13 @@ void table_add_column(struct table *table, const char *heading, enum column_type
 /* Starts the next cell, and returns the buffer to which the caller appends its text. */
 struct buffer *table_add_cell(struct table *table, enum tone tone);
 
+/* Says that the text of the last cell, so far, is the indent of the name that follows. */
+void table_end_indent(struct table *table);
+
 /* Writes the table, and releases it. */
 void table_write(struct table *table, struct buffer *out, const struct report_style *style);
 
-/* A line above or below a table. It may hold users' text. */
+/* A line above or below a table, wrapped to the terminal. It may hold users' text. */
 void report_line(struct buffer *out, const struct report_style *style, enum tone tone,
                  struct text text);
 

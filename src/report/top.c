@@ -79,7 +79,7 @@ static void write_functions(const struct top *top)
         table_add_column(&table, "Calls", COLUMN_NUMBER);
         table_add_column(&table, "Per call", COLUMN_NUMBER);
     }
-    table_add_column(&table, "Function", COLUMN_TEXT);
+    table_add_column(&table, "Function", COLUMN_NAME);
     for (size_t i = 0; i < top->shown; i++) {
         const struct row *row = &top->rows.at[i];
         add_weight_cells(top, &table, row->self, top->whole);
@@ -108,7 +108,7 @@ static void write_neighbours(const struct top *top, const struct row *row, enum 
                   functions_caption(&top->functions, row->function).at);
     table_add_column(&table, "Weight", COLUMN_NUMBER);
     table_add_column(&table, "Share", COLUMN_NUMBER);
-    table_add_column(&table, buffer_string(&heading), COLUMN_TEXT);
+    table_add_column(&table, buffer_string(&heading), COLUMN_NAME);
     const struct neighbours *others = &top->neighbours[way][row->function];
     for (size_t i = 0; i < others->list.count; i++) {
         add_weight_cells(top, &table, others->list.at[i].weight, row->total);
@@ -122,16 +122,7 @@ static void write_neighbours(const struct top *top, const struct row *row, enum 
 
 static void write_tables(const struct top *top)
 {
-    const struct profile *profile = top->functions.profile;
-    struct buffer line = {0};
-    buffer_printf(&line, "Total %s: ", profile_text(profile, top->metric->name).at);
-    unit_format(&line, top->metric->unit, top->whole, top->metric->decimals);
-    if (top->shown < top->rows.count)
-        buffer_printf(&line, " (%zu of %zu functions; --limit 0 shows all)", top->shown,
-                      top->rows.count);
-    report_line(top->out, top->style, TONE_PLAIN, buffer_text(&line));
-    buffer_add_byte(top->out, '\n');
-    buffer_release(&line);
+    functions_write_total(&top->functions, top->out, top->style, top->rows.count, top->shown);
     write_functions(top);
     for (size_t i = 0; top->has_neighbours && i < top->shown; i++) {
         write_neighbours(top, &top->rows.at[i], CALLERS);
@@ -186,11 +177,7 @@ static struct text json_row(const struct top *top, struct object *item, const st
 static void write_json(const struct top *top)
 {
     struct object item = {0};
-    buffer_add_string(top->out, "{\"metric\":");
-    escape_json(top->out, profile_text(top->functions.profile, top->metric->name));
-    buffer_printf(top->out, ",\"unit\":\"%s\",\"total\":", unit_name(top->metric->unit));
-    number_format(top->out, top->whole, top->metric->decimals);
-    buffer_add_string(top->out, ",\"functions\":[");
+    functions_open_json(&top->functions, top->out);
     for (size_t i = 0; i < top->shown; i++) {
         buffer_add_string(top->out, i ? ",\n" : "\n");
         buffer_add(top->out, json_row(top, &item, &top->rows.at[i]));

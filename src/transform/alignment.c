@@ -15,6 +15,7 @@ struct landmark *landmarks_survey(const struct profile *profile, const struct te
     for (size_t i = 0; i < profile->functions.count; i++) {
         const struct function *function = &profile->functions.at[i];
         marks[i].place = landmark_place(function->line, function->column);
+        marks[i].first_line = function->line;
         bits[i] =
             UINT64_C(1) << hash_text(names ? names[i] : profile_text(profile, function->name)) % 64;
     }
@@ -56,7 +57,8 @@ static double likeness(const struct landmark *old, const struct landmark *new)
     double larger = fmax(old->share, new->share);
     double lines_apart =
         fabs((double)old->place - (double)new->place) / (double)landmark_place(1, 0);
-    return is_in_place + shares_caller + 1 / (2 + lines_apart) +
+    bool is_on_its_line = old->first_line && old->first_line == new->first_line;
+    return MAX(is_in_place, is_on_its_line) + shares_caller + 1 / (2 + lines_apart) +
            3 * overlap(old->callees, new->callees) +
            (larger > 0 ? 2 * fmin(old->share, new->share) / larger : 0);
 }

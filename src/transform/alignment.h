@@ -7,6 +7,7 @@
 /* What a function can be recognised by. */
 struct landmark {
     uint64_t place;            /* its line and column, or its compiler's number for it */
+    uint32_t first_line;       /* or 0 */
     uint64_t callers, callees; /* a bit for each, by the hash of its name */
     double share;              /* of its profile's total */
     size_t twin;               /* of an old one: its place among the new, or NOT_FOUND */

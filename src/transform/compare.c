@@ -3,102 +3,165 @@
 #include "base/number.h"
 #include "model/carry.h"
 #include "transform/merge.h"
+#include "transform/pairing.h"
+#include "transform/programs.h"
 
 #include <math.h>
 
-/* Whole weights with no unit are taken for sample counts, as flamegraph.pl takes them. */
-static uint32_t samples_behind(const struct profile *side)
+#define DECIMALS_OF_A_MEAN 2
+
+void comparison_init(struct comparison *comparison, const struct compare_options *options, unsigned keep)
 {
-    const struct metric *chosen = &side->metrics.at[side->metric];
-    bool is_bare = chosen->unit == UNIT_NONE && !chosen->decimals;
-    return chosen->samples == NO_ID && is_bare ? side->metric : chosen->samples;
+    *comparison = (struct comparison){.options = *options};
+    runs_init(&comparison->sides[OLD_SIDE], keep);
+    runs_init(&comparison->sides[NEW_SIDE], keep);
+    profile_init(&comparison->diff, keep);
 }
 
-static void add_side(struct profile *diff, const struct profile *side, const struct text *names,
-                     uint32_t metric, const char *samples_name)
+void comparison_release(struct comparison *comparison)
 {
-    struct copy copy;
-    copy_init(&copy, diff, side);
-    for (uint32_t i = 0; i < side->frames.count; i++) {
-        struct frame_texts frame = profile_frame_texts(side, i);
-        frame.name = names[i];
-        copy.frames[i] = profile_frame(diff, &frame);
+    runs_release(&comparison->sides[OLD_SIDE]);
+    runs_release(&comparison->sides[NEW_SIDE]);
+    buffer_release(&comparison->metric);
+    profile_release(&comparison->diff);
+}
+
+int comparison_add(struct comparison *comparison, enum compared_side side, const struct profile *run,
+                   const char *name, struct error *error)
+{
+    uint32_t id = run->metric;
+    if (id != NO_ID) {
+        bool is_first = !comparison->metric.size;
+        uint32_t namesake = is_first ? NO_ID : profile_find_metric(run, buffer_text(&comparison->metric));
+        id = namesake == NO_ID ? id : namesake;
+        const struct metric *metric = &run->metrics.at[id];
+        if (!merge_units_agree(comparison->unit, metric->unit))
+            return error_set(error,
+                             "%s: its '%s' (%s) cannot be compared with '%s' (%s): the units differ; "
+                             "choose a metric that both sides have with --metric",
+                             name, profile_text(run, metric->name).at, unit_name(metric->unit),
+                             buffer_string(&comparison->metric), unit_name(comparison->unit));
+        if (is_first)
+            buffer_set(&comparison->metric, profile_text(run, metric->name));
+        comparison->mixes_units |= !is_first && metric->unit != comparison->unit;
+        comparison->unit = MAX(comparison->unit, metric->unit);
     }
-    copy.metrics[side->metric] = metric;
-    copy_nodes(&copy);
+    struct runs *runs = &comparison->sides[side];
+    runs_add(runs, run, id, name);
+    return runs->sum.fault.failed ? error_set(error, "%s: %s", name, runs->sum.fault.message) : 0;
+}
+
+/* Folded text cannot say that a root only groups, so the other side may say it for both. */
+static void copy_nodes_with_groups(struct copy *copy, struct pool *groups)
+{
+    const struct profile *side = copy->source;
+    for (size_t i = 1; i < side->nodes.count; i++) {
+        const struct node *node = &side->nodes.at[i];
+        struct text name = profile_frame_name(side, node->frame);
+        bool is_group = node->parent == ROOT_NODE && name.size && pool_find(groups, name) != NO_ID;
+        copy->nodes[i] = profile_child(copy->target, copy->nodes[node->parent],
+                                       is_group ? profile_group_frame(copy->target, name) : copy_frame(copy, node->frame));
+    }
+}
+
+static void add_side(struct comparison *comparison, enum compared_side side, struct pool *groups)
+{
+    struct profile *diff = &comparison->diff;
+    struct runs *runs = &comparison->sides[side];
+    struct copy copy;
+    copy_init(&copy, diff, &runs->sum);
+    uint32_t metric = copy.metrics[RUNS_WEIGHT] = side == OLD_SIDE ? diff->baseline : diff->metric;
+    if (!comparison->sides[OLD_SIDE].lacks_samples && !comparison->sides[NEW_SIDE].lacks_samples) {
+        copy.metrics[RUNS_SAMPLES] = profile_samples_metric(diff, side == OLD_SIDE ? TEXT("old samples") : TEXT("new samples"));
+        profile_mark_sampled(diff, metric, copy.metrics[RUNS_SAMPLES]);
+    }
+    pairing_map_functions(&copy, PAIR_VERSIONS);
+    copy_nodes_with_groups(&copy, groups);
     copy_cells(&copy);
     carry_weights(&copy, NULL);
-    uint32_t samples = samples_behind(side);
-    if (samples != NO_ID) {
-        const struct metric *counts = &side->metrics.at[samples];
-        uint32_t twin = profile_samples_metric(diff, text_of(samples_name));
-        profile_mark_sampled(diff, metric, twin);
-        for (uint32_t cell = 0; cell < side->cells.count; cell++)
-            profile_add(diff, copy.cells[cell], twin, metric_weight(counts, cell), NO_TIME);
-    }
+    runs->cells = copy.cells;
+    copy.cells = NULL;
     copy_release(&copy);
+    profile_release(&runs->sum);
+    profile_init(&runs->sum, 0);
 }
 
-/* Rounds the running sum and not each weight, so that the totals come out equal. */
-static void normalize(struct profile *diff, struct error *error)
+/* Rounds the running sum and not each weight, so that the total comes out right. */
+static void scale(struct profile *diff, uint32_t id, long double times, long double over)
 {
-    struct metric *old = &diff->metrics.at[diff->baseline];
-    long double from = (long double)metric_total(old);
-    long double to = (long double)metric_total(&diff->metrics.at[diff->metric]);
-    if (from == 0)
+    struct metric *metric = &diff->metrics.at[id];
+    if (over == 0 || times == over)
         return;
-    if (fabsl((long double)old->magnitude * to / from) > (long double)INT64_MAX / 2) {
-        error_set(error, "--normalize makes the weights overflow 64 bits");
+    if (fabsl((long double)metric->magnitude * times / over) > (long double)INT64_MAX / 2) {
+        error_set(&diff->fault, "--normalize makes the weights overflow 64 bits");
         return;
     }
     int64_t sum = 0;
     int64_t scaled_sum = 0;
     struct weights scaled = {0};
-    old->magnitude = 0;
+    metric->magnitude = 0;
     for (uint32_t cell = 0; cell < diff->cells.count; cell++) {
-        sum += metric_weight(old, cell);
-        int64_t weight = llroundl((long double)sum * to / from) - scaled_sum;
+        sum += metric_weight(metric, cell);
+        int64_t weight = llroundl((long double)sum * times / over) - scaled_sum;
         weights_add(&scaled, cell, weight);
         scaled_sum += weight;
-        old->magnitude += number_magnitude(weight);
+        metric->magnitude += number_magnitude(weight);
     }
-    weights_release(&old->weights);
-    old->weights = scaled;
+    weights_release(&metric->weights);
+    metric->weights = scaled;
 }
 
-int compare_profiles(struct profile *diff, const struct profile *old, const struct profile *new,
-                     const struct compare_options *options, struct error *error)
+static void add_metrics(struct comparison *comparison)
 {
-    const struct metric *before = &old->metrics.at[old->metric];
-    const struct metric *after = &new->metrics.at[new->metric];
-    if (!merge_units_agree(before->unit, after->unit))
-        return error_set(
-            error,
-            "OLD's '%s' (%s) cannot be compared with NEW's '%s' (%s): the units differ; "
-            "choose a metric that both have with --metric",
-            profile_text(old, before->name).at, unit_name(before->unit),
-            profile_text(new, after->name).at, unit_name(after->unit));
-    enum unit unit = MAX(before->unit, after->unit);
-    diff->baseline = profile_metric(diff, TEXT("old"), unit);
-    diff->metric = profile_metric(diff, TEXT("new"), unit);
-    profile_refine_metric(diff, diff->baseline, MAX(before->decimals, after->decimals));
-    profile_refine_metric(diff, diff->metric, MAX(before->decimals, after->decimals));
+    struct profile *diff = &comparison->diff;
+    int decimals = 0;
+    for (enum compared_side side = OLD_SIDE; side <= NEW_SIDE; side++) {
+        const struct runs *runs = &comparison->sides[side];
+        decimals = MAX(decimals, runs->sum.metrics.at[RUNS_WEIGHT].decimals);
+        if (runs->list.count > 1 && comparison->unit <= UNIT_COUNT && !comparison->options.needs_whole_weights)
+            decimals = MAX(decimals, DECIMALS_OF_A_MEAN);
+    }
+    diff->baseline = profile_metric(diff, TEXT("old"), comparison->unit);
+    diff->metric = profile_metric(diff, TEXT("new"), comparison->unit);
+    profile_refine_metric(diff, diff->baseline, decimals);
+    profile_refine_metric(diff, diff->metric, decimals);
+}
 
-    struct identities identities;
-    identities_init(&identities, old, new, &options->identity);
-    add_side(diff, new, identities.new_names, diff->metric, "new samples");
-    add_side(diff, old, identities.old_names, diff->baseline, "old samples");
-    identities_release(&identities);
+int comparison_finish(struct comparison *comparison, struct warnings *warnings, struct error *error)
+{
+    struct profile *diff = &comparison->diff;
+    struct runs *old = &comparison->sides[OLD_SIDE];
+    struct runs *new = &comparison->sides[NEW_SIDE];
+    if (old->idle == old->list.count && new->idle == new->list.count)
+        return error_set(error, "none of the inputs has any samples");
+    if (comparison->mixes_units && comparison->unit != UNIT_COUNT && !comparison->options.normalize)
+        warnings_add(warnings, false,
+                     "weights without a unit are compared with %s, as if they had that unit; "
+                     "--metric samples compares counts, and --normalize shares",
+                     unit_name(comparison->unit));
+    programs_unify_names(&old->sum, &new->sum, comparison->options.identity.has_pids);
+    identity_unify_names(&old->sum, &new->sum, &comparison->options.identity);
+    struct pool groups = {0};
+    for (struct runs *runs = old; runs <= new; runs++)
+        for (size_t i = 0; i < runs->sum.functions.count; i++)
+            if (runs->sum.functions.at[i].traits & FUNCTION_IS_GROUP)
+                pool_intern(&groups, profile_text(&runs->sum, runs->sum.functions.at[i].name));
+    add_metrics(comparison);
+    add_side(comparison, NEW_SIDE, &groups);
+    add_side(comparison, OLD_SIDE, &groups);
+    pool_release(&groups);
     diff->start_ns = diff->end_ns = NO_TIME;
-    if (diff->fault.failed)
-        return error_set(error, "%s", diff->fault.message);
-    if (options->normalize)
-        normalize(diff, error);
-    return error->failed ? -1 : 0;
+
+    scale(diff, diff->metric, 1, new->list.count);
+    if (comparison->options.normalize)
+        scale(diff, diff->baseline, metric_total(&diff->metrics.at[diff->metric]), metric_total(&diff->metrics.at[diff->baseline]));
+    else
+        scale(diff, diff->baseline, 1, old->list.count);
+    return diff->fault.failed ? error_set(error, "%s", diff->fault.message) : 0;
 }
 
-void compare_drop_samples(struct profile *diff)
+void comparison_drop_samples(struct comparison *comparison)
 {
-    while (diff->metrics.count > 2)
-        profile_drop_metric(diff, 2);
+    while (comparison->diff.metrics.count > 2)
+        profile_drop_metric(&comparison->diff, 2);
 }

@@ -1,22 +1,47 @@
-/* Two profiles as the two sides of one. */
+/* The runs of two versions of a program, as the two sides of one profile. */
 #ifndef PROF_COMPARE_H
 #define PROF_COMPARE_H
 
+#include "base/warnings.h"
 #include "transform/identity.h"
+#include "transform/runs.h"
+
+enum compared_side {
+    OLD_SIDE,
+    NEW_SIDE,
+};
 
 struct compare_options {
     bool normalize;
     struct identity_options identity;
+    bool needs_whole_weights; /* means of counts are then rounded, as those of times always are */
 };
 
-/*
- * Fills an empty profile, whose `baseline` and `metric` are then the sides' chosen metrics. Frames
- * are named so that a function is the same on both sides.
- */
-int compare_profiles(struct profile *diff, const struct profile *old, const struct profile *new,
-                     const struct compare_options *options, struct error *error);
+struct comparison {
+    struct compare_options options;
+    struct runs sides[2];
+    struct buffer metric; /* the name of the first run's default, which the others follow */
+    enum unit unit;
+    bool mixes_units; /* some runs have a unit and others none */
 
-/* Drops the sample counts, which only reports use. */
-void compare_drop_samples(struct profile *diff);
+    /*
+     * Its `baseline` and `metric` are the sides' means per run. Until comparison_drop_samples, they
+     * link to the counts of all the runs' samples, where every run has those.
+     */
+    struct profile diff;
+};
+
+void comparison_init(struct comparison *comparison, const struct compare_options *options, unsigned keep);
+void comparison_release(struct comparison *comparison);
+
+/* A run without samples has a `metric` of NO_ID. The name is borrowed. */
+int comparison_add(struct comparison *comparison, enum compared_side side, const struct profile *run,
+                   const char *name, struct error *error);
+
+/* Makes `diff`, once each side has a run. */
+int comparison_finish(struct comparison *comparison, struct warnings *warnings, struct error *error);
+
+/* Only reports use the counts. */
+void comparison_drop_samples(struct comparison *comparison);
 
 #endif

@@ -1,20 +1,19 @@
 #include "transform/identity.h"
 
-#include "base/number.h"
 #include "transform/alignment.h"
-
-#include <math.h>
+#include "transform/stable_name.h"
 
 enum side {
     OLD,
     NEW
 };
 
-/* A name without what varies from run to run is its key. */
+/* One name on one side. Without what varies from run to run, it is its key. */
 struct spelling {
     uint32_t key;
     enum side side;
-    bool is_anonymous;
+    bool is_anonymous; /* others with its key are other functions, and not other spellings */
+    bool is_paired;
     struct landmark landmark;
     struct text name, identity;
 };
@@ -28,139 +27,79 @@ struct matcher {
     struct buffer scratch;
 };
 
-/* As difffolded.pl does. */
-static void mask_addresses(struct buffer *out, struct text name)
+static struct spelling spelling_of(struct matcher *matcher, enum side side, struct text name, bool is_root)
 {
-    while (name.size) {
-        struct text before = text_head(name, text_find(name, "0x"));
-        name = text_after(name, before.size);
-        size_t digits = text_span(text_after(name, 2), is_hex_digit);
-        buffer_add(out, before);
-        buffer_add(out, digits ? TEXT("0x...") : text_head(name, 2));
-        name = text_after(name, 2 + digits);
+    struct spelling spelling = {.side = side, .name = name, .identity = name};
+    struct text key = frame_bare_name(name);
+    spelling.is_anonymous = stable_name_is_anonymous(key);
+    if (is_root)
+        key = stable_name_without_ids(key, matcher->options->has_pids);
+    if (spelling.is_anonymous || !matcher->options->keeps_lines)
+        key = stable_name_without_line(key, &spelling.landmark.place);
+    uint64_t number;
+    matcher->scratch.size = 0;
+    if (!spelling.is_anonymous && stable_name_without_numbers(&matcher->scratch, key, &number)) {
+        key = buffer_text(&matcher->scratch);
+        spelling.is_anonymous = true;
+        spelling.landmark.place = number;
     }
+    spelling.key = pool_intern(&matcher->keys, key);
+    return spelling;
 }
 
-static bool drop_number(struct text *text, const char *separator, uint64_t *number)
-{
-    struct text rest = *text;
-    while (is_digit(text_last(rest)))
-        rest.size--;
-    uint64_t value;
-    if (!number_parse_unsigned(text_after(*text, rest.size), &value) ||
-        !text_drop_suffix(&rest, separator))
-        return false;
-    *number = value;
-    *text = rest;
-    return true;
-}
-
-/* "worker (4101)" from --group-by, "app-4100/4101" from --tid, and "app-4100" from --pid. */
-static struct text without_thread_id(struct text name, bool has_pids)
-{
-    uint64_t id;
-    struct text rest = name;
-    if (text_drop_suffix(&rest, ")") && drop_number(&rest, " (", &id))
-        return rest;
-    rest = name;
-    if ((drop_number(&rest, "/", &id) || has_pids) &&
-        (text_drop_suffix(&rest, "-?") || drop_number(&rest, "-", &id)))
-        return rest;
-    return name;
-}
-
-/* As prof, Python and V8's perf maps write a function that has no name. */
-static bool is_anonymous(struct text name)
-{
-    static const char *const words[] = {"(anonymous", "<lambda>", "<anonymous>", NULL};
-    struct text word = text_take_word(&name);
-    return name.size && (text_is_any(word, words) ||
-                         (text_contains(word, ":") && strchr(":*~^+", text_last(word))));
-}
-
-/* "f a.py:12", "f (a.py:12)", "JS:*f /a.js:12:3" and "(anonymous a.js:12)" lose what follows the
- * file. */
-static struct text without_line(struct text name, uint64_t *line)
-{
-    struct text rest = name;
-    text_drop_suffix(&rest, ")");
-    if (!drop_number(&rest, ":", line))
-        return name;
-    drop_number(&rest, ":", line);
-    struct text before = rest;
-    struct text file = text_take_last_word(&before);
-    bool is_file = text_contains(file, ".") || text_contains(file, "/");
-    return (is_file && (before.size || text_contains(file, ":"))) ||
-                   text_starts(name, "(anonymous ")
-               ? rest
-               : name;
-}
-
-static uint32_t add_spelling(struct matcher *matcher, enum side side, struct text name,
-                             bool is_root)
+static uint32_t add_spelling(struct matcher *matcher, enum side side, struct text name, bool is_root)
 {
     uint32_t id = pool_intern(&matcher->names[side], name);
-    size_t known = matcher->spellings.count - (side == NEW ? pool_size(&matcher->names[OLD]) : 0);
-    if (id == known) {
-        struct spelling spelling = {.side = side, .name = pool_text(&matcher->names[side], id)};
-        struct text key = frame_bare_name(spelling.name);
-        spelling.is_anonymous = is_anonymous(key);
-        if (is_root)
-            key = without_thread_id(key, matcher->options->has_pids);
-        if (spelling.is_anonymous || !matcher->options->keeps_lines)
-            key = without_line(key, &spelling.landmark.place);
-        spelling.key = pool_intern(&matcher->keys, key);
-        spelling.identity = spelling.name;
+    uint32_t first = side == NEW ? (uint32_t)pool_size(&matcher->names[OLD]) : 0;
+    if (first + id == matcher->spellings.count) {
+        struct spelling spelling = spelling_of(matcher, side, pool_text(&matcher->names[side], id), is_root);
         ARRAY_PUSH(matcher->spellings, spelling);
     }
-    return id + (side == NEW ? (uint32_t)pool_size(&matcher->names[OLD]) : 0);
+    return first + id;
 }
 
-static void survey(struct matcher *matcher, const struct profile *profile,
-                   const uint32_t *spellings)
+static void survey(struct matcher *matcher, const struct profile *profile, const uint32_t *spellings)
 {
-    const struct metric *metric = &profile->metrics.at[profile->metric];
-    double *shares = memory_new(profile->nodes.count, sizeof *shares);
-    for (size_t cell = 0; cell < profile->cells.count; cell++)
-        shares[profile->cells.at[cell].node] +=
-            fabs((double)metric_weight(metric, cell)) / fmax((double)metric->magnitude, 1);
-    for (size_t i = profile->nodes.count - 1; i > 0; i--) {
-        const struct node *node = &profile->nodes.at[i];
-        struct landmark *landmark = &matcher->spellings.at[spellings[node->frame]].landmark;
-        uint32_t caller =
-            node->parent
-                ? matcher->spellings.at[spellings[profile->nodes.at[node->parent].frame]].key
-                : 0;
-        landmark->callers |= UINT64_C(1) << hash_number(caller) % 64;
-        landmark->share += shares[i];
-        shares[node->parent] += shares[i];
+    struct text *keys = memory_new(profile->functions.count, sizeof *keys);
+    for (size_t i = 0; i < profile->functions.count; i++)
+        keys[i] = pool_text(&matcher->keys, matcher->spellings.at[spellings[i]].key);
+    struct landmark *marks = landmarks_survey(profile, keys);
+    for (size_t i = 0; i < profile->functions.count; i++) {
+        struct landmark *mark = &matcher->spellings.at[spellings[i]].landmark;
+        mark->callers |= marks[i].callers;
+        mark->callees |= marks[i].callees;
+        mark->share += marks[i].share;
+        mark->first_line = marks[i].first_line;
     }
-    free(shares);
+    free(marks);
+    free(keys);
 }
 
-/* By frame: its spelling. */
+/* By function: its spelling. */
 static uint32_t *add_side(struct matcher *matcher, enum side side, const struct profile *profile)
 {
-    bool *is_root = memory_new(profile->frames.count, sizeof *is_root);
+    /* Folded text does not say which roots only group, so all that are near the root may have ids. */
+    bool *is_root = memory_new(profile->functions.count, sizeof *is_root);
     for (size_t i = 1; i < profile->nodes.count; i++)
-        is_root[profile->nodes.at[i].frame] |= profile->nodes.at[i].depth <= 2;
-    uint32_t *spellings = memory_new(profile->frames.count, sizeof *spellings);
+        is_root[profile->frames.at[profile->nodes.at[i].frame].function] |= profile->nodes.at[i].depth <= 2;
+    uint32_t *spellings = memory_new(profile->functions.count, sizeof *spellings);
     add_spelling(matcher, side, TEXT(""), false);
-    for (uint32_t i = 0; i < profile->frames.count; i++) {
-        struct text name = profile_frame_name(profile, i);
+    for (size_t i = 0; i < profile->functions.count; i++) {
+        const struct function *function = &profile->functions.at[i];
+        struct text name = profile_text(profile, function->name);
         if (matcher->options->strip_hex) {
             matcher->scratch.size = 0;
-            mask_addresses(&matcher->scratch, name);
+            stable_name_mask_addresses(&matcher->scratch, name);
             name = buffer_text(&matcher->scratch);
         }
-        spellings[i] = add_spelling(matcher, side, name, is_root[i]);
+        spellings[i] = add_spelling(matcher, side, name, is_root[i] || (function->traits & FUNCTION_IS_GROUP));
     }
     free(is_root);
     survey(matcher, profile, spellings);
     return spellings;
 }
 
-static int by_key_side_and_line(const void *left, const void *right, void *context)
+static int by_key_side_and_place(const void *left, const void *right, void *context)
 {
     (void)context;
     const struct spelling *a = *(struct spelling *const *)left;
@@ -171,24 +110,11 @@ static int by_key_side_and_line(const void *left, const void *right, void *conte
     return order ? order : text_compare(a->name, b->name);
 }
 
-/* Spellings with one key, of each side, in order of line. The new follow the old in memory. */
+/* Spellings with one key, of each side, in order of place. The new follow the old in memory. */
 struct family {
     struct spelling **old, **new;
     size_t old_count, new_count;
 };
-
-static void pair_anonymous(struct family family)
-{
-    size_t count = family.old_count + family.new_count;
-    struct landmark *landmarks = memory_new(count, sizeof *landmarks);
-    for (size_t i = 0; i < count; i++)
-        landmarks[i] = family.old[i]->landmark;
-    align_landmarks(landmarks, family.old_count, landmarks + family.old_count, family.new_count);
-    for (size_t i = 0; i < family.old_count; i++)
-        if (landmarks[i].twin != NOT_FOUND)
-            family.old[i]->identity = family.new[landmarks[i].twin]->name;
-    free(landmarks);
-}
 
 static bool is_spelled_alike(struct family family)
 {
@@ -212,6 +138,7 @@ static struct text joined_name(struct matcher *matcher, struct family family)
     }
     struct text bare = frame_bare_name(name);
     struct text key = pool_text(&matcher->keys, family.new[0]->key);
+    is_several &= !family.new[0]->is_anonymous;
     buffer_set(&matcher->scratch, is_several ? key : bare);
     if (is_several && text_last(bare) == ')' && text_first(text_after(bare, key.size)) == ':')
         buffer_add_byte(&matcher->scratch, ')');
@@ -229,58 +156,115 @@ static void pair_named(struct matcher *matcher, struct family family)
         family.old[i]->identity = identity;
 }
 
+/* An old function that is gone must not be taken for the one that now has its name. */
+static void set_apart(struct matcher *matcher, struct spelling *gone)
+{
+    uint32_t namesake = pool_find(&matcher->names[NEW], gone->name);
+    if (namesake == NO_ID || !matcher->spellings.at[pool_size(&matcher->names[OLD]) + namesake].is_paired)
+        return;
+    buffer_set(&matcher->scratch, frame_bare_name(gone->name));
+    buffer_add_string(&matcher->scratch, " (old)");
+    gone->identity = arena_copy(&matcher->joined_names, buffer_text(&matcher->scratch));
+}
+
+/* Spellings in one place differ only by their kind, or by an address. Returns how many places. */
+static size_t join_places(struct spelling **list, size_t count, struct landmark *marks, size_t *starts)
+{
+    size_t places = 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct landmark *own = &list[i]->landmark;
+        if (i && own->place && own->place == marks[places - 1].place) {
+            marks[places - 1].callers |= own->callers;
+            marks[places - 1].callees |= own->callees;
+            marks[places - 1].share += own->share;
+        } else {
+            starts[places] = i;
+            marks[places++] = *own;
+        }
+    }
+    starts[places] = count;
+    return places;
+}
+
+static void pair_anonymous(struct matcher *matcher, struct family family)
+{
+    size_t count = family.old_count + family.new_count;
+    struct landmark *old = memory_new(count, sizeof *old);
+    size_t *old_starts = memory_new(count + 2, sizeof *old_starts);
+    struct spelling **twins = memory_new(count, sizeof *twins);
+    size_t old_places = join_places(family.old, family.old_count, old, old_starts);
+    size_t *new_starts = old_starts + old_places + 1;
+    size_t new_places = join_places(family.new, family.new_count, old + old_places, new_starts);
+    align_landmarks(old, old_places, old + old_places, new_places);
+    for (size_t i = 0; i < old_places; i++) {
+        size_t twin = old[i].twin;
+        if (twin == NOT_FOUND)
+            continue;
+        struct family pair = {twins, twins + (old_starts[i + 1] - old_starts[i]),
+                              old_starts[i + 1] - old_starts[i], new_starts[twin + 1] - new_starts[twin]};
+        memcpy(pair.old, family.old + old_starts[i], pair.old_count * sizeof *twins);
+        memcpy(pair.new, family.new + new_starts[twin], pair.new_count * sizeof *twins);
+        for (size_t j = 0; j < pair.old_count + pair.new_count; j++)
+            twins[j]->is_paired = true;
+        pair_named(matcher, pair);
+    }
+    for (size_t i = 0; i < family.old_count; i++)
+        if (!family.old[i]->is_paired)
+            set_apart(matcher, family.old[i]);
+    free(twins);
+    free(old_starts);
+    free(old);
+}
+
 static void pair_all(struct matcher *matcher)
 {
     size_t count = matcher->spellings.count;
     struct spelling **sorted = memory_new(count, sizeof *sorted);
     for (size_t i = 0; i < count; i++)
         sorted[i] = &matcher->spellings.at[i];
-    memory_sort(sorted, count, sizeof *sorted, by_key_side_and_line, NULL);
+    memory_sort(sorted, count, sizeof *sorted, by_key_side_and_place, NULL);
     for (size_t start = 0, end = 0; start < count; start = end) {
         size_t old_count = 0;
         for (; end < count && sorted[end]->key == sorted[start]->key; end++)
             old_count += sorted[end]->side == OLD;
-        struct family family = {sorted + start, sorted + start + old_count, old_count,
-                                end - start - old_count};
+        struct family family = {sorted + start, sorted + start + old_count, old_count, end - start - old_count};
         if (sorted[start]->is_anonymous)
-            pair_anonymous(family);
+            pair_anonymous(matcher, family);
         else
             pair_named(matcher, family);
     }
     free(sorted);
 }
 
-static struct text *collect(struct identities *identities, const struct matcher *matcher,
-                            uint32_t *spellings, size_t count)
+static void apply(const struct matcher *matcher, struct profile *profile, uint32_t *spellings)
 {
-    struct text *names = memory_new(count, sizeof *names);
-    for (size_t i = 0; i < count; i++)
-        names[i] = arena_copy(&identities->texts, matcher->spellings.at[spellings[i]].identity);
+    for (size_t i = 0; i < profile->functions.count; i++) {
+        const struct spelling *spelling = &matcher->spellings.at[spellings[i]];
+        struct function *function = &profile->functions.at[i];
+        uint32_t name = profile_string(profile, spelling->identity);
+        if (name == function->name)
+            continue;
+        function->name = name;
+        function->symbol = 0;
+        /* It is its twin now, wherever that lies. */
+        if (spelling->side == OLD && spelling->is_anonymous)
+            function->line = function->column = 0;
+    }
     free(spellings);
-    return names;
 }
 
-void identities_init(struct identities *identities, const struct profile *old,
-                     const struct profile *new, const struct identity_options *options)
+void identity_unify_names(struct profile *old, struct profile *new, const struct identity_options *options)
 {
     struct matcher matcher = {.options = options};
     uint32_t *old_spellings = add_side(&matcher, OLD, old);
     uint32_t *new_spellings = add_side(&matcher, NEW, new);
     pair_all(&matcher);
-    *identities = (struct identities){0};
-    identities->old_names = collect(identities, &matcher, old_spellings, old->frames.count);
-    identities->new_names = collect(identities, &matcher, new_spellings, new->frames.count);
+    apply(&matcher, old, old_spellings);
+    apply(&matcher, new, new_spellings);
     arena_release(&matcher.joined_names);
     pool_release(&matcher.keys);
     pool_release(&matcher.names[OLD]);
     pool_release(&matcher.names[NEW]);
     ARRAY_RELEASE(matcher.spellings);
     buffer_release(&matcher.scratch);
-}
-
-void identities_release(struct identities *identities)
-{
-    free(identities->old_names);
-    free(identities->new_names);
-    arena_release(&identities->texts);
 }

@@ -1,4 +1,4 @@
-/* Which function of one profile is which of another. */
+/* Which name in one profile is which in another. */
 #ifndef PROF_IDENTITY_H
 #define PROF_IDENTITY_H
 
@@ -12,16 +12,10 @@ struct identity_options {
 };
 
 /*
- * By frame: a name that is equal for the same function. A kind suffix, a line or a thread's id in a
- * name does not tell functions apart, and the new side's spelling is the one that is kept.
+ * Renames functions so that the same one has one name on both sides, which is the new side's. A kind
+ * suffix, a line, a thread's id or a closure's number in a name does not tell functions apart.
+ * Afterwards the two profiles are only good for being copied.
  */
-struct identities {
-    struct text *old_names, *new_names;
-    struct arena texts;
-};
-
-void identities_init(struct identities *identities, const struct profile *old,
-                     const struct profile *new, const struct identity_options *options);
-void identities_release(struct identities *identities);
+void identity_unify_names(struct profile *old, struct profile *new, const struct identity_options *options);
 
 #endif

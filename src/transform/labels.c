@@ -1,5 +1,7 @@
 #include "transform/labels.h"
 
+#include "parse/json_stream.h"
+
 const struct json *label_find(const struct json *object, struct text key)
 {
     while (object) {
@@ -38,4 +40,30 @@ void label_describe(struct buffer *out, const struct json *metadata, struct text
         buffer_add(out, label->text);
     else if (label)
         json_format(out, label);
+}
+
+static int bytewise(const void *a, const void *b, void *context)
+{
+    (void)context;
+    return text_compare(*(const struct text *)a, *(const struct text *)b);
+}
+
+void label_list_keys(const struct profile *profile, struct pool *keys)
+{
+    struct pool found = {0};
+    struct json_document document = {0};
+    bool *is_seen = memory_new(pool_size(&profile->strings), sizeof *is_seen);
+    for (size_t i = 0; i < profile->cells.count; i++) {
+        uint32_t metadata = profile->cells.at[i].metadata;
+        if (metadata && !is_seen[metadata])
+            JSON_FOR_EACH (member, json_parse(&document, profile_text(profile, metadata)))
+                pool_intern(&found, member->key);
+        is_seen[metadata] = true;
+    }
+    ARRAY_SORT(found.texts, bytewise, NULL);
+    for (size_t i = 0; i < found.texts.count; i++)
+        pool_intern(keys, found.texts.at[i]);
+    free(is_seen);
+    json_document_release(&document);
+    pool_release(&found);
 }

@@ -2,6 +2,7 @@
 #ifndef PROF_LABELS_H
 #define PROF_LABELS_H
 
+#include "model/profile.h"
 #include "parse/json.h"
 
 /* NULL if the metadata, which may be NULL, has no such label. */
@@ -12,5 +13,8 @@ bool label_has_value(const struct json *label, struct text value);
 
 /* Appends "KEY=VALUE", or "(no KEY)". */
 void label_describe(struct buffer *out, const struct json *metadata, struct text key);
+
+/* Adds the keys at the top of all of a profile's metadata, in bytewise order. */
+void label_list_keys(const struct profile *profile, struct pool *keys);
 
 #endif

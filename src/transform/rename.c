@@ -1,6 +1,7 @@
 #include "transform/rename.h"
 
 #include "base/number.h"
+#include "base/short_name.h"
 #include "model/copy.h"
 #include "symbols/spelling.h"
 
@@ -138,6 +139,29 @@ void rename_matches(struct profile *profile, struct patterns *renames)
     copy_end_rewrite(&copy, profile, NULL);
     free(new_names);
     ARRAY_RELEASE(old_names);
+    buffer_release(&name);
+}
+
+void rename_short(struct profile *profile)
+{
+    struct profile renamed;
+    struct copy copy;
+    struct buffer name = {0};
+    copy_begin_rewrite(&copy, &renamed, profile);
+    for (size_t i = 0; i < profile->functions.count; i++) {
+        struct function function = profile->functions.at[i];
+        if (function.traits & (FUNCTION_IS_GROUP | FUNCTION_IS_UNNAMED))
+            continue;
+        name.size = 0;
+        short_name_add(&name, profile_text(profile, function.name));
+        function.name = profile_string(&renamed, buffer_text(&name));
+        function.file = copy_string(&copy, function.file);
+        function.symbol = 0;
+        copy.functions[i] = profile_intern_function(&renamed, function);
+    }
+    copy_nodes(&copy);
+    copy_cells(&copy);
+    copy_end_rewrite(&copy, profile, NULL);
     buffer_release(&name);
 }
 

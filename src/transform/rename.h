@@ -19,6 +19,9 @@ bool rename_by(struct profile *profile, enum granularity by);
 /* Functions that get one name from several become one function. */
 void rename_matches(struct profile *profile, struct patterns *renames);
 
+/* See base/short_name.h. */
+void rename_short(struct profile *profile);
+
 /* Adds the column to the names of anonymous functions that share a line. */
 void rename_anonymous(struct profile *profile);
 

@@ -37,6 +37,11 @@ static bool groups_by(const struct reshape_options *options, const char *prefix)
     return false;
 }
 
+static bool is_by_label(const struct reshape_options *options)
+{
+    return text_starts(text_of(options->by), "label:");
+}
+
 static int check_words(const struct reshape_options *options, struct error *error)
 {
     static const char *const groupings[] = {"thread", "process", "input", NULL};
@@ -97,9 +102,10 @@ unsigned reshaper_needs(const struct reshaper *reshaper)
     unsigned keep = options->time ? KEEP_ORDER : 0;
     if (options->threads.list.count || options->group_by.list.count)
         keep |= KEEP_THREADS;
-    if (options->labels.list.count || groups_by(options, "label:"))
-        keep |= KEEP_METADATA | KEEP_METRICS;
-    if (options->by || options->fold_recursion || reshaper->unbundler)
+    if (options->labels.list.count || groups_by(options, "label:") || is_by_label(options))
+        keep |=
+            KEEP_METADATA | KEEP_METRICS | KEEP_SOURCE; /* a waker is found by its frames' kinds */
+    if (reshaper->by != BY_NOTHING || options->fold_recursion || reshaper->unbundler)
         keep |= KEEP_SOURCE;
     return keep | (reshaper->by == BY_LINE ? KEEP_LINES : 0);
 }
@@ -168,6 +174,10 @@ void reshaper_apply(struct reshaper *reshaper, struct profile *profile, unsigned
         reshaper->lacks_lines |= reshaper->by == BY_LINE;
     if (reshaper->rename.list.count)
         rename_matches(profile, &reshaper->rename);
+    if (options->short_names)
+        rename_short(profile);
+    if (is_by_label(options))
+        samples_total_by(profile, options->by);
     if (options->fold_recursion)
         stacks_fold_recursion(profile);
     if (options->reverse)

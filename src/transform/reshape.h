@@ -11,7 +11,7 @@ struct reshape_options {
     struct words threads, labels;
     const char *time;
     struct words focus, ignore, hide, root, rename;
-    bool fold_recursion, reverse;
+    bool short_names, fold_recursion, reverse;
     const char *by;
     struct words group_by;
 };

@@ -179,7 +179,7 @@ static uint32_t graft(struct copy *copy, struct map *twins, uint32_t root, uint3
     return twin;
 }
 
-void samples_group(struct profile *profile, const char *what)
+static void add_roots(struct profile *profile, const char *what, bool keeps_stacks)
 {
     struct profile grouped;
     struct copy copy;
@@ -192,10 +192,12 @@ void samples_group(struct profile *profile, const char *what)
     for (uint32_t i = 0; i < profile->cells.count; i++) {
         const struct cell *cell = &profile->cells.at[i];
         uint32_t *root = map_at(&roots, by_label ? cell->metadata : cell->thread);
-        if (*root == NO_ID)
-            *root = profile_child(&grouped, ROOT_NODE,
-                                  profile_group_frame(&grouped, name_group(&grouper, cell)));
-        copy_cell(&copy, i, graft(&copy, &twins, *root, cell->node));
+        if (*root == NO_ID) {
+            struct frame_texts frame = {.name = name_group(&grouper, cell),
+                                        .traits = keeps_stacks ? FUNCTION_IS_GROUP : 0};
+            *root = profile_child(&grouped, ROOT_NODE, profile_frame(&grouped, &frame));
+        }
+        copy_cell(&copy, i, keeps_stacks ? graft(&copy, &twins, *root, cell->node) : *root);
     }
     copy_end_rewrite(&copy, profile, NULL);
     map_release(&roots);
@@ -203,4 +205,14 @@ void samples_group(struct profile *profile, const char *what)
     map_release(&grouper.main_threads);
     json_document_release(&grouper.document);
     buffer_release(&grouper.name);
+}
+
+void samples_group(struct profile *profile, const char *what)
+{
+    add_roots(profile, what, true);
+}
+
+void samples_total_by(struct profile *profile, const char *what)
+{
+    add_roots(profile, what, false);
 }

@@ -24,4 +24,7 @@ void samples_choose(struct profile *profile, struct patterns *threads, const str
 /* Adds a root frame: "thread", "process", "input" or "label:KEY". */
 void samples_group(struct profile *profile, const char *what);
 
+/* Puts that frame in the place of each whole stack. */
+void samples_total_by(struct profile *profile, const char *what);
+
 #endif

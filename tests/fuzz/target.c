@@ -5,7 +5,9 @@
 #include "../unit/harness.h"
 #include "input/file.h"
 #include "load/load.h"
-#include "report/changes.h"
+#include "report/call_tree.h"
+#include "report/causes.h"
+#include "report/changes_write.h"
 #include "report/info.h"
 #include "report/top.h"
 #include "transform/compare.h"
@@ -49,19 +51,26 @@ static void report(struct profile *profile)
     struct buffer out = {0};
     struct report_style style = {.form = FORM_TABLE, .width = 80};
     struct report_rows rows = {"self", 10};
-    struct profile diff;
+    struct comparison comparison;
+    struct warnings warnings = {0};
+    struct error error = {0};
     info_write(&out, profile, TEXT(""), &style);
     top_write(&out, profile, &(struct patterns){0}, &rows, &style);
-    profile_init(&diff, KEEP_SOURCE | KEEP_METADATA);
-    if (compare_profiles(&diff, profile, profile,
-                         &(struct compare_options){true, {.strip_hex = true, .is_strict = true}},
-                         &(struct error){0}) == 0) {
+    comparison_init(&comparison,
+                    &(struct compare_options){true, {.strip_hex = true, .is_strict = true}},
+                    KEEP_SOURCE | KEEP_METADATA);
+    if (comparison_add(&comparison, OLD_SIDE, profile, "", &error) == 0 &&
+        comparison_add(&comparison, NEW_SIDE, profile, "", &error) == 0 &&
+        comparison_finish(&comparison, &warnings, &error) == 0) {
         struct changes changes;
-        changes_init(&changes, &diff, true, 1);
+        changes_init(&changes, &comparison, 1);
+        causes_find(&changes);
         changes_write(&out, &changes, &rows, &style);
+        call_tree_write(&out, &changes.functions, &(struct call_tree_options){0}, &style);
         changes_release(&changes);
     }
-    profile_release(&diff);
+    comparison_release(&comparison);
+    warnings_release(&warnings);
     limit_entries(profile, 1);
     stacks_fold_recursion(profile);
     buffer_release(&out);

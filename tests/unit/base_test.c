@@ -7,7 +7,6 @@
 #include "model/unit.h"
 #include "parse/json_stream.h"
 #include "parse/protobuf.h"
-#include "render/label.h"
 #include "symbols/spelling.h"
 #include "unit.h"
 
@@ -157,19 +156,6 @@ TEST(only_a_trailing_argument_list_goes)
     }
 }
 
-TEST(labels_drop_the_package_first)
-{
-    const char *labels[][2] = {
-        {"java.util.HashMap.get", "HashMap.get"},  {"engine::Table<a::b>::scan", "scan"},
-        {"net/http.(*Client).Do", "(*Client).Do"}, {"JS:*parse /srv/app/x.js:1:2", "JS:*parse"},
-        {"a_very_long_name.cold", "a_very_lon…"},
-    };
-    for (size_t i = 0; i < COUNT_OF(labels); i++) {
-        label_add(&out, text_of(labels[i][0]), 12);
-        assert_written(&out, labels[i][1]);
-    }
-}
-
 TEST(json_keeps_its_numbers_and_its_nesting)
 {
     struct json_document document = {0};
@@ -205,7 +191,6 @@ int main(void)
         cmocka_unit_test(a_paragraph_ends_at_any_place_in_a_step),
         cmocka_unit_test(a_map_finds_what_it_was_given),
         cmocka_unit_test(only_a_trailing_argument_list_goes),
-        cmocka_unit_test(labels_drop_the_package_first),
         cmocka_unit_test(json_keeps_its_numbers_and_its_nesting),
         cmocka_unit_test(protobuf_stays_inside_its_message),
     };

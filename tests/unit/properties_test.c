@@ -176,76 +176,29 @@ TEST(reshaping_keeps_the_total_and_choosing_splits_it)
     }
 }
 
-/* Releases both sides. Counts the functions that changed. */
-static bool gate_trips(struct profile *old, struct profile *new, double limit, size_t *changed)
-{
-    struct profile diff;
-    struct changes changes;
-    profile_init(&diff, KEEP_METRICS);
-    assert_int_equal(
-        compare_profiles(&diff, old, new, &(struct compare_options){0}, &(struct error){0}), 0);
-    changes_init(&changes, &diff, false, limit);
-    *changed = 0;
-    for (size_t i = 0; i < changes.list.count; i++)
-        *changed += memcmp(&changes.list.at[i].old, &changes.list.at[i].new,
-                           sizeof(struct function_weight)) != 0;
-    bool has_failed = changes.has_failed;
-    changes_release(&changes);
-    profile_release(&diff);
-    profile_release(old);
-    profile_release(new);
-    return has_failed;
-}
-
 TEST(a_profile_does_not_differ_from_itself)
 {
     for (uint64_t seed = 0; seed < SEEDS; seed++) {
-        struct profile old;
-        struct profile new;
-        size_t changed;
-        make_profile(&old, seed);
-        make_profile(&new, seed);
-        assert_false(gate_trips(&old, &new, 0, &changed));
-        assert_int_equal(changed, 0);
+        struct profile profile;
+        struct comparison comparison;
+        struct changes changes;
+        struct error error = {0};
+        make_profile(&profile, seed);
+        comparison_init(&comparison, &(struct compare_options){0}, KEEP_SOURCE);
+        comparison_add(&comparison, OLD_SIDE, &profile, "old", &error);
+        comparison_add(&comparison, NEW_SIDE, &profile, "new", &error);
+        assert_int_equal(comparison_finish(&comparison, NULL, &error), 0);
+        changes_init(&changes, &comparison, 0);
+        assert_false(changes.has_failed);
+        assert_true(changes.list.count > 0);
+        for (size_t i = 0; i < changes.list.count; i++) {
+            assert_int_equal(changes.list.at[i].self.old, changes.list.at[i].self.new);
+            assert_int_equal(changes.list.at[i].total.old, changes.list.at[i].total.new);
+        }
+        changes_release(&changes);
+        comparison_release(&comparison);
+        profile_release(&profile);
     }
-}
-
-/* 2,000 samples of 40 functions, of which the first has `share` thousandths. */
-static void draw_samples(struct profile *profile, uint64_t *seed, uint32_t share)
-{
-    profile_init(profile, KEEP_METRICS);
-    profile->metric = profile_samples_metric(profile, TEXT("samples"));
-    uint32_t main = profile_child(profile, ROOT_NODE, profile_named_frame(profile, TEXT("main")));
-    for (int sample = 0; sample < 2000; sample++) {
-        uint32_t a = draw(seed, 39);
-        uint32_t b = draw(seed, 39);
-        char name[] = {'f', (char)(draw(seed, 1000) < share ? '!' : 'A' + MIN(a, b))};
-        uint32_t node =
-            profile_child(profile, main, profile_named_frame(profile, (struct text){name, 2}));
-        profile_add(profile, profile_cell(profile, node, NO_THREAD), profile->metric, 1, NO_TIME);
-    }
-}
-
-static int trips_in_400_trials(uint32_t new_share)
-{
-    uint64_t seed = new_share;
-    int trips = 0;
-    for (int trial = 0; trial < 400; trial++) {
-        struct profile old;
-        struct profile new;
-        draw_samples(&old, &seed, 90);
-        draw_samples(&new, &seed, new_share);
-        trips += gate_trips(&old, &new, 0.5, &(size_t){0});
-    }
-    print_message("the gate tripped in %d of 400 trials\n", trips);
-    return trips;
-}
-
-TEST(the_gate_lets_noise_through_and_stops_a_regression)
-{
-    assert_in_range(trips_in_400_trials(90), 0, 20);
-    /* Twice the time in that function is 18 parts of 109. */
-    assert_in_range(trips_in_400_trials(165), 380, 400);
 }
 
 int main(void)
@@ -257,7 +210,6 @@ int main(void)
         cmocka_unit_test(folded_stacks_are_sorted_bytewise),
         cmocka_unit_test(reshaping_keeps_the_total_and_choosing_splits_it),
         cmocka_unit_test(a_profile_does_not_differ_from_itself),
-        cmocka_unit_test(the_gate_lets_noise_through_and_stops_a_regression),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

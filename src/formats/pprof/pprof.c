@@ -106,6 +106,7 @@ const struct format pprof_format = {
     .keep = KEEP_ALL & ~KEEP_ORDER,
     .ending = ".pb.gz",
     .other_ending = ".pprof",
+    .needs_whole_weights = true,
     .keeps_all_entries = true,
     .is_binary = true,
 };

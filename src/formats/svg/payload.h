@@ -30,17 +30,18 @@ enum payload_moments {
     MOMENTS_AS_BEFORE, /* the cells and times of the metric before */
 };
 
-/* The details are a run of sections, each with its number and size. A reader skips unknown ones. */
+/* The extras are a run of sections, each with its number and size. A reader skips unknown ones. */
 enum payload_section {
     SECTION_FUNCTIONS = 1,
     SECTION_MEANINGS,
+    SECTION_SLICES,
 };
 
 /* Appends the <metadata> element. `by_rank` is the tree merged by the ranking's `rank`. */
 void payload_write(struct buffer *out, const struct profile *profile, const struct ranking *ranking,
-                   const struct tree *by_rank);
+                   const struct tree *by_rank, int64_t jobs);
 
-/* Both are decoded and inflated. Files of the first release have no details. */
-int payload_read(struct reader *reader, struct text bytes, struct text details);
+/* Both are decoded and inflated. Files of the first release have no extras. */
+int payload_read(struct reader *reader, struct text bytes, struct text extras);
 
 #endif

@@ -17,7 +17,7 @@ struct place {
 struct unpacker {
     struct profile *profile;
     struct cursor cursor;
-    struct text functions, meanings; /* sections of the details */
+    struct text functions, meanings, slices; /* sections of the extras */
     struct ids strings, threads, frames, nodes, cells, metrics;
     ARRAY(struct place) places;
     uint64_t start_ns;
@@ -242,9 +242,26 @@ static void take_metric(struct unpacker *unpacker)
     }
 }
 
-static void find_sections(struct unpacker *unpacker, struct text details)
+static void take_slices(struct unpacker *unpacker)
 {
-    struct cursor sections = cursor_over(details);
+    unpacker->cursor = cursor_over(unpacker->slices);
+    size_t count = take_count(unpacker);
+    struct cursor metrics = take_column(unpacker, count);
+    struct cursor cells = take_column(unpacker, count);
+    uint64_t start_ns = unpacker->start_ns;
+    for (size_t i = 0; i < count; i++) {
+        start_ns += (uint64_t)unzigzag(take(unpacker));
+        struct slice slice = {(int64_t)start_ns, (int64_t)(start_ns + take(unpacker))};
+        slice.cell = look_up(unpacker, &unpacker->cells, cursor_varint(&cells));
+        slice.metric = look_up(unpacker, &unpacker->metrics, cursor_varint(&metrics));
+        if (!unpacker->cursor.failed)
+            profile_add_slice(unpacker->profile, slice);
+    }
+}
+
+static void find_sections(struct unpacker *unpacker, struct text extras)
+{
+    struct cursor sections = cursor_over(extras);
     while (sections.rest.size) {
         uint64_t number = cursor_varint(&sections);
         struct text bytes = cursor_bytes(&sections, cursor_varint(&sections));
@@ -252,15 +269,17 @@ static void find_sections(struct unpacker *unpacker, struct text details)
             unpacker->functions = bytes;
         else if (number == SECTION_MEANINGS)
             unpacker->meanings = bytes;
+        else if (number == SECTION_SLICES)
+            unpacker->slices = bytes;
     }
     if (sections.failed)
         cursor_fail(&unpacker->cursor);
 }
 
-int payload_read(struct reader *reader, struct text bytes, struct text details)
+int payload_read(struct reader *reader, struct text bytes, struct text extras)
 {
     struct unpacker unpacker = {.profile = reader->profile, .cursor = cursor_over(bytes)};
-    find_sections(&unpacker, details);
+    find_sections(&unpacker, extras);
     take_strings(&unpacker);
     uint64_t metric = take(&unpacker);
     uint64_t baseline = take(&unpacker);
@@ -274,6 +293,8 @@ int payload_read(struct reader *reader, struct text bytes, struct text details)
     if (baseline)
         reader->profile->baseline = look_up(&unpacker, &unpacker.metrics, baseline - 1);
 
+    if (unpacker.slices.size && !unpacker.cursor.failed && !unpacker.cursor.rest.size)
+        take_slices(&unpacker);
     struct json_document document = {0};
     stored_read_meanings(reader->profile,
                          json_get(json_parse(&document, unpacker.meanings), "meanings"));

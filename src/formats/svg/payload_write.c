@@ -1,10 +1,8 @@
 #include "base/base64.h"
+#include "base/deflater.h"
 #include "base/number.h"
 #include "formats/svg/payload.h"
 #include "shapes/stored.h"
-
-#define ZLIB_CONST
-#include <zlib.h>
 
 /* libxml2 refuses a text node over 10 MB. A multiple of 3, so that only the last has padding. */
 #define ELEMENT_BYTES ((size_t)768 << 10)
@@ -16,7 +14,7 @@ struct packer {
     uint32_t *string_numbers; /* plus one; by first use, so that ids leave no trace */
     ARRAY(uint32_t) strings;
     uint32_t *cell_numbers, *sorted_cells;
-    struct buffer body, details;
+    struct buffer body, extras;
 };
 
 /* The places in the profile of one metric's moments. */
@@ -87,12 +85,12 @@ static void put_about(struct packer *packer)
 
 static void add_section(struct packer *packer, enum payload_section number, struct text bytes)
 {
-    buffer_add_varint(&packer->details, number);
-    buffer_add_varint(&packer->details, bytes.size);
-    buffer_add(&packer->details, bytes);
+    buffer_add_varint(&packer->extras, number);
+    buffer_add_varint(&packer->extras, bytes.size);
+    buffer_add(&packer->extras, bytes);
 }
 
-/* The first release knew one file and one line for a frame; the rest goes into the details. */
+/* The first release knew one file and one line for a frame; the rest goes into the extras. */
 static void put_frames(struct packer *packer)
 {
     const struct profile *profile = packer->profile;
@@ -303,6 +301,28 @@ static void put_metrics(struct packer *packer)
     object_release(&meanings);
 }
 
+static void put_slices(struct packer *packer)
+{
+    const struct profile *profile = packer->profile;
+    const struct slice *slices = profile->slices.at;
+    size_t count = profile->is_order_lost ? 0 : profile->slices.count;
+    if (!count)
+        return;
+    struct buffer section = {0};
+    buffer_add_varint(&section, count);
+    for (size_t i = 0; i < count; i++)
+        buffer_add_varint(&section, slices[i].metric);
+    for (size_t i = 0; i < count; i++)
+        buffer_add_varint(&section, packer->cell_numbers[slices[i].cell]);
+    for (size_t i = 0; i < count; i++) {
+        uint64_t before = (uint64_t)(i ? slices[i - 1].start_ns : profile->start_ns);
+        buffer_add_varint(&section, zigzag((int64_t)((uint64_t)slices[i].start_ns - before)));
+        buffer_add_varint(&section, (uint64_t)slices[i].end_ns - (uint64_t)slices[i].start_ns);
+    }
+    add_section(packer, SECTION_SLICES, buffer_text(&section));
+    buffer_release(&section);
+}
+
 static void add_strings(struct buffer *out, const struct packer *packer)
 {
     buffer_add_varint(out, packer->strings.count);
@@ -310,25 +330,6 @@ static void add_strings(struct buffer *out, const struct packer *packer)
         buffer_add_varint(out, profile_text(packer->profile, packer->strings.at[i]).size);
     for (size_t i = 0; i < packer->strings.count; i++)
         buffer_add(out, profile_text(packer->profile, packer->strings.at[i]));
-}
-
-static void add_deflated(struct buffer *out, z_stream *zlib, struct text bytes, int flush)
-{
-    enum {
-        PIECE_BYTES = 1 << 20
-    };
-    do {
-        struct text piece = text_head(bytes, PIECE_BYTES);
-        bytes = text_after(bytes, piece.size);
-        zlib->next_in = (const Bytef *)piece.at;
-        zlib->avail_in = (uInt)piece.size;
-        do {
-            zlib->next_out = (Bytef *)buffer_room(out, PIECE_BYTES);
-            zlib->avail_out = PIECE_BYTES;
-            deflate(zlib, bytes.size ? Z_NO_FLUSH : flush);
-            out->size += PIECE_BYTES - zlib->avail_out;
-        } while (zlib->avail_out == 0);
-    } while (bytes.size);
 }
 
 static void add_pieces(struct buffer *out, const char *element, struct text packed)
@@ -340,41 +341,40 @@ static void add_pieces(struct buffer *out, const char *element, struct text pack
     }
 }
 
-static void add_element(struct buffer *out, const struct packer *packer, size_t metrics_start)
+static void add_element(struct buffer *out, const struct packer *packer, size_t metrics_start,
+                        int64_t jobs)
 {
     enum {
         QUICK_LEVEL = 2
     };
     struct buffer strings = {0};
     struct buffer packed = {0};
-    z_stream zlib = {0};
-    if (deflateInit(&zlib, QUICK_LEVEL) != Z_OK)
-        memory_exhausted();
     add_strings(&strings, packer);
-    add_deflated(&packed, &zlib, buffer_text(&strings), Z_BLOCK);
-    add_deflated(&packed, &zlib, text_head(buffer_text(&packer->body), metrics_start), Z_BLOCK);
+    struct deflater *deflater = deflater_new(&packed, DEFLATER_ZLIB, QUICK_LEVEL, jobs);
+    deflater_add(deflater, buffer_text(&strings));
+    deflater_start_section(deflater, false);
+    deflater_add(deflater, text_head(buffer_text(&packer->body), metrics_start));
     /* Samples and their times repeat only in runs, and looking further for matches is slow. */
-    deflateParams(&zlib, QUICK_LEVEL, Z_RLE);
-    packed.size = zlib.total_out;
-    add_deflated(&packed, &zlib, text_after(buffer_text(&packer->body), metrics_start), Z_FINISH);
+    deflater_start_section(deflater, true);
+    deflater_add(deflater, text_after(buffer_text(&packer->body), metrics_start));
+    deflater_finish(deflater);
     buffer_printf(out, "<metadata><profile xmlns=\"" PAYLOAD_NAMESPACE "\" version=\"%d\">\n",
                   PAYLOAD_VERSION);
     add_pieces(out, "data", buffer_text(&packed));
 
     packed.size = 0;
-    deflateReset(&zlib);
-    deflateParams(&zlib, QUICK_LEVEL, Z_DEFAULT_STRATEGY);
-    add_deflated(&packed, &zlib, buffer_text(&packer->details), Z_FINISH);
-    deflateEnd(&zlib);
-    buffer_add_string(out, "</profile><details xmlns=\"" PAYLOAD_NAMESPACE "\">\n");
+    deflater = deflater_new(&packed, DEFLATER_ZLIB, QUICK_LEVEL, jobs);
+    deflater_add(deflater, buffer_text(&packer->extras));
+    deflater_finish(deflater);
+    buffer_add_string(out, "</profile><extras xmlns=\"" PAYLOAD_NAMESPACE "\">\n");
     add_pieces(out, "piece", buffer_text(&packed));
-    buffer_add_string(out, "</details></metadata>\n");
+    buffer_add_string(out, "</extras></metadata>\n");
     buffer_release(&strings);
     buffer_release(&packed);
 }
 
 void payload_write(struct buffer *out, const struct profile *profile, const struct ranking *ranking,
-                   const struct tree *by_rank)
+                   const struct tree *by_rank, int64_t jobs)
 {
     struct tree by_frame = {0};
     bool ranks_are_frames = ranking->count == profile->frames.count;
@@ -394,10 +394,11 @@ void payload_write(struct buffer *out, const struct profile *profile, const stru
     put_cells(&packer);
     size_t metrics_start = packer.body.size;
     put_metrics(&packer);
-    add_element(out, &packer, metrics_start);
+    put_slices(&packer);
+    add_element(out, &packer, metrics_start, jobs);
 
     buffer_release(&packer.body);
-    buffer_release(&packer.details);
+    buffer_release(&packer.extras);
     ARRAY_RELEASE(packer.strings);
     free(packer.string_numbers);
     free(packer.cell_numbers);

@@ -14,8 +14,8 @@
 struct svg {
     struct reader *reader;
     struct drawing drawing;
-    bool has_payload, is_in_details;
-    struct buffer packed, packed_details;
+    bool has_payload, is_in_extras;
+    struct buffer packed, packed_extras;
 };
 
 static int open_element(void *state, const struct xml_element *element)
@@ -23,7 +23,7 @@ static int open_element(void *state, const struct xml_element *element)
     struct svg *svg = state;
     int64_t version;
     drawing_open_element(&svg->drawing, svg->reader->profile, element);
-    svg->is_in_details |= svg->has_payload && text_is(element->name, "details");
+    svg->is_in_extras |= svg->has_payload && text_is(element->name, "extras");
     if (!text_is(element->name, "profile") ||
         !number_parse_integer(xml_attribute(element, "version"), &version))
         return 0;
@@ -41,9 +41,8 @@ static int close_element(void *state, const struct xml_element *element)
         drawing_close_element(&svg->drawing, svg->reader->profile, element);
     else if (text_is(element->name, "metadata"))
         return XML_STOP;
-    else if (!text_is(element->name, "profile") && !text_is(element->name, "details") &&
-             !base64_decode(svg->is_in_details ? &svg->packed_details : &svg->packed,
-                            element->text))
+    else if (!text_is(element->name, "profile") && !text_is(element->name, "extras") &&
+             !base64_decode(svg->is_in_extras ? &svg->packed_extras : &svg->packed, element->text))
         return reader_fail(svg->reader, "the profile inside this SVG is damaged");
     return 0;
 }
@@ -51,7 +50,7 @@ static int close_element(void *state, const struct xml_element *element)
 static int read_payload(struct svg *svg, struct input_context context)
 {
     struct reader *reader = svg->reader;
-    const struct buffer *packed[] = {&svg->packed, &svg->packed_details};
+    const struct buffer *packed[] = {&svg->packed, &svg->packed_extras};
     struct input inputs[2];
     struct text bytes[2];
     for (size_t i = 0; i < 2; i++) {
@@ -70,7 +69,8 @@ static int write_svg(struct writer *writer)
 {
     return render_svg(&writer->output->pending,
                       &(struct rendering){writer->profile, writer->render, writer->warnings,
-                                          writer->error, payload_write});
+                                          writer->error, writer->sources, writer->jobs,
+                                          payload_write});
 }
 
 static int read_svg(struct reader *reader)
@@ -85,7 +85,7 @@ static int read_svg(struct reader *reader)
                                  : drawing_add_stacks(&svg.drawing, reader);
     drawing_release(&svg.drawing);
     buffer_release(&svg.packed);
-    buffer_release(&svg.packed_details);
+    buffer_release(&svg.packed_extras);
     return status;
 }
 

@@ -1,0 +1,32 @@
+/* The blocks of a call tree that are worth showing, in the order in which they are shown. */
+#ifndef PROF_PRUNED_TREE_H
+#define PROF_PRUNED_TREE_H
+
+#include "report/call_tree.h"
+
+/* Of a profile, only `new` is used. */
+struct sides {
+    int64_t old, new;
+};
+
+struct branch {
+    uint32_t block, depth;
+    uint32_t shown_children;
+    bool is_only, is_last; /* among the shown children of its parent */
+    struct sides total, self;
+    struct sides left_out; /* the sum of its other children */
+    uint32_t left_out_count;
+};
+
+struct pruned_tree {
+    ARRAY(struct branch) branches; /* in preorder, heaviest first, from the root */
+    double least;                  /* weight or change of what is shown */
+    struct sides left_out;         /* in all */
+    size_t left_out_count;
+};
+
+void pruned_tree_init(struct pruned_tree *pruned, const struct functions *functions,
+                      const struct call_tree_options *options);
+void pruned_tree_release(struct pruned_tree *pruned);
+
+#endif
