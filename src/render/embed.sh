@@ -4,7 +4,7 @@
 # usage: embed.sh VIEWER_FOLDER
 #
 # Joining takes no tool but sed, at a price: the modules share one scope, so their top-level names
-# must differ; an import takes one line; and only main.js, which goes last, may run on loading.
+# must differ; and only main.js, which goes last, may run on loading.
 set -eu
 export LC_ALL=C
 
@@ -23,7 +23,7 @@ as_array() {
     echo '(() => { "use strict";'
     for module in "$1"/*.js; do
         [ "$module" = "$1/main.js" ] || cat "$module"
-    done | cat - "$1/main.js" | shrink | sed -e '/^import /d' -e 's/^export //'
+    done | cat - "$1/main.js" | shrink | sed -e '/^import .*;$/d' -e '/^import /,/;$/d' -e 's/^export //'
     echo '})();'
 } | as_array viewer_script
 shrink "$1/viewer.css" | as_array viewer_style

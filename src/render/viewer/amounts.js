@@ -1,7 +1,6 @@
 // Numbers for people, as prof's reports write them.
 
 /** @import { Metric } from "./payload.js" */
-/** @import { Settings } from "./state.js" */
 
 /** @type {Record<string, [string, number][]>} */
 const UNIT_STEPS = {
@@ -19,6 +18,17 @@ const UNIT_STEPS = {
     ["TiB", 2 ** 40],
   ],
 };
+
+/**
+ * As C's printf rounds: a number that is exactly half way goes to the even digit.
+ * @param {number} value
+ * @param {number} digits
+ */
+function fixed(value, digits) {
+  const isHalfWay = Math.abs(value * 2 ** (digits + 1)) % 2 === 1;
+  const even = 2 * Math.round((value * 10 ** digits) / 2);
+  return (isHalfWay ? even / 10 ** digits : value).toFixed(digits);
+}
 
 /** @param {number} value */
 export function grouped(value) {
@@ -38,18 +48,54 @@ export function inUnit(value, unit, resolution) {
   const digits = resolution
     ? Math.min(Math.max(Math.ceil(Math.log10(factor / resolution) - 1e-9), 0), 9)
     : 2;
-  return `${factor === 1 ? grouped(value) : (value / factor).toFixed(digits)} ${symbol}`;
+  return `${factor === 1 ? grouped(value) : fixed(value / factor, digits)} ${symbol}`;
 }
 
 /**
  * @param {number} weight
  * @param {Metric} metric
- * @param {Settings} settings
+ * @param {{countName?: string, factor: number}} options what was asked for this metric
  * @param {number} [resolution]
  */
 export function amountOf(weight, metric, { countName, factor }, resolution) {
-  const value = (weight * factor) / metric.scale;
+  const scaled = factor === 1 ? weight : Math.sign(weight) * Math.round(Math.abs(weight * factor));
+  const value = scaled / metric.scale;
   return countName ? `${grouped(value)} ${countName}` : inUnit(value, metric.unit, resolution);
+}
+
+/**
+ * A time with all its digits, as --time takes it: "1.500000001s", "250ms".
+ * @param {number} nanoseconds
+ */
+export function exactTime(nanoseconds) {
+  const [symbol, factor] = UNIT_STEPS.nanoseconds.findLast(([, size]) => nanoseconds >= size) ?? [
+    "s",
+    1e9,
+  ];
+  return `${Number((nanoseconds / factor).toFixed(Math.log10(factor)))}${symbol}`;
+}
+
+/**
+ * "1.5s..2s" as --time reads it, or null. A number alone is seconds, and either end may be left out.
+ * @param {string} text
+ * @param {number} end
+ */
+export function parseRange(text, end) {
+  const factors = new Map([
+    ...UNIT_STEPS.nanoseconds,
+    ["us", 1e3],
+    ["", 1e9],
+    ["m", 6e10],
+    ["min", 6e10],
+    ["h", 36e11],
+  ]);
+  const places = text.split(/\.\.|\u2013/).map((part, i) => {
+    const [, number, unit] = /^\s*([\d.]*)\s*(.*?)\s*$/.exec(part) ?? [];
+    return number || unit
+      ? Math.round(Number(number || NaN) * (factors.get(unit) ?? NaN))
+      : i * end;
+  });
+  return places.length === 2 && places[1] > places[0] ? places : null;
 }
 
 /**
@@ -57,7 +103,7 @@ export function amountOf(weight, metric, { countName, factor }, resolution) {
  * @param {number} whole
  */
 export function percent(part, whole) {
-  return whole ? `${((100 * part) / Math.abs(whole)).toFixed(2)}%` : "-";
+  return whole ? `${fixed((100 * part) / Math.abs(whole), 2)}%` : "-";
 }
 
 /**

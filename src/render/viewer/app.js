@@ -1,67 +1,82 @@
 // Holds the state, and keeps every part of the viewer in step with it.
 
+import { Address, NO_STEP } from "./address.js";
 import { amountOf } from "./amounts.js";
-import { DARK_THEME, LIGHT_THEME, changeColor, mixColors, themed } from "./colors.js";
+import { DARK_THEME, LIGHT_THEME } from "./colors.js";
 import { Details } from "./details.js";
-import { download, fill, h } from "./dom.js";
+import { download, fill, h, keepingFocus } from "./dom.js";
 import { foldedLines } from "./export.js";
 import { factsOfBlock } from "./facts.js";
 import { FlameView } from "./flame_view.js";
+import { HeatView } from "./heat_view.js";
 import { handleKey, makeKeyHelp } from "./keys.js";
 import { Labels } from "./labels.js";
+import { Painter } from "./painter.js";
 import { SandwichView } from "./sandwich_view.js";
 import { findMatches, searchNames } from "./search.js";
 import { ProfileSelection } from "./selection.js";
+import { slowestSlices } from "./slices.js";
 import { hashOfState, initialState, stateOfHash } from "./state.js";
 import { TimeView } from "./time_view.js";
 import { Toolbar, VIEW_NAMES } from "./toolbar.js";
 import { Tooltip } from "./tooltip.js";
-/** @import { Profile } from "./payload.js" */
+/** @import { Facts } from "./facts.js" */
+/** @import { Metric, Profile } from "./payload.js" */
 /** @import { Settings, State } from "./state.js" */
-/** @import { Box, Surface } from "./surface.js" */
 /** @import { Tree } from "./tree.js" */
 
-/** Browsers limit how often the address may change. */
-const ADDRESS_DELAY_MS = 150;
+/**
+ * What Details shows: a function, perhaps at one block, perhaps in one slice. The rest are -1.
+ * @typedef {{fn: number, block: number, slice: number}} Pin
+ */
+
+/** Below these sizes the layout changes. They are the viewer's own, which need not be the window's. */
+const SIZE_CLASSES = { narrow: [720, Infinity], cramped: [1150, Infinity], short: [Infinity, 480] };
 
 export class App {
   /**
    * @param {Profile} profile
    * @param {Settings} settings
+   * @param {import("./host.js").Host} host
    */
-  constructor(profile, settings) {
+  constructor(profile, settings, host) {
     this.profile = profile;
     this.settings = settings;
+    this.host = host;
+    this.address = new Address(!host.isInline);
     this.initial = initialState(settings);
-    this.state = stateOfHash(location.hash, this.initial);
+    this.state = stateOfHash(this.address.hash, this.initial);
     this.selection = new ProfileSelection(profile, this.state);
-    this.font = `${settings.fontSize}px ${settings.font}`;
-    this.labels = new Labels(this.font);
-    this.colors = Int32Array.from(profile.names, (_, fn) =>
-      parseInt(settings.colors.slice(6 * fn, 6 * fn + 6), 16),
-    );
+    this.font = `${settings.labelSize}px ${settings.font}`;
+    const ruler = /** @type {CanvasRenderingContext2D} */ (h("canvas").getContext("2d"));
+    ruler.font = this.font;
+    this.labels = new Labels((letter) => ruler.measureText(letter).width);
     this.prefersDark = matchMedia("(prefers-color-scheme: dark)");
     this.theme = LIGHT_THEME;
     /** @type {import("./search.js").Search | null} */
     this.search = null;
     /** @type {WeakMap<Tree, ReturnType<typeof findMatches>>} */
     this.matches = new WeakMap();
-    /** What Details shows: a block, by its path of functions, or a function. @type {number[] | number | null} */
-    this.pinned = null;
-    this.addressTimer = 0;
+    /** @type {Pin | null} */
+    this.pin = null;
 
+    this.painter = new Painter(this);
     this.flameView = new FlameView(this);
     this.timeView = new TimeView(this);
-    this.sandwichView = new SandwichView(this);
+    /** @type {Record<string, {element: HTMLElement, update: () => void}>} */
+    this.views = {
+      "time-order": this.timeView,
+      sandwich: new SandwichView(this),
+      "heat-map": new HeatView(this),
+    };
     this.toolbar = new Toolbar(this);
     this.details = new Details(this);
-    this.tooltip = new Tooltip();
     this.help = makeKeyHelp();
     this.announcer = h("div", { class: "unseen", "aria-live": "polite" });
     this.panel = h("main", { role: "tabpanel" });
-    this.element = h(
-      "div",
-      {},
+    this.element = h("div", { class: "prof", tabindex: -1 });
+    this.tooltip = new Tooltip(this.element);
+    fill(this.element, [
       this.toolbar.element,
       this.panel,
       this.details.element,
@@ -69,47 +84,49 @@ export class App {
       this.tooltip.element,
       this.help,
       this.announcer,
-    );
+    ]);
   }
 
   start() {
-    addEventListener("keydown", (event) => handleKey(this, event));
-    addEventListener("hashchange", () => {
-      clearTimeout(this.addressTimer);
-      Object.assign(this.state, stateOfHash(location.hash, this.initial));
+    /** @type {EventTarget} */
+    const keyboard = this.host.isInline ? this.element : window;
+    keyboard.addEventListener("keydown", (event) =>
+      handleKey(this, /** @type {KeyboardEvent} */ (event)),
+    );
+    this.address.watch(() => {
+      Object.assign(this.state, stateOfHash(this.address.hash, this.initial));
       this.update();
     });
     addEventListener("resize", () => this.view.update()); // which a move to a denser screen is too
+    new ResizeObserver(() => this.fitLayout()).observe(this.element);
     this.prefersDark.addEventListener("change", () => this.update());
+    this.fitLayout();
     this.update();
-    this.focusView();
+    if (this.host.isAlone) this.focusView();
+  }
+
+  fitLayout() {
+    const { offsetWidth, offsetHeight, classList } = this.element;
+    for (const [name, [width, height]] of Object.entries(SIZE_CLASSES))
+      classList.toggle(name, offsetWidth < width && offsetHeight < height);
   }
 
   get view() {
-    return this.state.view === "time-order"
-      ? this.timeView
-      : this.state.view === "sandwich"
-        ? this.sandwichView
-        : this.flameView;
+    return this.views[this.state.view] ?? this.flameView;
   }
 
   focusView() {
-    /** @type {HTMLElement | null} */ (this.panel.querySelector("[tabindex='0']"))?.focus({
-      preventScroll: true,
-    });
+    const first = /** @type {HTMLElement | null} */ (this.panel.querySelector("[tabindex='0']"));
+    (first ?? this.element).focus({ preventScroll: true });
   }
 
   /**
    * @param {Partial<State>} changes
-   * @param {boolean} [isSlight] one of many small steps, which Back should not go through
+   * @param {string} [gesture] changes of one gesture in a row are one step of the history
    */
-  change(changes, isSlight = false) {
+  change(changes, gesture = "") {
     Object.assign(this.state, changes);
-    const hash = hashOfState(this.state, this.initial);
-    clearTimeout(this.addressTimer);
-    if (isSlight)
-      this.addressTimer = setTimeout(() => history.replaceState(null, "", hash), ADDRESS_DELAY_MS);
-    else if (hash !== (location.hash || "#")) history.pushState(null, "", hash);
+    this.address.record(hashOfState(this.state, this.initial), gesture);
     this.update();
   }
 
@@ -121,126 +138,160 @@ export class App {
       : LIGHT_THEME;
     this.search = selection.memo.get("search", [state.search, state.regex], () => {
       this.matches = new WeakMap();
-      return state.search ? searchNames(this.profile.names, state.search, state.regex) : null;
+      return state.search ? searchNames(this.profile, state.search, state.regex) : null;
     });
-    element.className = `prof${this.theme.isDark ? " dark" : ""}${this.isPinned ? " pinned" : ""}`;
+    this.pin = this.findPin();
+    this.painter.prepare();
+    element.classList.toggle("dark", this.theme.isDark);
+    element.classList.toggle("pinned", Boolean(this.pin));
     this.panel.style.background = (state.theme === settings.theme && settings.background) || "";
     this.panel.setAttribute("aria-label", VIEW_NAMES.get(state.view) ?? "");
-    if (this.panel.firstChild !== this.view.element) fill(this.panel, [this.view.element]);
     this.tooltip.hide();
-    this.toolbar.update();
-    this.details.update();
-    this.view.update();
+    const redraw = () => {
+      if (this.panel.firstChild !== this.view.element) fill(this.panel, [this.view.element]);
+      this.toolbar.update();
+      this.details.update();
+      this.view.update();
+    };
+    keepingFocus(element, redraw, () => this.focusView());
   }
 
   /** @param {"icicle" | "invert" | "fold"} key */
   toggle(key) {
-    if (key !== "icicle") this.pinned = null;
-    this.change({ [key]: !this.state[key], ...(key === "invert" && { zoom: [] }) });
+    this.change({ [key]: !this.state[key], ...(key !== "icicle" && { zoom: [], pin: [] }) });
   }
 
   toggleTheme() {
-    this.change({ theme: this.theme.isDark ? "light" : "dark" }, true);
-  }
-
-  /** @param {number} fn */
-  hideFunction(fn) {
-    const name = this.profile.names[fn];
-    this.pinned = null;
-    this.change({
-      hide: [...this.state.hide, name],
-      zoom: this.state.zoom.filter((other) => other !== name),
-    });
-  }
-
-  get zoomBlock() {
-    return this.selection.tree.follow(
-      this.state.zoom.map((name) => this.selection.functionNamed(name)),
-    );
-  }
-
-  /** -1 if none is, or if the tree no longer has it. */
-  get pinnedBlock() {
-    const { pinned } = this;
-    const { tree, memo } = this.selection;
-    return memo.get("pinned", [pinned, tree], () => {
-      const block = Array.isArray(pinned) ? tree.follow(pinned) : -1;
-      return Array.isArray(pinned) && tree.path(block).length === pinned.length ? block : -1;
-    });
-  }
-
-  get pinnedFunction() {
-    return typeof this.pinned === "number" ? this.pinned : -1;
-  }
-
-  get isPinned() {
-    return this.pinnedBlock >= 0 || this.pinnedFunction >= 0;
-  }
-
-  /** @param {number} block */
-  namesOfPath(block) {
-    const { tree } = this.selection;
-    return tree.path(block).map((step) => this.profile.names[tree.shape.fn[step]]);
+    this.change({ theme: this.theme.isDark ? "light" : "dark" }, NO_STEP);
   }
 
   /**
-   * Without `andZoom`, the zoom changes only if the block would be out of sight.
-   * @param {number} block
-   * @param {boolean} andZoom
+   * @param {string} kind "focus", "root", "hide" or "ignore"
+   * @param {number} fn
    */
-  pinBlock(block, andZoom) {
-    const { tree } = this.selection;
-    const path = tree.path(block);
-    const zoom = this.zoomBlock;
-    const isInSight =
-      ((!zoom || path.includes(zoom)) && tree.room.total[block] * 500 > tree.room.total[zoom]) ||
-      tree.path(zoom).includes(block) ||
-      !block;
-    this.pinned = path.map((step) => tree.shape.fn[step]);
-    this.change(
-      andZoom || (!isInSight && this.view === this.flameView)
-        ? { zoom: this.namesOfPath(block) }
-        : {},
-      !andZoom,
-    );
-    this.announce(tree, block);
+  takeStep(kind, fn) {
+    const step = `${kind}:${this.profile.captions[fn]}`;
+    const steps = this.state.steps.includes(step) ? this.state.steps : [...this.state.steps, step];
+    this.change({ steps, zoom: [], pin: [] });
   }
 
-  /** @param {number} fn */
-  pinFunction(fn) {
-    this.pinned = fn;
-    this.change({ function: this.profile.names[fn] });
+  /** @param {string[]} captions from the root */
+  follow(captions) {
+    return this.selection.tree.follow(
+      captions.map((caption) => this.selection.functionNamed(caption)),
+    );
+  }
+
+  get zoomBlock() {
+    return this.follow(this.state.zoom);
+  }
+
+  /** Null if nothing is pinned, or if the selection no longer has it. @returns {Pin | null} */
+  findPin() {
+    const { state, selection } = this;
+    const [kind, ...names] =
+      state.pin.length || !state.zoom.length ? state.pin : ["all", ...state.zoom];
+    const { fn } = selection.shape;
+    if (kind === "function") {
+      const named = selection.functionNamed(names[0]);
+      return named < 0 ? null : { fn: named, block: -1, slice: -1 };
+    }
+    if (kind === "slice") {
+      const block = selection.sliceLayout.blockOf[Number(names[0])] ?? -1;
+      return block < 0 ? null : { fn: fn[block], block, slice: Number(names[0]) };
+    }
+    const block = kind === "all" ? this.follow(names) : -1;
+    return block >= 0 && selection.tree.path(block).length === names.length
+      ? { fn: fn[block], block, slice: -1 }
+      : null;
+  }
+
+  /** @param {number} block */
+  captionsOfPath(block) {
+    const { tree } = this.selection;
+    return tree.path(block).map((step) => this.profile.captions[tree.shape.fn[step]]);
+  }
+
+  /** @param {number} block */
+  zoomTo(block) {
+    this.change({ zoom: this.captionsOfPath(block), pin: block ? [] : ["all"] });
+    this.announce(factsOfBlock(this, this.selection.tree, block));
+  }
+
+  /**
+   * @param {number} block
+   * @param {string} [gesture]
+   */
+  pinBlock(block, gesture) {
+    this.change({ pin: ["all", ...this.captionsOfPath(block)] }, gesture);
+    this.announce(
+      factsOfBlock(this, this.selection.tree, block),
+      this.selection.tree.path(block).length,
+    );
+  }
+
+  /**
+   * @param {number} fn
+   * @param {string} [gesture]
+   */
+  pinFunction(fn, gesture) {
+    const caption = this.profile.captions[fn];
+    this.change({ function: caption, pin: ["function", caption] }, gesture);
+  }
+
+  /** @param {number} direction 1 for the pinned function's next faster slice, or at first its slowest */
+  stepSlice(direction) {
+    const slices = this.pin ? slowestSlices(this.selection, this.pin.fn) : [];
+    const place = slices.indexOf(this.pin?.slice ?? -1);
+    const slice = slices[place < 0 ? 0 : place + direction];
+    if (slice === undefined) return;
+    const { start, length } = this.profile.slices;
+    const window = this.timeView.windowAround(start[slice], length[slice]);
+    this.change({ view: "time-order", pin: ["slice", String(slice)], window }, "slices");
+    this.timeView.revealSlice(slice);
   }
 
   unpin() {
-    this.pinned = null;
-    this.update();
+    this.change({ pin: this.state.zoom.length ? ["none"] : [] }, NO_STEP);
     this.focusView();
   }
 
   /**
-   * @param {Tree} tree
-   * @param {number} block
+   * @param {Facts} facts
+   * @param {number} [level]
    */
-  announce(tree, block) {
-    const { name, numbers } = factsOfBlock(this, tree, block);
-    this.announcer.textContent = `${name}, level ${tree.path(block).length}. ${numbers.map((row) => row.join(" ")).join(", ")}`;
+  announce({ name, numbers }, level) {
+    const place = level === undefined ? "" : `, level ${level}`;
+    this.announcer.textContent = `${name}${place}. ${numbers.map((row) => row.join(" ")).join(", ")}`;
   }
 
   /**
-   * @param {Tree} tree
-   * @param {number | undefined} block
-   * @param {MouseEvent} event
-   * @param {string[][]} [extraRows]
+   * Its line of --nameattr: the name, a title, a link and its target.
+   * @param {number} fn
    */
-  hover(tree, block, event, extraRows = []) {
-    const facts = block === undefined ? null : factsOfBlock(this, tree, block);
-    const [, title] =
-      (facts && this.settings.attributes.find(([name]) => name === this.profile.names[facts.fn])) ??
-      [];
-    if (facts) this.tooltip.show(facts, [["Title", title], ...extraRows], event);
+  attributesOf(fn) {
+    return this.settings.attributes.find(([name]) => name === this.profile.names[fn]) ?? [];
+  }
+
+  /**
+   * @param {Facts | null} facts
+   * @param {MouseEvent} event
+   */
+  hover(facts, event) {
+    if (facts) this.tooltip.show(facts, this.attributesOf(facts.fn)[1], event);
     else this.tooltip.hide();
     this.details.preview(facts);
+  }
+
+  /**
+   * --countname and --factor are about the metric that the file was drawn by, and no other.
+   * @param {Metric} metric
+   * @param {number} weight
+   * @param {number} [resolution]
+   */
+  amountIn(metric, weight, resolution) {
+    const isDrawn = metric === this.profile.metrics[this.profile.metric] || this.selection.isDiff;
+    return amountOf(weight, metric, isDrawn ? this.settings : { factor: 1 }, resolution);
   }
 
   /**
@@ -248,7 +299,15 @@ export class App {
    * @param {number} [resolution]
    */
   amount(weight, resolution) {
-    return amountOf(weight, this.selection.metric, this.settings, resolution);
+    return this.amountIn(this.selection.metric, weight, resolution);
+  }
+
+  /** The weight that is 100%, as in the picture: --total, or else the sum of the magnitudes. */
+  get whole() {
+    const { selection, settings, profile } = this;
+    const least =
+      selection.metricIndex === profile.metric ? settings.total * selection.metric.scale : 0;
+    return Math.max(selection.uprightTree.room.total[0], least);
   }
 
   /** @param {Tree} tree */
@@ -258,53 +317,8 @@ export class App {
     return this.matches.get(tree);
   }
 
-  /**
-   * @param {{now: import("./tree.js").Column, old: import("./tree.js").Column | null}} columns
-   * @param {number} index
-   * @param {number} fn
-   */
-  colorOf({ now, old }, index, fn) {
-    const part = this.state.change === "self" ? "self" : "total";
-    if (old)
-      return changeColor(old[part][index], now[part][index], this.settings.negate, this.theme);
-    return fn < 0 ? this.theme.root : themed(this.colors[fn], this.theme);
-  }
-
-  /** @param {number} fn */
-  functionColor(fn) {
-    return this.colorOf(this.selection.functions, fn, fn);
-  }
-
-  /**
-   * @param {Surface} surface
-   * @param {Tree} tree
-   * @param {Box} box
-   * @param {boolean} isAboveZoom
-   */
-  paint(surface, tree, box, isAboveZoom) {
-    const { search, theme } = this;
-    const fn = tree.shape.fn[box.block];
-    const isMatch = Boolean(search?.matches[fn]);
-    const isFaded = !isMatch && (isAboveZoom || Boolean(search && !search.error));
-    const color = isMatch ? theme.match : this.colorOf(tree, box.block, fn);
-    surface.frame(
-      box,
-      isFaded ? mixColors(color, theme.ground, 0.6) : color,
-      fn < 0 ? "all" : this.profile.names[fn],
-      isFaded,
-    );
-  }
-
   downloadSelection() {
     const { tree, metric } = this.selection;
-    download(
-      "selection.folded",
-      foldedLines(
-        tree,
-        this.view === this.flameView ? this.zoomBlock : 0,
-        this.profile.names,
-        metric.scale,
-      ),
-    );
+    download("selection.folded", foldedLines(tree, this.profile.names, metric.scale));
   }
 }

@@ -41,9 +41,13 @@ export function cssColor(color) {
   return `#${color.toString(16).padStart(6, "0")}`;
 }
 
-/** @param {number} color */
+/**
+ * Whether light text is easier to read on it than dark, by its luminance as WCAG defines that.
+ * @param {number} color
+ */
 export function isDarkColor(color) {
-  return 299 * (color >> 16) + 587 * ((color >> 8) & 255) + 114 * (color & 255) < 128000;
+  const linear = (/** @type {number} */ shift) => (((color >> shift) & 255) / 255) ** 2.2;
+  return 0.2126 * linear(16) + 0.7152 * linear(8) + 0.0722 * linear(0) < 0.19;
 }
 
 /**
@@ -62,21 +66,27 @@ export function themed(color, theme) {
 
 /**
  * Blue for less and red for more, which the colour-blind can tell apart. color.c has the light scale.
- * @param {number} old
- * @param {number} now
+ * @param {number} change from -1 to 1
  * @param {boolean} negate
  * @param {Theme} theme
  */
-export function changeColor(old, now, negate, theme) {
-  const [same, more, less, added, removed] = theme.isDark
-    ? [0x3b3f4a, 0xc8492f, 0x2f74c4, 0xffa48c, 0x9ccaff]
-    : [0xe4e4e7, 0xf26b4f, 0x4f9bea, 0xb42318, 0x1d4fa8];
-  const hasGrown = now > old !== negate;
-  if (old === now) return same;
-  if (!old || !now) return hasGrown ? added : removed;
-  return mixColors(
-    same,
-    hasGrown ? more : less,
-    Math.min(Math.abs(now - old) / Math.max(Math.abs(old), Math.abs(now)), 1) ** 0.7,
+export function changeColor(change, negate, theme) {
+  const [same, more, less] = theme.isDark
+    ? [0x3b3f4a, 0xc8492f, 0x2f74c4]
+    : [0xe4e4e7, 0xee5a3c, 0x3d8fe6];
+  return mixColors(same, change > 0 !== negate ? more : less, Math.min(Math.abs(change), 1) ** 0.6);
+}
+
+/**
+ * From running, at 0, to waiting, at 1.
+ * @param {number} share
+ * @param {Theme} theme
+ */
+export function waitingColor(share, theme) {
+  const [running, both, waiting] = [0xffb066, 0xdcc3dc, 0x8fbdf5];
+  share = Math.min(Math.max(share, 0), 1);
+  return themed(
+    share < 0.5 ? mixColors(running, both, 2 * share) : mixColors(both, waiting, 2 * share - 1),
+    theme,
   );
 }

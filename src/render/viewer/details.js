@@ -2,12 +2,24 @@
 
 import { counted, grouped } from "./amounts.js";
 import { button, copyText, definitions, fill, h } from "./dom.js";
-import { everyMetric, factsOfBlock, factsOfFunction, numbersOf, parseNote } from "./facts.js";
+import {
+  everyMetric,
+  factsOfBlock,
+  factsOfFunction,
+  factsOfSlice,
+  numbersOf,
+  parseMetadata,
+} from "./facts.js";
+import { bareName } from "./labels.js";
+import { weighLines } from "./lines.js";
+import { slowestSlices } from "./slices.js";
+import { linesTable } from "./source_panel.js";
 /** @import { App } from "./app.js" */
 /** @import { Entry, Facts } from "./facts.js" */
 
 const MOST_ENTRIES = 200;
 const OPEN_LEVELS = 3;
+const DOUBLE_CLICK_MS = 800;
 
 /**
  * A deep value's levels are made as they are opened.
@@ -46,7 +58,7 @@ function entryPanel(app, { json, weight, origins }) {
       { class: "hint" },
       [places.join(", "), weight && app.amount(weight)].filter(Boolean).join(" \u00b7 "),
     ),
-    valueTree(parseNote(json), 0),
+    valueTree(parseMetadata(json), 0),
   );
 }
 
@@ -66,8 +78,9 @@ function copyButton(label, text) {
  * @param {Facts} facts
  * @param {string[]} stack
  * @param {ReturnType<typeof everyMetric>} metrics
+ * @param {number | undefined} calls
  */
-function asJson({ name, place, entries, leftOut }, stack, metrics) {
+function asJson({ name, place, entries, leftOut }, stack, metrics, calls) {
   const about = Object.fromEntries(
     place.filter(([, value]) => value).map(([term, value]) => [term.toLowerCase(), value]),
   );
@@ -77,15 +90,43 @@ function asJson({ name, place, entries, leftOut }, stack, metrics) {
       { unit: metric.unit, self: metric.self, total: metric.total },
     ]),
   );
-  const metadata = entries.map(({ json, origins }) => ({
-    data: parseNote(json),
-    origins: [...origins].map(([input, { position, count }]) => ({ input, at: position, count })),
-  }));
-  return JSON.stringify(
-    { name, ...about, stack, metrics: weights, metadata, left_out: leftOut },
+  // The metadata goes in as the text that it is, so that long numbers stay the numbers they are.
+  const metadata = entries.map(({ json, origins }) => {
+    const places = [...origins].map(([input, { position, count }]) => ({
+      input,
+      at: position,
+      count,
+    }));
+    return `\n    {"data": ${json}, "origins": ${JSON.stringify(places)}}`;
+  });
+  const others = JSON.stringify(
+    { name, ...about, stack, calls, metrics: weights, left_out: leftOut },
     null,
     2,
   );
+  return `${others.slice(0, -"\n}".length)},\n  "metadata": [${metadata.join(",")}\n  ]\n}`;
+}
+
+/** What each view says while nothing is under the pointer. @type {Record<string, string>} */
+const IDLE_HINTS = {
+  "time-order": "Scroll to zoom. Drag to choose a range or, once zoomed, to pan.",
+  "heat-map": "Time runs up each column, and from left to right. Drag to choose a range.",
+};
+
+/** The steps that Details offers, with their keys. */
+export const STEP_BUTTONS = [
+  ["focus", "Focus", "f", "Keep only the stacks through this function, as --focus does"],
+  ["root", "Root", "o", "Start the stacks at this function, as --root does"],
+  ["hide", "Hide", "h", "Count this function as its callers, as --hide does"],
+  ["ignore", "Ignore", "x", "Drop the stacks through this function, as --ignore does"],
+];
+
+/**
+ * @param {string} heading
+ * @param {import("./dom.js").Child[]} children
+ */
+function detailsPart(heading, ...children) {
+  return h("div", { class: "part" }, h("h3", {}, heading), ...children);
 }
 
 export class Details {
@@ -93,16 +134,27 @@ export class Details {
   constructor(app) {
     this.app = app;
     this.element = h("section", { class: "details", "aria-label": "Details" });
+    /** When the panel last opened. */
+    this.openedAt = 0;
+    // The panel opens under the pointer, so the second click of a double click would hit it.
+    this.element.addEventListener(
+      "click",
+      (event) => {
+        if (event.detail < 2 || event.timeStamp - this.openedAt > DOUBLE_CLICK_MS) return;
+        event.stopPropagation();
+        event.preventDefault();
+      },
+      { capture: true },
+    );
   }
 
   /** @param {Facts | null} facts */
   preview(facts) {
     const { app } = this;
-    if (app.isPinned) return;
+    if (app.pin) return;
     const idle =
-      app.state.view === "time-order"
-        ? "Scroll to zoom. Drag to choose a range or, once zoomed, to pan."
-        : "Hover over a frame for its numbers; click it to zoom and pin them.";
+      IDLE_HINTS[app.state.view] ??
+      "Hover over a frame for its numbers; click it to zoom and pin them.";
     const numbers = facts?.numbers.map((row) => row.join(" ")).join(" \u00b7 ");
     fill(
       this.element,
@@ -119,38 +171,102 @@ export class Details {
   /** @param {number} fn */
   functionActions(fn) {
     const { app } = this;
-    const name = app.profile.names[fn];
-    const [, , link] = app.settings.attributes.find(([key]) => key === name) ?? [];
+    const [, , link, target] = app.attributesOf(fn);
     return [
-      button("Focus", () => app.change({ focus: name, zoom: [] }), {
-        title: "Show only this function and what it calls (f)",
-      }),
-      button("Hide", () => app.hideFunction(fn), {
-        title: "Count this function as its callers (h)",
-      }),
+      ...STEP_BUTTONS.map(([kind, label, key, title]) =>
+        button(label, () => app.takeStep(kind, fn), { title: `${title} (${key})` }),
+      ),
       app.state.view !== "sandwich" &&
-        button("Callers", () => app.change({ view: "sandwich", function: name })),
-      link &&
-        /^(https?:|[^:]*$)/i.test(link) &&
-        h("a", { href: link, target: "_blank", rel: "noopener" }, "Open link"),
+        button("Callers", () =>
+          app.change({ view: "sandwich", function: app.profile.captions[fn] }),
+        ),
+      link && h("a", { href: link, target: target || "_top", rel: "noopener" }, "Open link"),
     ];
+  }
+
+  /** @param {import("./app.js").Pin} pin */
+  slicesPart({ fn, slice }) {
+    const { app } = this;
+    const slices = slowestSlices(app.selection, fn);
+    const place = slices.indexOf(slice);
+    if (!slices.length) return null;
+    if (place < 0)
+      return detailsPart(
+        "Slices",
+        h(
+          "div",
+          { class: "actions" },
+          button("Slowest slice", () => app.stepSlice(1), { title: "Show it in Time order (s)" }),
+          counted(slices.length, "slice"),
+        ),
+      );
+    const steps = [
+      button("Slower", () => app.stepSlice(-1), { title: "The next slower slice (S)" }),
+      button("Faster", () => app.stepSlice(1), { title: "The next faster slice (s)" }),
+    ];
+    return detailsPart(
+      "Slices",
+      h(
+        "div",
+        { class: "actions" },
+        ...steps,
+        `${grouped(place + 1)} of ${grouped(slices.length)}, slowest first`,
+      ),
+    );
+  }
+
+  /** @param {import("./app.js").Pin} pin */
+  linesPart({ fn, block, slice }) {
+    const { app } = this;
+    const isOfPath = block > 0 && !app.state.invert;
+    const lines = fn < 0 || slice >= 0 ? [] : weighLines(app.selection, fn, isOfPath ? block : -1);
+    const heading =
+      (isOfPath ? "Lines on this call path" : "Lines, everywhere") +
+      (app.selection.isDiff ? " (new)" : "");
+    return lines.length > 0 && detailsPart(heading, linesTable(app, lines));
+  }
+
+  /** @param {Facts} facts */
+  metadataPart({ entries, leftOut }) {
+    const unshown = leftOut + Math.max(entries.length - MOST_ENTRIES, 0);
+    return (
+      entries.length + leftOut > 0 &&
+      detailsPart(
+        "Metadata",
+        ...entries.slice(0, MOST_ENTRIES).map((entry) => entryPanel(this.app, entry)),
+        unshown > 0 &&
+          h(
+            "p",
+            { class: "hint" },
+            `${counted(unshown, "lighter item")} left out${leftOut ? "; --meta-limit keeps more" : ""}`,
+          ),
+      )
+    );
   }
 
   update() {
     const { app } = this;
-    const { selection, pinnedBlock: block } = app;
-    if (!app.isPinned) return this.preview(null);
+    const { selection, pin } = app;
+    if (!pin) return this.preview(null);
+    if (!this.element.querySelector("header")) this.openedAt = performance.now();
+    const { block, fn, slice } = pin;
     const facts =
-      block < 0
-        ? factsOfFunction(app, app.pinnedFunction)
-        : factsOfBlock(app, selection.tree, block);
-    const { fn, entries, leftOut } = facts;
-    const stack = block < 0 ? [facts.name] : app.namesOfPath(block);
-    const metrics = everyMetric(app, block, fn);
-    const unshown = leftOut + Math.max(entries.length - MOST_ENTRIES, 0);
-    /** @param {string} heading @param {import("./dom.js").Child[]} children */
-    const part = (heading, ...children) =>
-      h("div", { class: "part" }, h("h3", {}, heading), ...children);
+      slice >= 0
+        ? factsOfSlice(app, slice)
+        : block >= 0
+          ? factsOfBlock(app, selection.tree, block)
+          : factsOfFunction(app, fn);
+    const stack = block < 0 ? [facts.name] : app.captionsOfPath(block);
+    const metrics = slice >= 0 ? [] : everyMetric(app, block, fn);
+    const calls =
+      slice >= 0
+        ? undefined
+        : block < 0
+          ? selection.calls?.byFunction[fn]
+          : selection.calls?.byBlock[block];
+    const everywhere =
+      block > 0 &&
+      numbersOf(app, selection.functions, fn, { calls: selection.calls?.byFunction[fn] });
     fill(this.element, [
       h(
         "header",
@@ -160,26 +276,19 @@ export class Details {
       ),
       definitions([...facts.numbers, ...facts.place]),
       fn >= 0 && h("div", { class: "actions" }, ...this.functionActions(fn)),
+      this.slicesPart(pin),
+      this.linesPart(pin),
       metrics.length > 1 &&
         !selection.isDiff &&
-        part("Every metric", definitions(metrics.map(({ name, text }) => [name, text]))),
-      block > 0 &&
-        part(
-          "This function, everywhere",
-          definitions(numbersOf(app, selection.functions, fn, selection.calls?.byFunction[fn])),
-        ),
-      entries.length + leftOut > 0 &&
-        part(
-          "Metadata",
-          ...entries.slice(0, MOST_ENTRIES).map((entry) => entryPanel(app, entry)),
-          unshown > 0 && h("p", { class: "hint" }, `${counted(unshown, "lighter item")} left out`),
-        ),
+        detailsPart("Every metric", definitions(metrics.map(({ name, text }) => [name, text]))),
+      slice < 0 && everywhere && detailsPart("This function, everywhere", definitions(everywhere)),
+      this.metadataPart(facts),
       h(
         "div",
         { class: "actions" },
-        copyButton("Copy name", () => facts.name),
+        copyButton("Copy name", () => (fn < 0 ? facts.name : bareName(app.profile.names[fn]))),
         copyButton("Copy stack", () => stack.join("\n")),
-        copyButton("Copy JSON", () => asJson(facts, stack, metrics)),
+        copyButton("Copy JSON", () => asJson(facts, stack, metrics, calls)),
       ),
     ]);
   }

@@ -40,6 +40,49 @@ export function button(label, onclick, properties = {}) {
   return h("button", { type: "button", onclick, ...properties }, label);
 }
 
+/**
+ * Redraws, and if that takes away the control that had the keyboard, gives it to its successor.
+ * @param {HTMLElement} container
+ * @param {() => void} redraw
+ * @param {() => void} otherwise where there is none
+ */
+export function keepingFocus(container, redraw, otherwise) {
+  const before = container.contains(document.activeElement) ? document.activeElement : null;
+  redraw();
+  const now = /** @type {HTMLElement} */ (document.activeElement);
+  if (!before || (container.contains(now) && now.getClientRects().length)) return;
+  const successor = [...container.querySelectorAll("button")].find(
+    (each) => each.textContent === before.textContent && !each.hidden,
+  );
+  if (successor) successor.focus();
+  else otherwise();
+}
+
+/**
+ * Follows a pressed pointer until it is released.
+ * @param {PointerEvent} press
+ * @param {(event: PointerEvent) => void} onMove
+ * @param {(hasMoved: boolean) => void} onRelease
+ */
+export function trackPointer(press, onMove, onRelease) {
+  const clickPixels = 4; // a pointer that moves less has clicked
+  const stop = new AbortController();
+  let hasMoved = false;
+  /** @param {PointerEvent} event */
+  const move = (event) => {
+    hasMoved ||=
+      Math.hypot(event.clientX - press.clientX, event.clientY - press.clientY) >= clickPixels;
+    if (hasMoved) onMove(event);
+  };
+  const release = () => {
+    stop.abort();
+    onRelease(hasMoved);
+  };
+  addEventListener("pointermove", move, { signal: stop.signal });
+  for (const type of ["pointerup", "pointercancel"])
+    addEventListener(type, release, { signal: stop.signal });
+}
+
 /** @param {string[][]} rows of a term and its value; a row with no value is left out */
 export function definitions(rows) {
   return fill(

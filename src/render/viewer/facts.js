@@ -1,9 +1,11 @@
-// What there is to say about a block or a function, for the tooltip, Details and screen readers.
+// What there is to say about a block, a function or a slice, for the tooltip, Details and screen readers.
 
-import { amountOf, grouped, inUnit, percent, relativeChange } from "./amounts.js";
+import { exactTime, grouped, inUnit, percent } from "./amounts.js";
+import { describeChange } from "./changes.js";
 import { bareName } from "./labels.js";
+import { weigh } from "./tree.js";
 /** @import { App } from "./app.js" */
-/** @import { Column, Tree } from "./tree.js" */
+/** @import { Columns, Tree } from "./tree.js" */
 
 /**
  * @typedef {{json: string, weight: number, origins: Map<string, {position: number, count: number}>}} Entry
@@ -17,46 +19,62 @@ import { bareName } from "./labels.js";
  */
 
 /**
+ * By cell: how long its slices lasted, callees included.
+ * @param {App} app
+ */
+function sliceTotals({ profile, selection }) {
+  return selection.memo.get("slice totals", [], () => {
+    const totals = new Float64Array(profile.slices.cell.length && profile.cells.node.length);
+    profile.slices.cell.forEach((cell, i) => (totals[cell] += profile.slices.length[i]));
+    return totals;
+  });
+}
+
+/**
  * @param {App} app
  * @param {number[]} cells
  */
-function gatherEntries({ profile, selection }, cells) {
+function gatherEntries(app, cells) {
+  const { profile, selection } = app;
   const weights = selection.weights(selection.metricIndex);
-  /** @type {Map<string, Entry>} */
+  const withCallees = sliceTotals(app);
+  /** @type {Map<string, Entry & {rank: number}>} */
   const entries = new Map();
   let leftOut = 0;
   for (const cell of cells) {
-    const { json, origin, position, count } = /** @type {import("./payload.js").Metadata} */ (
-      profile.cells.metadata.get(cell)
-    );
+    const metadata = profile.cells.metadata.get(cell);
+    if (!metadata) continue;
+    const { json, origin, position, count } = metadata;
     if (json === "{}") {
       leftOut += count;
       continue;
     }
-    const entry = entries.get(json) ?? { json, weight: 0, origins: new Map() };
+    const entry = entries.get(json) ?? { json, weight: 0, rank: 0, origins: new Map() };
     const seen = entry.origins.get(origin) ?? { position, count: 0 };
     entry.weight += weights[cell];
+    entry.rank += Math.max(Math.abs(weights[cell]), withCallees[cell] ?? 0);
     entry.origins.set(origin, {
       position: Math.min(seen.position, position),
       count: seen.count + count,
     });
     entries.set(json, entry);
   }
-  return {
-    entries: [...entries.values()].sort((a, b) => Math.abs(b.weight) - Math.abs(a.weight)),
-    leftOut,
-  };
+  return { entries: [...entries.values()].sort((a, b) => b.rank - a.rank), leftOut };
 }
 
 /**
+ * The line that ran is named only if there is just one; otherwise the function's first.
  * @param {App} app
  * @param {number} frame
+ * @param {boolean} hasOneLine
  */
-function placeOfFrame({ profile }, frame) {
-  if (frame < 0) return [];
-  const { module, file, line, kind } = profile.frames.about(frame);
+function placeOfFrame({ profile }, frame, hasOneLine) {
+  const { module, file, line, kind, declaredIn, firstLine } = profile.frames.about(frame);
+  const hasLine = hasOneLine && line > 0;
   return [
-    ["File", file && line ? `${file}:${line}` : file],
+    ["File", hasLine && file ? `${file}:${line}` : declaredIn || file],
+    ["Line", hasLine && !file ? String(line) : ""],
+    ["Starts at", firstLine && !hasLine ? `line ${firstLine}` : ""],
     ["Module", module],
     ["Kind", kind],
   ];
@@ -64,25 +82,29 @@ function placeOfFrame({ profile }, frame) {
 
 /**
  * @param {App} app
- * @param {{now: Column, old: Column | null}} columns
+ * @param {Columns} columns
  * @param {number} index
- * @param {number | undefined} calls
+ * @param {{calls?: number, hasSelf?: boolean}} options
  */
-export function numbersOf(app, { now, old }, index, calls) {
-  const whole = app.selection.uprightTree.now.total[0];
-  const rows = /** @type {const} */ ([
-    ["Total", "total"],
-    ["Self", "self"],
-  ]).map(([term, part]) => {
+export function numbersOf(app, { now, old, waiting }, index, { calls, hasSelf = true }) {
+  const oldWhole = app.selection.uprightTree.old?.total[0] ?? 0;
+  /** @param {"self" | "total"} part */
+  const text = (part) => {
     const value = now[part][index];
-    if (!old) return [term, `${app.amount(value)} (${percent(value, whole)})`];
-    return [
-      term,
-      `${app.amount(old[part][index])} \u2192 ${app.amount(value)} (${relativeChange(old[part][index], value)})`,
-    ];
-  });
+    if (!old) return `${app.amount(value)} (${percent(value, app.whole)})`;
+    const before = old[part][index];
+    return `${app.amount(before)} \u2192 ${app.amount(value)} (${describeChange(app.settings.noise, before, value, oldWhole)})`;
+  };
+  const total = now.total[index];
+  const rows = [["Total", text("total")]];
+  if (waiting) {
+    const parts = { Running: total - waiting.total[index], Waiting: waiting.total[index] };
+    for (const [term, part] of Object.entries(parts))
+      rows.push([term, `${app.amount(part)} (${percent(part, total)} of it)`]);
+  }
+  if (hasSelf) rows.push(["Self", text("self")]);
   if (!calls) return rows;
-  const mean = now.total[index] / calls;
+  const mean = total / calls;
   return [
     ...rows,
     ["Calls", grouped(calls)],
@@ -100,19 +122,23 @@ export function numbersOf(app, { now, old }, index, calls) {
  * @returns {Facts}
  */
 export function factsOfBlock(app, tree, block) {
-  const { selection } = app;
-  const { fn, frame, parent } = tree.shape;
-  const isMain = tree === selection.tree;
-  const numbers = numbersOf(app, tree, block, isMain ? selection.calls?.byBlock[block] : 0);
+  const { selection, profile } = app;
+  const { fn, frame, parent, isMixed } = tree.shape;
+  const isCaller = tree.isTurned && (!block || parent[block] > 0);
+  const calls = tree === selection.tree && !tree.isTurned ? selection.calls?.byBlock[block] : 0;
+  const numbers = numbersOf(app, tree, block, { calls, hasSelf: !isCaller });
   const shown = tree.old && !tree.now.total[block] ? tree.old : tree.now;
   if (block)
-    numbers.splice(2, 0, ["Of parent", percent(shown.total[block], shown.total[parent[block]])]);
+    numbers.splice(calls ? -2 : numbers.length, 0, [
+      "Of parent",
+      percent(shown.total[block], shown.total[parent[block]]),
+    ]);
   return {
-    name: block ? bareName(app.profile.names[fn[block]]) : "all",
+    name: block ? bareName(profile.captions[fn[block]]) : "all",
     fn: fn[block],
-    place: block ? placeOfFrame(app, frame[block]) : app.profile.facts,
+    place: block ? placeOfFrame(app, frame[block], !isMixed[block]) : profile.facts,
     numbers,
-    ...gatherEntries(app, (isMain && selection.notedCells.get(block)) || []),
+    ...gatherEntries(app, tree.ownedCells(block)),
   };
 }
 
@@ -123,55 +149,101 @@ export function factsOfBlock(app, tree, block) {
  */
 export function factsOfFunction(app, fn) {
   const { selection, profile } = app;
-  const cells = [...selection.notedCells.values()]
-    .flat()
-    .filter((cell) => selection.functionOfCell(cell) === fn);
+  const shape = selection.uprightShape;
+  const cells = [...selection.annotatedCells(shape)].flatMap(([block, own]) =>
+    shape.fn[block] === fn ? own : [],
+  );
   return {
-    name: bareName(profile.names[fn]),
+    name: bareName(profile.captions[fn]),
     fn,
-    place: placeOfFrame(app, profile.firstFrames[fn]),
-    numbers: numbersOf(app, selection.functions, fn, selection.calls?.byFunction[fn]),
+    place: placeOfFrame(app, profile.firstFrames[fn], false),
+    numbers: numbersOf(app, selection.functions, fn, { calls: selection.calls?.byFunction[fn] }),
     ...gatherEntries(app, cells),
   };
 }
 
 /**
- * Self and total in every metric: of a block, or of a function if `block` is -1.
+ * A block's facts, narrowed to one stretch of time and to the metadata of that alone.
+ * @param {App} app
+ * @param {number} block
+ * @param {string[][]} rows
+ * @param {number} cell
+ * @returns {Facts}
+ */
+export function factsOfMoment(app, block, rows, cell) {
+  const facts = factsOfBlock(app, app.selection.tree, block);
+  const {
+    json = "",
+    origin = "",
+    position = 0,
+    count = 0,
+  } = app.profile.cells.metadata.get(cell) ?? {};
+  const origins = new Map([[origin, { position: count > 1 ? 0 : position, count: 1 }]]);
+  return {
+    ...facts,
+    numbers: [...rows, ...facts.numbers.slice(0, 1).map(([, total]) => ["All such calls", total])],
+    entries: json && json !== "{}" ? [{ json, weight: 0, origins }] : [],
+    leftOut: Number(json === "{}"),
+  };
+}
+
+/**
+ * @param {App} app
+ * @param {number} slice
+ */
+export function factsOfSlice(app, slice) {
+  const { start, length, cell } = app.profile.slices;
+  const rows = [
+    ["Length", inUnit(length[slice], "nanoseconds")],
+    ["Start", exactTime(start[slice]).replace(/(?<=\d)(?=[^\d.])/, " ")],
+    ["Thread", app.profile.threads[app.profile.cells.thread[cell[slice]]]],
+  ];
+  return factsOfMoment(app, app.selection.sliceLayout.blockOf[slice], rows, cell[slice]);
+}
+
+/** More metrics than this, as from a recording of many events, are only in the menu. */
+const MOST_METRICS_LISTED = 24;
+
+/**
+ * Self and total in every metric: of a block, or of a function if `block` is -1. Calls have no
+ * total, and Details shows them with the other numbers.
  * @param {App} app
  * @param {number} block
  * @param {number} fn
  */
-export function everyMetric({ profile, selection, settings }, block, fn) {
-  return profile.metrics.map((metric, index) => {
-    const tree = block < 0 ? selection.uprightTree : selection.tree;
+export function everyMetric(app, block, fn) {
+  const { profile, selection } = app;
+  const shape = block < 0 ? selection.uprightShape : selection.shape;
+  return profile.metrics.slice(0, MOST_METRICS_LISTED).flatMap((metric, index) => {
+    if (index === selection.callsMetric && index !== selection.metricIndex) return [];
+    const weights = selection.weights(index);
+    const byBlock = selection.memo.get(`column ${index}`, [shape, weights], () =>
+      weigh(shape, weights),
+    );
     const column =
-      block < 0
-        ? tree.byFunction(selection.column(index, tree), profile.names.length)
-        : selection.column(index, tree);
+      block < 0 ? selection.uprightTree.byFunction(byBlock, profile.names.length) : byBlock;
     const [self, total] = [column.self, column.total].map(
       (values) => values[block < 0 ? fn : block],
     );
-    /** @param {number} weight */
-    const text = (weight) =>
-      metric === selection.metric
-        ? amountOf(weight, metric, settings)
-        : inUnit(weight / metric.scale, metric.unit);
-    return {
-      name: metric.name,
-      unit: metric.unit,
-      self: self / metric.scale,
-      total: total / metric.scale,
-      text: `${text(total)}, self ${text(self)}`,
-    };
+    const text = `${app.amountIn(metric, total)}, self ${app.amountIn(metric, self)}`;
+    return [
+      {
+        name: metric.name,
+        unit: metric.unit,
+        self: self / metric.scale,
+        total: total / metric.scale,
+        text,
+      },
+    ];
   });
 }
 
 /**
- * Numbers keep their digits, which ids of 64 bits would otherwise lose.
+ * Long numbers become strings, as ids of 64 bits would otherwise lose digits.
  * @param {string} json
  * @returns {Record<string, unknown>}
  */
-export function parseNote(json) {
+export function parseMetadata(json) {
   return JSON.parse(
     json.replace(/"(?:[^"\\]+|\\.)*"|-?\d[\d.eE+-]{15,}/g, (token) =>
       token[0] === '"' ? token : `"${token}"`,

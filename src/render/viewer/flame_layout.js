@@ -35,5 +35,22 @@ export function layOutFlame(tree, zoom, width, { byWeight, leastWhole, holds }) 
     }
     if (x - crowdStart >= 1) crowds.push({ depth, x: crowdStart, width: x - crowdStart });
   }
-  return { rows, marks, crowds, zoomDepth, depth: rows[rows.length - 1].depth + 1 };
+  return { rows, marks, crowds, zoomDepth, scale, depth: rows[rows.length - 1].depth + 1 };
+}
+
+/**
+ * Where a block below the zoomed one starts, however narrow it is: the weight to its left.
+ * @param {Tree} tree
+ * @param {number} zoom
+ * @param {number} block
+ * @param {boolean} byWeight
+ */
+export function offsetOfBlock(tree, zoom, block, byWeight) {
+  let offset = 0;
+  for (; block !== zoom && block; block = tree.shape.parent[block]) {
+    const siblings = tree.children(tree.shape.parent[block], byWeight);
+    for (let i = 0; i < siblings.length && siblings[i] !== block; i++)
+      offset += tree.room.total[siblings[i]];
+  }
+  return offset;
 }

@@ -1,7 +1,9 @@
 // A flame graph or an icicle, with its pointer and keyboard handling.
 
+import { NO_STEP } from "./address.js";
 import { cssColor } from "./colors.js";
-import { layOutFlame } from "./flame_layout.js";
+import { factsOfBlock } from "./facts.js";
+import { layOutFlame, offsetOfBlock } from "./flame_layout.js";
 import { Surface } from "./surface.js";
 /** @import { App } from "./app.js" */
 /** @import { Tree } from "./tree.js" */
@@ -33,18 +35,19 @@ export class FlameGraph {
     this.layout = null;
     this.laidOutFor = "";
     this.extent = 0;
-    this.element.addEventListener(
-      "mousemove",
-      (event) => this.scene && app.hover(this.scene.tree, this.surface.boxAt(event)?.block, event),
-    );
-    this.element.addEventListener(
-      "mouseleave",
-      (event) =>
-        this.scene && app.hover(this.scene.tree, this.surface.boxAt(event) && undefined, event),
-    );
+    this.zoomKey = "";
+    this.element.addEventListener("mousemove", (event) => {
+      const box = this.surface.boxAt(event);
+      app.hover(box && this.scene ? factsOfBlock(app, this.scene.tree, box.block) : null, event);
+    });
+    this.element.addEventListener("mouseleave", (event) => {
+      this.surface.outline.hidden = true;
+      app.hover(null, event);
+    });
     this.element.addEventListener("click", (event) => {
       const box = this.surface.boxAt(event);
-      if (box) actions.choose(box.block);
+      // After the first click of a double click, another frame lies under the pointer.
+      if (box && event.detail < 2) actions.choose(box.block);
     });
     this.element.addEventListener("keydown", (event) => this.onKey(event));
   }
@@ -69,7 +72,7 @@ export class FlameGraph {
    */
   arrange({ tree, zoom, cursor, byWeight, icicle, firstDepth }) {
     const { app, surface, element } = this;
-    const { rowHeight, total } = app.settings;
+    const { rowHeight } = app.settings;
     const [wasIcicle, oldHeight] = this.laidOutFor.split(" ");
     const fromRoot =
       wasIcicle !== String(icicle)
@@ -77,17 +80,26 @@ export class FlameGraph {
         : icicle
           ? element.scrollTop
           : this.extent - Number(oldHeight) - element.scrollTop;
-    const leastWhole = firstDepth ? 0 : total * app.selection.metric.scale;
+    const leastWhole = firstDepth ? 0 : app.whole;
     const layout = layOutFlame(tree, zoom, surface.width, {
       byWeight,
       leastWhole,
       holds: app.matchesIn(tree)?.holds,
     });
-    this.extent = Math.max((layout.depth - firstDepth + 1) * rowHeight, surface.height);
+    const cursorDepth = cursor > 0 ? tree.path(cursor).length : 0;
+    this.extent = Math.max(
+      (Math.max(layout.depth, cursorDepth + 1) - firstDepth + 1) * rowHeight,
+      surface.height,
+    );
     surface.setExtent(this.extent);
     element.scrollTop = icicle ? fromRoot : this.extent - surface.height - fromRoot;
-    if (cursor > 0 || zoom)
-      surface.reveal(this.yOf(tree.path(cursor > 0 ? cursor : zoom).length), rowHeight);
+    // Only a new zoom or cursor scrolls: first to what the zoomed frame calls, then to itself.
+    const zoomKey = `${zoom} ${cursor} ${icicle}`;
+    if (zoomKey !== this.zoomKey && zoom && (cursor < 0 || cursor === zoom))
+      surface.reveal(this.yOf(layout.depth - 1), rowHeight);
+    if (zoomKey !== this.zoomKey && (cursor >= 0 || zoom))
+      surface.reveal(this.yOf(cursor >= 0 ? cursorDepth : layout.zoomDepth), rowHeight);
+    this.zoomKey = zoomKey;
     return layout;
   }
 
@@ -103,7 +115,7 @@ export class FlameGraph {
     for (const { block, depth, x, width } of this.layout.rows) {
       const y = this.yOf(depth);
       if (depth >= scene.firstDepth && surface.shows(y, height))
-        app.paint(
+        app.painter.paint(
           surface,
           scene.tree,
           { block, x, y, width, height },
@@ -126,8 +138,22 @@ export class FlameGraph {
     surface.context.fillStyle = cssColor(app.theme.match);
     for (const { depth, x } of this.layout.marks)
       surface.context.fillRect(Math.min(x, surface.width - 2), this.yOf(depth), 2, height - 1);
-    const ringed = surface.boxes.find((box) => box.block === scene.cursor);
+    const { tree, zoom, cursor, byWeight } = scene;
+    const ringed = surface.boxes.find((box) => box.block === cursor);
+    const path = ringed || cursor <= 0 ? [] : tree.path(cursor);
     if (ringed) surface.ring(ringed);
+    // A frame that is too narrow to draw still shows where it is.
+    if (
+      path.length &&
+      (!zoom || path.includes(zoom)) &&
+      tree.room.total[cursor] * this.layout.scale < 1
+    ) {
+      const x = Math.min(
+        offsetOfBlock(tree, zoom, cursor, byWeight) * this.layout.scale,
+        surface.width - 3,
+      );
+      surface.ring({ block: cursor, x, y: this.yOf(path.length), width: 3, height });
+    }
   }
 
   /** @param {KeyboardEvent} event */
@@ -136,10 +162,14 @@ export class FlameGraph {
     const { tree, zoom, cursor, icicle, byWeight } = this.scene;
     const block = cursor < 0 ? zoom : cursor;
     const parent = tree.shape.parent[block];
-    const siblings = block ? tree.children(parent, byWeight) : [0];
+    // From the zoomed frame to the root, only its own path is in sight.
+    const zoomPath = [0, ...tree.path(zoom)];
+    const place = zoomPath.indexOf(block);
+    const siblings = place >= 0 ? [block] : tree.children(parent, byWeight);
     /** @type {Record<string, number | undefined>} */
     const targets = {
-      [icicle ? "ArrowDown" : "ArrowUp"]: tree.children(block, true)[0],
+      [icicle ? "ArrowDown" : "ArrowUp"]:
+        (place >= 0 ? zoomPath[place + 1] : 0) || tree.children(block, true)[0],
       [icicle ? "ArrowUp" : "ArrowDown"]: parent,
       ArrowLeft: siblings[siblings.indexOf(block) - 1],
       ArrowRight: siblings[siblings.indexOf(block) + 1],
@@ -158,8 +188,8 @@ export class FlameView {
   constructor(app) {
     this.app = app;
     this.graph = new FlameGraph(app, "Flame graph. Arrow keys move, Enter zooms.", {
-      choose: (block) => app.pinBlock(block, true),
-      move: (block) => app.pinBlock(block, false),
+      choose: (block) => app.zoomTo(block),
+      move: (block) => app.pinBlock(block, NO_STEP),
     });
     this.element = this.graph.element;
   }
@@ -169,7 +199,7 @@ export class FlameView {
     this.graph.show({
       tree: selection.tree,
       zoom: this.app.zoomBlock,
-      cursor: this.app.pinnedBlock,
+      cursor: this.app.pin?.block ?? -1,
       byWeight: state.view === "left-heavy",
       icicle: state.icicle,
       firstDepth: 0,

@@ -1,6 +1,8 @@
 // The sandwich's sortable table.
 
-import { grouped, percent, relativeChange } from "./amounts.js";
+import { NO_STEP } from "./address.js";
+import { grouped, percent } from "./amounts.js";
+import { isNoise } from "./changes.js";
 import { cssColor } from "./colors.js";
 import { button, fill, h } from "./dom.js";
 import { bareName, shortForms } from "./labels.js";
@@ -19,8 +21,8 @@ const ROWS_AT_ONCE = 150;
  * @param {string} name
  */
 function nameParts(name) {
-  const [, whole, ...shorter] = shortForms(name);
-  const split = whole.length - (shorter.at(-2) ?? whole).length;
+  const own = shortForms(name).slice(1).at(-2) ?? name;
+  const split = name.endsWith(own) ? name.length - own.length : 0;
   return [h("span", { class: "package" }, name.slice(0, split)), h("span", {}, name.slice(split))];
 }
 
@@ -48,7 +50,7 @@ export class FunctionTable {
   chooseColumns() {
     const { app } = this;
     const { functions, calls, uprightTree } = app.selection;
-    const whole = uprightTree.now.total[0];
+    const { whole } = app;
     /** @param {string} heading @param {Float64Array} values @returns {TableColumn} */
     const plain = (heading, values) => ({
       heading,
@@ -60,8 +62,13 @@ export class FunctionTable {
         app.state.change === "self" ? side.self : side.total,
       );
       const rank = (/** @type {number} */ fn) => Math.abs(now[fn] - old[fn]);
-      const text = (/** @type {number} */ fn) =>
-        `${now[fn] > old[fn] ? "+" : ""}${app.amount(now[fn] - old[fn])}\t${relativeChange(old[fn], now[fn])}`;
+      const oldWhole = uprightTree.old?.total[0] ?? 0;
+      /** @param {number} fn */
+      const text = (fn) => {
+        const [change, sign] = [now[fn] - old[fn], now[fn] > old[fn] ? "+" : ""];
+        const isChance = change && isNoise(app.settings.noise, old[fn], now[fn]);
+        return `${sign}${app.amount(change)}\t${isChance ? "noise" : (oldWhole ? sign : "") + percent(change, oldWhole)}`;
+      };
       return [
         { heading: "Change", rank, text, share: (fn) => rank(fn) / uprightTree.room.total[0] },
         plain("Old", old),
@@ -109,11 +116,7 @@ export class FunctionTable {
         ),
       );
     });
-    const focused = [...this.head.children].findIndex((cell) =>
-      cell.contains(document.activeElement),
-    );
     fill(this.head, headings);
-    headings[focused]?.querySelector("button")?.focus();
     fill(this.body, []);
     this.element.scrollTop = 0;
     this.columns = columns;
@@ -124,7 +127,7 @@ export class FunctionTable {
     const { state, selection, search, theme } = this.app;
     this.order = selection.memo.get(
       "table",
-      [selection.functions, search, state.sort, state.change, theme],
+      [selection.functions, selection.calls?.byFunction, search, state.sort, state.change, theme],
       () => this.sort(this.chooseColumns()),
     );
     this.addRows();
@@ -148,8 +151,8 @@ export class FunctionTable {
       return cell;
     });
     const swatch = h("i", { class: "swatch" });
-    swatch.style.background = cssColor(app.functionColor(fn));
-    const name = bareName(app.profile.names[fn]);
+    swatch.style.background = cssColor(app.painter.colorOf(app.selection.functions, fn, fn));
+    const name = bareName(app.profile.captions[fn]);
     return h(
       "tr",
       { tabindex: -1, onclick: () => app.pinFunction(fn) },
@@ -176,6 +179,9 @@ export class FunctionTable {
     if (!(target instanceof HTMLElement)) return;
     event.preventDefault();
     target.focus();
-    target.click();
+    this.app.pinFunction(
+      this.order[[...this.body.children].indexOf(target)],
+      event.key === "Enter" ? "" : NO_STEP,
+    );
   }
 }

@@ -1,20 +1,26 @@
 // The keys that work everywhere, and the list of all keys.
 
+import { STEP_BUTTONS } from "./details.js";
 import { button, definitions, h } from "./dom.js";
 import { VIEW_NAMES } from "./toolbar.js";
 /** @import { App } from "./app.js" */
 
 export function makeKeyHelp() {
   const keys = definitions([
-    ["1 2 3 4", "Flame, Left heavy, Time order, Sandwich"],
+    ["1 2 3 4 5", "Flame, Left heavy, Time order, Sandwich, Heat map"],
     ["/", "Search: text, or a regular expression"],
     ["n  N", "Next and previous match, heaviest first"],
-    ["\u2190 \u2191 \u2192 \u2193", "Move through the tree; in time order, pan"],
-    ["Enter", "Zoom to the frame"],
+    [
+      "\u2190 \u2191 \u2192 \u2193",
+      "Move through the tree or the heat map; in time order, pan and scroll",
+    ],
+    ["Enter", "Zoom to the frame; in the heat map, choose the column"],
+    ["Shift+arrows", "Choose a range in the heat map"],
     ["+  -", "Zoom the time order; so does the wheel"],
     ["Shift+drag", "Choose a time range; so does a drag on the minimap"],
     ["Shift+wheel", "Scroll the lanes"],
-    ["f  h", "Focus on the pinned function, or hide it"],
+    ["f  o  h  x", "Focus on the pinned function, root at it, hide it, ignore it"],
+    ["s  S", "Its slices, slowest first, and back"],
     ["i  v  r", "Icicle, invert, fold recursion"],
     ["t", "Light or dark"],
     ["Esc", "Close the details and reset the zoom"],
@@ -43,11 +49,14 @@ export function handleKey(app, event) {
   const { searchBox } = app.toolbar;
   const isCommand = event.ctrlKey || event.metaKey;
   const key = isCommand && event.key === "f" ? "/" : event.key;
-  const isTyping = event.target === searchBox.input || event.target instanceof HTMLSelectElement;
+  const { target } = event;
+  const isTyping =
+    target instanceof HTMLSelectElement ||
+    (target instanceof HTMLInputElement && target.type !== "checkbox");
+  if (key === "Escape" && app.toolbar.threadMenu.close()) return;
   if (isTyping && key === "Escape") app.focusView();
   if (app.help.open || event.altKey || (isCommand ? key !== "/" : isTyping)) return;
-  const fn =
-    app.pinnedBlock > 0 ? app.selection.tree.shape.fn[app.pinnedBlock] : app.pinnedFunction;
+  const fn = app.pin?.fn ?? -1;
   /** @type {Record<string, () => unknown>} */
   const actions = {
     "/": () => {
@@ -57,17 +66,16 @@ export function handleKey(app, event) {
     "?": () => app.help.showModal(),
     n: () => searchBox.step(1),
     N: () => searchBox.step(-1),
-    f: () => fn >= 0 && app.change({ focus: app.profile.names[fn], zoom: [] }),
-    h: () => fn >= 0 && app.hideFunction(fn),
+    s: () => app.stepSlice(1),
+    S: () => app.stepSlice(-1),
     i: () => app.toggle("icicle"),
     v: () => app.toggle("invert"),
     r: () => app.toggle("fold"),
     t: () => app.toggleTheme(),
-    Escape: () => {
-      app.pinned = null;
-      app.change({ zoom: [], window: [] });
-    },
+    Escape: () => app.change({ zoom: [], window: [], pin: [] }),
   };
+  for (const [kind, , letter] of STEP_BUTTONS)
+    actions[letter] = () => fn >= 0 && app.takeStep(kind, fn);
   [...VIEW_NAMES.keys()].forEach((view, i) => {
     actions[i + 1] = () => {
       app.change({ view });

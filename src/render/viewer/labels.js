@@ -1,5 +1,4 @@
-// Fits names into frames. What goes first is a script's location, then the package, and only then
-// the end of the function's own name. label.c does the same for the picture.
+// Fits names into frames, as base/short_name.c does; tests/data/vectors.json holds both to one result.
 
 /** @param {string} name */
 export function bareName(name) {
@@ -9,12 +8,39 @@ export function bareName(name) {
 /** After a dot, these are no name: "js", "cold", "func1". */
 const DOT_SUFFIX = /^(\d|([a-z][a-zA-Z]{0,2}|cold|isra|part|constprop|func|html|json)(?![a-zA-Z]))/;
 
+/** The folders of a path, and then a package of two or more words before a class. */
+const NAME_PREFIX =
+  /(?<=^|[ (<[,*])([\w.~@%+/-]*\/(?=[a-zA-Z]))?(([a-z][a-z\d_]*\.){2,}(?=[A-Z]))?/g;
+
+/**
+ * Without template arguments, the folders of paths, and packages.
+ * @param {string} name
+ */
+export function shortName(name) {
+  let text = "";
+  for (let i = 0; i < name.length; i++) {
+    const opens =
+      name[i] === "<" &&
+      /\w(::)?$/.test(name.slice(Math.max(i - 3, 0), i)) &&
+      !name.endsWith("operator", i);
+    let end = i;
+    for (let depth = 0; opens && end < name.length; end++) {
+      depth += name[end] === "<" ? 1 : name[end] === ">" && name[end - 1] !== "-" ? -1 : 0;
+      if (!depth) break;
+    }
+    if (end === name.length) return (text + name.slice(i)).replace(NAME_PREFIX, "");
+    text += opens ? "<\u2026>" : name[i];
+    i = end;
+  }
+  return text.replace(NAME_PREFIX, "");
+}
+
 /**
  * Ever shorter forms of a name.
  * @param {string} name
  */
 export function shortForms(name) {
-  const forms = [name, (name = name.replace(/ (\/|node:).*/s, ""))];
+  const forms = [name, (name = shortName(name))];
   for (let i = 0, start = 0, depth = 0; i + 1 < name.length; i++) {
     const character = name[i];
     if ("<([{".includes(character)) depth++;
@@ -35,12 +61,9 @@ export function shortForms(name) {
 }
 
 export class Labels {
-  /** @param {string} font */
-  constructor(font) {
-    this.ruler = /** @type {OffscreenCanvasRenderingContext2D} */ (
-      new OffscreenCanvas(1, 1).getContext("2d")
-    );
-    this.ruler.font = font;
+  /** @param {(letter: string) => number} measure */
+  constructor(measure) {
+    this.measure = measure;
     /** @type {Map<string, number>} */
     this.letterWidths = new Map();
     /** @type {Map<string, {text: string, width: number}[]>} */
@@ -50,8 +73,7 @@ export class Labels {
   /** @param {string} letter */
   letterWidth(letter) {
     let width = this.letterWidths.get(letter);
-    if (width === undefined)
-      this.letterWidths.set(letter, (width = this.ruler.measureText(letter).width));
+    if (width === undefined) this.letterWidths.set(letter, (width = this.measure(letter)));
     return width;
   }
 

@@ -4,16 +4,11 @@
 
 /**
  * @typedef {{thread: number, total: number, cell: Int32Array, start: Float64Array, end: Float64Array}} Lane
- * @typedef {{list: Lane[], end: number, hasClock: boolean, metric: Metric}} Lanes
+ * @typedef {{list: Lane[], end: number, hasClock: boolean}} Lanes
  */
 
-/**
- * Whether the moments are samples, or measured durations.
- * @param {Profile} profile
- */
-function isSampled({ metrics }) {
-  return metrics.some(({ name, moments }) => name === "samples" && moments?.stamped);
-}
+/** A sample of unknown length says no more than this about the time around it: a sampler's tick. */
+const LONGEST_GUESS_NS = 11e6;
 
 /**
  * How long a sample of something other than time is drawn: the usual distance between two.
@@ -27,24 +22,42 @@ function usualInterval({ time }, orders) {
     for (let i = 1; i < order.length; i += stride) steps.push(time[order[i]] - time[order[i - 1]]);
   }
   const sorted = steps.filter((step) => step > 0).sort((a, b) => a - b);
-  return sorted[sorted.length >> 1] ?? 1;
+  return Math.min(sorted[sorted.length >> 1] ?? 1, LONGEST_GUESS_NS);
 }
 
 /**
- * A sample starts at its stamp or at the end of the one before, and a gap under half a period closes.
+ * By moment, the nanoseconds that it lasted, or null if that is not known.
+ * @param {Profile} profile
+ * @param {Metric} metric
+ * @param {Moments} moments
+ */
+function knownLengths({ metrics }, metric, moments) {
+  if (metric.unit === "nanoseconds")
+    return moments.weight.map((weight) => Math.abs(weight) / metric.scale);
+  const clock = metrics[metric.clock]?.moments;
+  if (!clock?.stamped) return null;
+  if (clock.time === moments.time) return clock.weight;
+  const sum = (/** @type {Float64Array} */ values) => values.reduce((a, b) => a + Math.abs(b), 0);
+  const period = sum(clock.weight) / sum(moments.weight);
+  return moments.weight.map((weight) => Math.abs(weight) * period);
+}
+
+/**
+ * As model/timeline.c has it: a moment starts at its stamp or at the end of the one before, and
+ * between samples a gap under half a period closes.
  * @param {Profile} profile
  * @param {Metric} metric
  * @returns {Lanes}
  */
 export function buildLanes(profile, metric) {
   const { moments } = metric;
-  if (!moments) return { list: [], end: 0, hasClock: false, metric };
+  if (!moments) return { list: [], end: 0, hasClock: false };
   const { time, weight, stamped } = moments;
   const orders = profile.threads.map(() => /** @type {number[]} */ ([]));
   moments.cell.forEach((cell, i) => orders[profile.cells.thread[cell]].push(i));
   if (stamped) for (const order of orders) order.sort((a, b) => time[a] - time[b]);
-  const interval = stamped && metric.unit !== "nanoseconds" ? usualInterval(moments, orders) : 0;
-  const closesGaps = isSampled(profile);
+  const lengths = stamped ? knownLengths(profile, metric, moments) : weight.map(Math.abs);
+  const interval = lengths ? 0 : usualInterval(moments, orders);
 
   let latest = stamped ? profile.duration : 0;
   const list = orders.flatMap((order, thread) => {
@@ -59,13 +72,10 @@ export function buildLanes(profile, metric) {
     let [end, length] = [0, 0];
     order.forEach((moment, i) => {
       const gap = stamped ? time[moment] - end : 0;
-      lane.start[i] = interval || gap > (closesGaps ? length / 2 : 0) ? time[moment] : end;
+      const closes = gap <= 0 || (metric.isSampled && gap < length / 2);
+      lane.start[i] = lengths && closes ? end : time[moment];
       const untilNext = time[order[i + 1]] - time[moment];
-      length = !interval
-        ? Math.abs(weight[moment]) / (stamped ? metric.scale : 1)
-        : untilNext < 1.5 * interval
-          ? untilNext
-          : interval;
+      length = lengths ? lengths[moment] : untilNext < 1.5 * interval ? untilNext : interval;
       lane.end[i] = end = lane.start[i] + length;
       lane.cell[i] = moments.cell[moment];
       lane.total += weight[moment];
@@ -73,12 +83,12 @@ export function buildLanes(profile, metric) {
     latest = Math.max(latest, end);
     return [lane];
   });
-  return { list: list.sort((a, b) => b.total - a.total), end: latest, hasClock: stamped, metric };
+  return { list: list.sort((a, b) => b.total - a.total), end: latest, hasClock: stamped };
 }
 
 /**
- * The first of a lane's spans that ends after a time.
- * @param {Lane} lane
+ * The first of some spans in a row that ends after a time.
+ * @param {{end: ArrayLike<number>}} spans
  * @param {number} time
  * @param {number} low
  * @returns {number}
@@ -93,29 +103,34 @@ export function spanAfter({ end }, time, low) {
 }
 
 /**
- * A metric by cell, within a range of the lanes' axis. As with --time, a sample is in or out by
- * its stamp, and a measured duration is cut to the range.
- * @param {Profile} profile
+ * Whether a metric's weights are durations that were measured, which a range cuts.
  * @param {Metric} metric
- * @param {Lanes} lanes
- * @param {number[]} range
  */
-export function weightsBetween(profile, metric, lanes, [from, to]) {
+export function isCutByRange(metric) {
+  return metric.unit === "nanoseconds" && !metric.isSampled && metric.scale === 1;
+}
+
+/**
+ * A metric by cell, within a range of the axis. As with --time, a sample is in or out by its stamp,
+ * and a measured duration is cut to the range.
+ * @param {Metric} metric
+ * @param {Metric} shown the metric whose axis it is
+ * @param {number[]} range
+ * @param {() => Lanes} lanesOfShown
+ */
+export function weightsBetween(metric, shown, [from, to], lanesOfShown) {
   const weights = new Float64Array(metric.weights.length);
   /** @param {number} start @param {number} end */
   const overlap = (start, end) => Math.max(Math.min(end, to) - Math.max(start, from), 0);
-  if (lanes.hasClock && metric.moments) {
+  if (shown.moments?.stamped && metric.moments) {
     const { cell, time, weight } = metric.moments;
-    const isMeasured = metric.unit === "nanoseconds" && !isSampled(profile);
-    time.forEach((start, i) => {
-      weights[cell[i]] += isMeasured
-        ? overlap(start, start + weight[i])
-        : start >= from && start < to
-          ? weight[i]
-          : 0;
-    });
-  } else if (metric === lanes.metric) {
-    for (const { cell, start, end } of lanes.list)
+    const isCut = isCutByRange(metric);
+    for (let i = 0; i < time.length; i++) {
+      if (isCut && weight[i] > 0) weights[cell[i]] += overlap(time[i], time[i] + weight[i]) || 0;
+      else if (time[i] >= from && time[i] < to) weights[cell[i]] += weight[i];
+    }
+  } else if (metric === shown) {
+    for (const { cell, start, end } of lanesOfShown().list)
       cell.forEach(
         (id, i) => (weights[id] += overlap(start[i], end[i]) * Math.sign(metric.weights[id])),
       );

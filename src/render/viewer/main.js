@@ -1,31 +1,29 @@
 // Starts the viewer. If anything fails, the picture stays.
 
 import { App } from "./app.js";
+import { Host } from "./host.js";
 import { decodeProfile } from "./payload.js";
 
-async function main() {
-  const root = document.documentElement;
+/** @param {SVGSVGElement} root */
+async function main(root) {
   // A large picture takes longer to lay out than the viewer takes to start, so it is hidden unseen.
-  root.classList.add("live");
-  await new Promise((loaded) => addEventListener("DOMContentLoaded", loaded));
-  const frame = document.createElementNS("http://www.w3.org/2000/svg", "foreignObject");
+  root.classList.add("prof-live");
+  if (document.readyState === "loading")
+    await new Promise((loaded) => addEventListener("DOMContentLoaded", loaded));
+  const host = new Host(root);
   try {
-    const settings = JSON.parse(document.getElementById("settings")?.textContent ?? "");
-    const app = new App(await decodeProfile(new Map(settings.namesakes)), settings);
-    frame.setAttribute("width", "100%");
-    frame.setAttribute("height", "100%");
-    frame.append(app.element);
-    root.append(frame);
+    /** @param {string} selector */
+    const textsOf = (selector) =>
+      Array.from(root.querySelectorAll(selector), (element) => element.textContent ?? "");
+    const settings = JSON.parse(textsOf("#settings")[0]);
+    const app = new App(await decodeProfile(textsOf, settings), settings, host);
+    host.open(app.element);
     app.start();
-    root.removeAttribute("viewBox");
-    // The browser would show the document's title as a tooltip over everything.
-    app.element.title = "";
-    document.getElementById("picture")?.remove();
+    root.querySelector("#picture")?.remove();
   } catch (error) {
-    frame.remove();
-    root.classList.remove("live");
+    host.close();
     throw error;
   }
 }
 
-main();
+main(/** @type {SVGSVGElement} */ (document.currentScript?.closest("svg")));

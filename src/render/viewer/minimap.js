@@ -1,5 +1,6 @@
 // Above the lanes: the whole recording in small, and the axis of what the lanes show.
 
+import { tracksOf } from "./bands.js";
 import { h } from "./dom.js";
 import { prepareCanvas } from "./surface.js";
 import { ticksBetween } from "./time_layout.js";
@@ -27,9 +28,10 @@ export class Minimap {
    * @param {number} width
    */
   activity(width) {
-    const { shown, lanes, depths, shape } = this.view;
+    const { app, lanes } = this.view;
+    const { depths, shape } = app.selection;
     const heights = new Float64Array(width);
-    for (const { cell, start, end } of shown) {
+    for (const { cell, start, end } of tracksOf(app).map((track) => track.lane)) {
       for (let i = 0, x = 0; i < cell.length; i++) {
         const depth = depths[shape.blockOf[cell[i]]] ?? 0;
         x = Math.max(x, Math.floor((start[i] / lanes.end) * width));
@@ -41,9 +43,14 @@ export class Minimap {
   }
 
   draw() {
-    const { app, lanes, surface, shown, shape, window, range } = this.view;
+    const { app, lanes, surface, window, range } = this.view;
     const { width } = surface;
-    const context = prepareCanvas(this.element, width, MAP_HEIGHT + AXIS_HEIGHT, app.font);
+    const context = prepareCanvas(
+      this.element,
+      width,
+      MAP_HEIGHT + AXIS_HEIGHT,
+      `12px ${app.settings.font}`,
+    );
     /** @param {number[]} stretch @param {number} alpha */
     const shade = ([from, to], alpha) => {
       context.globalAlpha = alpha;
@@ -58,7 +65,7 @@ export class Minimap {
     shade(window, 0.12);
     context.globalAlpha = 0.55;
     app.selection.memo
-      .get("activity", [shown, shape, width], () => this.activity(width))
+      .get("activity", [tracksOf(app), width], () => this.activity(width))
       .forEach((share, x) => context.fillRect(x, MAP_HEIGHT, 1, -share * (MAP_HEIGHT - 4)));
     context.fillStyle = app.theme.accent;
     if (range) shade(range, 0.3);

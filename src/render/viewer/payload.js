@@ -3,23 +3,34 @@
 /**
  * Weights as they were recorded. A time is nanoseconds from the start, or NaN.
  * @typedef {{cell: Int32Array, time: Float64Array, weight: Float64Array, stamped: boolean}} Moments
- * @typedef {{name: string, unit: string, scale: number, weights: Float64Array, moments: Moments | null}} Metric
+ * @typedef {{cell: Int32Array, metric: Int32Array, start: Float64Array, length: Float64Array}} Slices
+ * @typedef {{role: string, isSampled: boolean, waiting: number, clock: number}} Meaning
+ * @typedef {Meaning & {name: string, unit: string, scale: number, weights: Float64Array, moments: Moments | null}} Metric
  * @typedef {{json: string, origin: string, position: number, count: number}} Metadata
  * @typedef {{thread: number, reason: string, start: number, length: number}} Pause
  * @typedef {Awaited<ReturnType<typeof decodeProfile>>} Profile
  */
 
+const FUNCTIONS_SECTION = 1;
+const SLICES_SECTION = 3;
+const GROUP_TRAIT = 1;
+
 export const FRAME_KINDS = ["", "native", "kernel", "JIT", "interpreted", "inlined", "waker"];
 
 class Unpacker {
-  /** @param {Uint8Array} bytes */
-  constructor(bytes) {
+  /**
+   * @param {Uint8Array} bytes
+   * @param {string[]} [strings] by default, those that the bytes start with
+   */
+  constructor(bytes, strings) {
     this.bytes = bytes;
     this.at = 0;
     const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
-    this.strings = Array.from(this.column(this.number()), (size) =>
-      decoder.decode(bytes.subarray(this.at, (this.at += size))),
-    );
+    this.strings =
+      strings ??
+      Array.from(this.column(this.number()), (size) =>
+        decoder.decode(bytes.subarray(this.at, (this.at += size))),
+      );
   }
 
   number() {
@@ -51,7 +62,7 @@ class Unpacker {
 
   /**
    * @template T
-   * @param {() => T} item
+   * @param {(nothing: unknown, index: number) => T} item
    */
   list(item) {
     return Array.from({ length: this.number() }, item);
@@ -69,30 +80,41 @@ function unpackThread(unpacker) {
 
 /**
  * Frames are sorted by name. Those that share one are a function, unless `namesakes` splits them.
+ * A function's caption is its name, with what tells it from its namesakes.
  * @param {Unpacker} unpacker
+ * @param {Unpacker} extras
  * @param {Map<number, string>} namesakes captions, by a function's first frame
  */
-function unpackFrames(unpacker, namesakes) {
-  /** @type {string[]} */
-  const names = [];
+function unpackFrames(unpacker, extras, namesakes) {
+  const [names, captions] = /** @type {string[][]} */ ([[], []]);
   const fn = new Int32Array(unpacker.number());
   for (let i = 0, name = 0; i < fn.length; i++) {
     const step = unpacker.signed();
     name += step;
-    if (step || !i || namesakes.has(i)) names.push(namesakes.get(i) ?? unpacker.strings[name]);
+    if (step || !i || namesakes.has(i)) {
+      names.push(unpacker.strings[name]);
+      captions.push(namesakes.get(i) ?? unpacker.strings[name]);
+    }
     fn[i] = names.length - 1;
   }
-const firstFrames = new Int32Array(names.length);
+  const firstFrames = new Int32Array(names.length);
   for (let i = fn.length; i--;) firstFrames[fn[i]] = i;
-  const details = unpacker.column(4 * fn.length);
+  const own = unpacker.column(4 * fn.length);
+  const more = extras.column(5 * fn.length);
+  const { strings } = unpacker;
   /** @param {number} frame */
   const about = (frame) => ({
-    module: unpacker.strings[details[4 * frame]],
-    file: unpacker.strings[details[4 * frame + 1]],
-    line: details[4 * frame + 2] >>> 0,
-    kind: FRAME_KINDS[details[4 * frame + 3]],
+    module: strings[own[4 * frame]],
+    file: strings[own[4 * frame + 1]],
+    line: own[4 * frame + 2] >>> 0,
+    kind: more[5 * frame + 3] & GROUP_TRAIT ? "group" : FRAME_KINDS[own[4 * frame + 3]],
+    declaredIn: strings[more[5 * frame] ? more[5 * frame] - 1 : own[4 * frame + 1]],
+    firstLine: more[5 * frame + 1] >>> 0,
   });
-  return { names, firstFrames, frames: { fn, about } };
+  /** @param {number} a @param {number} b */
+  const shareLine = (a, b) =>
+    own[4 * a + 1] === own[4 * b + 1] && own[4 * a + 2] === own[4 * b + 2];
+  return { names, captions, firstFrames, frames: { fn, about, shareLine } };
 }
 
 /**
@@ -156,41 +178,85 @@ function unpackPlaces(unpacker) {
 /**
  * @param {Unpacker} unpacker
  * @param {number} cellCount
+ * @param {Meaning[]} meanings
+ * @returns {Metric[]}
  */
-function unpackMetrics(unpacker, cellCount) {
+function unpackMetrics(unpacker, cellCount, meanings) {
   /** @type {ReturnType<typeof unpackPlaces> | null} */
   let places = null;
-  return unpacker.list(() => {
+  return unpacker.list((_, index) => {
     const name = unpacker.string();
     const unit = ["none", "count", "nanoseconds", "bytes"][unpacker.number()];
     const [scale, step, layout] = [10 ** unpacker.number(), unpacker.number(), unpacker.number()];
     if (layout !== 2) places = layout ? unpackPlaces(unpacker) : null;
     const weight = new Float64Array(places ? places.cell.length : cellCount);
     for (let i = 0; i < weight.length; i++) weight[i] = unpacker.signed() * step;
-    if (!places) return { name, unit, scale, weights: weight, moments: null };
-    const weights = new Float64Array(cellCount);
-    for (let i = 0; i < weight.length; i++) weights[places.cell[i]] += weight[i];
-    return { name, unit, scale, weights, moments: { ...places, weight } };
+    const moments = places && { ...places, weight };
+    let weights = moments ? null : weight;
+    return {
+      ...meanings[index],
+      name,
+      unit,
+      scale,
+      moments,
+      /** Summed when first asked for, as a recording may have thousands of events. */
+      get weights() {
+        if (weights) return weights;
+        const sums = new Float64Array(cellCount);
+        moments?.cell.forEach((cell, i) => (sums[cell] += weight[i]));
+        return (weights = sums);
+      },
+    };
   });
 }
 
-/** @param {string} base64 */
-function decodeBase64(base64) {
-  const binary = atob(base64);
-  const bytes = new Uint8Array(binary.length);
-  for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i);
-  return bytes;
+/**
+ * @param {Unpacker} unpacker
+ * @returns {Slices}
+ */
+function unpackSlices(unpacker) {
+  const metric = unpacker.column(unpacker.bytes.length && unpacker.number());
+  const cell = unpacker.column(metric.length);
+  const [start, length] = [new Float64Array(cell.length), new Float64Array(cell.length)];
+  for (let i = 0, time = 0; i < cell.length; i++) {
+    start[i] = time += unpacker.signed();
+    length[i] = unpacker.number();
+  }
+  return { metric, cell, start, length };
 }
 
-/** @param {Map<number, string>} namesakes */
-export async function decodeProfile(namesakes) {
-  const elements = document.getElementsByTagNameNS("urn:prof:profile", "data");
-  const packed = new Blob(
-    Array.from(elements, (element) => decodeBase64(element.textContent ?? "")),
-  );
-  const inflated = new Response(packed.stream().pipeThrough(new DecompressionStream("deflate")));
-  const unpacker = new Unpacker(new Uint8Array(await inflated.arrayBuffer()));
+/**
+ * @param {Uint8Array} bytes
+ * @param {number} wanted
+ */
+function findSection(bytes, wanted) {
+  for (const sections = new Unpacker(bytes, []); sections.at < bytes.length;) {
+    const [number, size] = [sections.number(), sections.number()];
+    if (number === wanted) return new Unpacker(bytes.subarray(sections.at, sections.at + size), []);
+    sections.at += size;
+  }
+  return new Unpacker(new Uint8Array(), []);
+}
 
+/** @param {string[]} pieces of one zlib stream, in base64 */
+async function inflate(pieces) {
+  const packed = pieces.map((base64) => {
+    const binary = atob(base64);
+    const bytes = new Uint8Array(binary.length);
+    for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i);
+    return bytes;
+  });
+  const stream = new Blob(packed).stream().pipeThrough(new DecompressionStream("deflate"));
+  return new Uint8Array(await new Response(stream).arrayBuffer());
+}
+
+/**
+ * @param {(element: string) => string[]} textsOf all the elements of one name
+ * @param {import("./state.js").Settings} settings
+ */
+export async function decodeProfile(textsOf, { namesakes, meanings }) {
+  const [bytes, extras] = await Promise.all([inflate(textsOf("data")), inflate(textsOf("piece"))]);
+  const unpacker = new Unpacker(bytes);
   const [metric, baseline, isOrderLost] = [
     unpacker.number(),
     unpacker.number() - 1,
@@ -207,11 +273,15 @@ export async function decodeProfile(namesakes) {
     start: unpacker.signed(),
     length: unpacker.number(),
   }));
-  const { names, firstFrames, frames } = unpackFrames(unpacker, namesakes);
-  const nodes = unpackNodes(unpacker, frames.fn.length);
+  const functions = unpackFrames(
+    unpacker,
+    findSection(extras, FUNCTIONS_SECTION),
+    new Map(namesakes),
+  );
+  const nodes = unpackNodes(unpacker, functions.frames.fn.length);
   const cells = unpackCells(unpacker);
-  /** @type {Metric[]} */
-  const metrics = unpackMetrics(unpacker, cells.node.length);
+  const metrics = unpackMetrics(unpacker, cells.node.length, meanings);
+  const slices = unpackSlices(findSection(extras, SLICES_SECTION));
   return {
     metric,
     baseline,
@@ -220,11 +290,10 @@ export async function decodeProfile(namesakes) {
     facts,
     threads,
     pauses,
-    names,
-    firstFrames,
-    frames,
+    ...functions,
     nodes,
     cells,
     metrics,
+    slices,
   };
 }

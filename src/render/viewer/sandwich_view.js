@@ -1,26 +1,11 @@
 // The view Sandwich: all functions, and the chosen one between its callers and its callees.
 
 import { h } from "./dom.js";
+import { factsOfBlock } from "./facts.js";
 import { FlameGraph } from "./flame_view.js";
 import { FunctionTable } from "./function_table.js";
-import { invert, rootAt } from "./shape.js";
-import { Tree } from "./tree.js";
+import { neighbourTree } from "./neighbours.js";
 /** @import { App } from "./app.js" */
-
-/**
- * @param {Tree} tree
- * @param {number} fn
- */
-function callersAndCallees(tree, fn) {
-  const { shape, now, old, side, outermost } = tree;
-  const calls = [];
-  for (let block = 1; block < shape.fn.length; block++)
-    if (shape.fn[block] === fn && outermost?.[block] === block) calls.push(block);
-  return [
-    new Tree(invert(shape, calls), now.total, old && old.total, side),
-    new Tree(rootAt(shape, fn), now.self, old && old.self, side),
-  ];
-}
 
 export class SandwichView {
   /** @param {App} app */
@@ -48,7 +33,7 @@ export class SandwichView {
       move: (cursor) => {
         if (!graph.scene || !cursor) return;
         graph.show({ ...graph.scene, cursor });
-        this.app.announce(graph.scene.tree, cursor);
+        this.app.announce(factsOfBlock(this.app, graph.scene.tree, cursor));
       },
     });
     return graph;
@@ -57,10 +42,14 @@ export class SandwichView {
   update() {
     const { state, selection } = this.app;
     this.table.update();
-    const fn = state.function ? selection.functionNamed(state.function) : this.table.order[0];
+    const fn = state.function
+      ? selection.functionNamed(state.function)
+      : (this.table.order[0] ?? -1);
     this.table.highlight(fn);
     const tree = selection.uprightTree;
-    const trees = selection.memo.get("sandwich", [tree, fn], () => callersAndCallees(tree, fn));
+    const trees = selection.memo.get("sandwich", [tree, fn], () =>
+      [true, false].map((wantsCallers) => neighbourTree(this.app.profile, tree, fn, wantsCallers)),
+    );
     this.graphs.forEach((graph, i) =>
       graph.show({
         tree: trees[i],

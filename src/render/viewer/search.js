@@ -4,22 +4,63 @@
 
 /** @typedef {{matches: Uint8Array, error: string}} Search */
 
+/** @type {Record<string, string>} */
+const POSIX_CLASSES = {
+  alnum: "a-zA-Z0-9",
+  alpha: "a-zA-Z",
+  blank: " \\t",
+  cntrl: "\\x00-\\x1f\\x7f",
+  digit: "0-9",
+  graph: "!-~",
+  lower: "a-z",
+  print: " -~",
+  punct: "!-/:-@\\[-`{-~",
+  space: " \\t-\\r",
+  upper: "A-Z",
+  xdigit: "0-9a-fA-F",
+};
+
+/**
+ * A POSIX extended expression as JavaScript spells it. They differ in brackets and at words' edges.
+ * @param {string} text
+ * @param {string} flags
+ */
+export function posixPattern(text, flags) {
+  /** @param {string} part @param {string | undefined} name */
+  const member = (part, name) => {
+    if (name && !Object.hasOwn(POSIX_CLASSES, name)) throw new SyntaxError(`Unknown class ${part}`);
+    return name ? POSIX_CLASSES[name] : `\\${part}`;
+  };
+  const source = text.replace(
+    /\\[^]|\[(\^?)(\]?(?:\[:\w+:\]|[^\]])*)\]/g,
+    (token, negation, members) => {
+      if (members !== undefined)
+        return `[${negation}${members.replace(/\[:(\w+):\]|[\\\][]/g, member)}]`;
+      return token === "\\<" ? "\\b(?=\\w)" : token === "\\>" ? "\\b(?<=\\w)" : token;
+    },
+  );
+  return new RegExp(source, `s${flags}`);
+}
+
 /**
  * Text is looked for as it is; only if no name has it, or when asked, is it a regular expression.
  * Case matters once the text has a capital.
- * @param {string[]} names
+ * @param {{names: string[], captions: string[]}} profile
  * @param {string} text
  * @param {boolean} isRegex
  * @returns {Search}
  */
-export function searchNames(names, text, isRegex) {
-  const flags = /(?<!\\)\p{Lu}/u.test(text) ? "" : "i";
-  /** @param {RegExp} pattern */
-  const matching = (pattern) => Uint8Array.from(names, (name) => Number(pattern.test(name)));
-  const literal = matching(new RegExp(text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), flags));
+export function searchNames({ names, captions }, text, isRegex) {
+  const flags = /(?<!\\)\p{Lu}|\[:(upper|lower):\]/u.test(text) ? "" : "i";
+  /** @param {string[]} texts @param {RegExp} pattern */
+  const matching = (texts, pattern) => Uint8Array.from(texts, (name) => Number(pattern.test(name)));
+  const literal = matching(
+    captions,
+    new RegExp(text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), flags),
+  );
   if (!isRegex && literal.includes(1)) return { matches: literal, error: "" };
   try {
-    return { matches: matching(new RegExp(text, flags)), error: "" };
+    return { matches: matching(names, posixPattern(text, flags)), error: "" };
   } catch (error) {
     const reason = String(error).split(": ").pop();
     return {

@@ -14,7 +14,7 @@ export class SearchBox {
       "aria-label": "Search",
       placeholder: "Search  /",
       spellcheck: "false",
-      oninput: () => app.change({ search: this.input.value }, true),
+      oninput: () => app.change({ search: this.input.value }, "search"),
       onkeydown: (event) => event.key === "Enter" && this.step(event.shiftKey ? -1 : 1),
     });
     this.regex = button(".*", () => app.change({ regex: !app.state.regex }), {
@@ -44,14 +44,27 @@ export class SearchBox {
   step(direction) {
     const { app, ranked } = this;
     if (!ranked.length) return;
-    const index = ranked.indexOf(app.pinnedBlock);
+    if (app.state.view === "sandwich") return this.stepFunctions(direction);
+    const index = ranked.indexOf(app.pin?.block ?? -1);
     const block =
       ranked[
         index < 0 && direction < 0
           ? ranked.length - 1
           : (index + direction + ranked.length) % ranked.length
       ];
-    app.pinBlock(block, app.state.view !== "time-order");
+    if (app.state.view === "time-order") app.timeView.revealBlock(block);
+    else app.zoomTo(block);
+  }
+
+  /** @param {number} direction */
+  stepFunctions(direction) {
+    const { app } = this;
+    const functions = [...new Set(this.ranked.map((block) => app.selection.shape.fn[block]))];
+    const index = functions.indexOf(app.pin?.fn ?? -1);
+    app.pinFunction(
+      functions.at(index < 0 ? Math.min(direction, 0) : (index + direction) % functions.length) ??
+        0,
+    );
   }
 
   statusText() {
@@ -61,12 +74,13 @@ export class SearchBox {
     if (!found || app.search?.error) return app.search?.error ?? "";
     const shares = [
       tree.old && percent(found.oldWeight, tree.old.total[0]),
-      percent(found.weight, tree.now.total[0]),
+      percent(found.weight, tree.old ? tree.now.total[0] : app.whole),
     ]
       .filter(Boolean)
       .join(" \u2192 ");
     if (!found.blocks.length) return `No matches (${shares})`;
-    const place = found.holds[app.pinnedBlock] ? this.ranked.indexOf(app.pinnedBlock) + 1 : 0;
+    const place =
+      app.pin && found.holds[app.pin.block] ? this.ranked.indexOf(app.pin.block) + 1 : 0;
     return `${shares} \u00b7 ${app.amount(found.weight)} \u00b7 ${counted(found.functions, "function")} \u00b7 ${place ? `${place} of ` : ""}${counted(found.blocks.length, "frame")}`;
   }
 

@@ -1,10 +1,21 @@
 // What the state chooses of the profile: its tree, weights and metadata, each made when first asked for.
 
-import { chain, foldRecursion, invert, rootAt, shapeOfProfile, without } from "./shape.js";
 import { buildLanes, weightsBetween } from "./lanes.js";
-import { Tree, weigh } from "./tree.js";
+import { RESHAPINGS, depthsOf, foldRecursion, invert, shapeOfProfile } from "./shape.js";
+import { layOutSlices } from "./slices.js";
+import { Tree, mapColumns, sumInto, weigh } from "./tree.js";
 /** @import { Profile } from "./payload.js" */
+/** @import { Shape } from "./shape.js" */
 /** @import { State } from "./state.js" */
+
+/**
+ * "hide:main" as its two parts.
+ * @param {string} step
+ */
+export function partsOfStep(step) {
+  const colon = step.indexOf(":");
+  return [step.slice(0, colon), step.slice(colon + 1)];
+}
 
 /** Keeps one value of each name, for as long as what it depends on is the same. */
 class Memo {
@@ -37,16 +48,15 @@ export class ProfileSelection {
     this.profile = profile;
     this.state = state;
     this.memo = new Memo();
-    this.callsMetric = profile.metrics.findIndex((metric) => metric.name === "calls");
+    this.callsMetric = profile.metrics.findIndex((metric) => metric.role === "calls");
   }
 
-  /** @param {string} name */
-  functionNamed(name) {
-    return (
-      this.memo
-        .get("names", [], () => new Map(this.profile.names.map((text, fn) => [text, fn])))
-        .get(name) ?? -1
-    );
+  /** @param {string} caption */
+  functionNamed(caption) {
+    /** Of two with one caption, the later is on no stack. */
+    const make = () =>
+      new Map(this.profile.captions.map((text, fn) => /** @type {const} */ ([text, fn])).reverse());
+    return this.memo.get("names", [], make).get(caption) ?? -1;
   }
 
   get isDiff() {
@@ -60,6 +70,11 @@ export class ProfileSelection {
 
   get metric() {
     return this.profile.metrics[this.metricIndex];
+  }
+
+  /** The metric of the part of it that is waiting, where it has running too; otherwise -1. */
+  get waitingIndex() {
+    return this.metric.waiting === this.metricIndex ? -1 : this.metric.waiting;
   }
 
   /** By thread, whether it is chosen. */
@@ -77,6 +92,11 @@ export class ProfileSelection {
     return this.memo.get("lanes", [this.metric], () => buildLanes(this.profile, this.metric));
   }
 
+  /** @returns {import("./slices.js").SliceLayout} */
+  get sliceLayout() {
+    return this.memo.get("slices", [this.shape, this.metric], () => layOutSlices(this));
+  }
+
   /** @returns {number[] | null} */
   get range() {
     const [from, to] = this.state.range.map(Number);
@@ -84,55 +104,74 @@ export class ProfileSelection {
   }
 
   /**
-   * A metric by cell, on the chosen threads and in the chosen time.
+   * A metric by cell, in the chosen time.
+   * @param {number} index
+   */
+  weightsInRange(index) {
+    const { range, profile } = this;
+    const metric = profile.metrics[index];
+    if (!range) return metric.weights;
+    const inputs = [String(range), this.metric];
+    return this.memo.get(`range ${index}`, inputs, () =>
+      weightsBetween(metric, this.metric, range, () => this.lanes),
+    );
+  }
+
+  /**
+   * The same on the chosen threads.
    * @param {number} index
    */
   weights(index) {
-    const { threadMask, range, profile } = this;
-    return this.memo.get(
-      `weights ${index}`,
-      [threadMask, String(range), range && this.metric],
-      () => {
-        const all = range
-          ? weightsBetween(profile, profile.metrics[index], this.lanes, range)
-          : profile.metrics[index].weights;
-        return this.state.threads.length
-          ? all.map((weight, cell) => weight * threadMask[profile.cells.thread[cell]])
-          : all;
-      },
+    const { threadMask, profile } = this;
+    const all = this.weightsInRange(index);
+    if (!this.state.threads.length) return all;
+    return this.memo.get(`weights ${index}`, [all, threadMask], () =>
+      all.map((weight, cell) => weight * threadMask[profile.cells.thread[cell]]),
     );
   }
 
   /** With callers towards the root, even while the view is inverted. */
   get uprightShape() {
-    const { focus, hide, fold } = this.state;
-    return this.memo.get("upright shape", [focus, JSON.stringify(hide), fold], () => {
-      let shape = this.memo.get("whole shape", [], () => shapeOfProfile(this.profile));
-      if (focus) shape = chain(shape, rootAt(shape, this.functionNamed(focus)));
-      if (hide.length)
-        shape = chain(
-          shape,
-          without(
-            shape,
-            hide.map((name) => this.functionNamed(name)),
-          ),
-        );
-      return fold ? chain(shape, foldRecursion(shape, this.profile.names.length)) : shape;
+    const { profile, state } = this;
+    return this.memo.get("upright shape", [JSON.stringify(state.steps), state.fold], () => {
+      let shape = this.memo.get("whole shape", [], () => shapeOfProfile(profile));
+      for (const [kind, name] of state.steps.map(partsOfStep))
+        if (Object.hasOwn(RESHAPINGS, kind))
+          shape = RESHAPINGS[kind](profile, shape, this.functionNamed(name));
+      return state.fold ? foldRecursion(profile, shape) : shape;
     });
+  }
+
+  get shape() {
+    const upright = this.uprightShape;
+    return this.state.invert
+      ? this.memo.get("inverted shape", [upright], () => invert(this.profile, upright))
+      : upright;
+  }
+
+  get depths() {
+    return this.memo.get("depths", [this.shape], () => depthsOf(this.shape));
   }
 
   /**
    * @param {string} name
-   * @param {import("./shape.js").Shape} shape
+   * @param {Shape} shape
    */
   treeOf(name, shape) {
-    const now = this.weights(this.metricIndex);
-    const old = this.isDiff ? this.weights(this.profile.baseline) : null;
-    return this.memo.get(
-      name,
-      [shape, now, old, this.state.side],
-      () => new Tree(shape, now, old, this.state.side),
-    );
+    const indices = [this.metricIndex, this.profile.baseline, this.waitingIndex];
+    const weights = indices.map((index) => (index < 0 ? null : this.weights(index)));
+    return this.memo.get(name, [shape, ...weights, this.state.side], () => {
+      const [now, old, waiting] = weights.map((each) => each && weigh(shape, each));
+      const columns = { now: /** @type {import("./tree.js").Column} */ (now), old, waiting };
+      const tree = new Tree(
+        shape,
+        columns,
+        this.state.side,
+        (block) => this.annotatedCells(shape).get(block) ?? [],
+      );
+      tree.isTurned = shape.isInverted;
+      return tree;
+    });
   }
 
   get uprightTree() {
@@ -140,28 +179,7 @@ export class ProfileSelection {
   }
 
   get tree() {
-    if (!this.state.invert) return this.uprightTree;
-    const upright = this.uprightShape;
-    const shape = this.memo.get("inverted shape", [upright], () =>
-      chain(
-        upright,
-        invert(
-          upright,
-          [...new Set(upright.blockOf)].filter((block) => block >= 0),
-        ),
-      ),
-    );
-    return this.treeOf("inverted tree", shape);
-  }
-
-  /**
-   * Any metric by block.
-   * @param {number} index
-   * @param {Tree} tree
-   */
-  column(index, { shape }) {
-    const weights = this.weights(index);
-    return this.memo.get(`column ${index}`, [shape, weights], () => weigh(shape, weights));
+    return this.state.invert ? this.treeOf("inverted tree", this.shape) : this.uprightTree;
   }
 
   /** @param {number} cell */
@@ -173,15 +191,17 @@ export class ProfileSelection {
   /** How often each block and each function was called, or null if the profile does not say. */
   get calls() {
     if (this.callsMetric < 0 || this.callsMetric === this.metricIndex) return null;
-    const { shape } = this.tree;
+    const { shape } = this;
     const weights = this.weights(this.callsMetric);
     return this.memo.get("calls", [shape, weights], () => {
       const byBlock = new Float64Array(shape.parent.length);
       const byFunction = new Float64Array(this.profile.names.length);
       weights.forEach((calls, cell) => {
-        const [block, fn] = [shape.blockOf[cell], this.functionOfCell(cell)];
-        if (block >= 0) byFunction[fn] += calls;
-        if (shape.fn[block] === fn && !this.state.invert) byBlock[block] += calls;
+        // The calls of a hidden function are not its caller's.
+        const [block, fn] = [shape.ownerOf[cell], this.functionOfCell(cell)];
+        if (shape.fn[block] !== fn) return;
+        byFunction[fn] += calls;
+        byBlock[block] += calls;
       });
       return { byBlock, byFunction };
     });
@@ -190,25 +210,57 @@ export class ProfileSelection {
   /** Self and total by function. */
   get functions() {
     const tree = this.uprightTree;
-    const count = this.profile.names.length;
-    return this.memo.get("functions", [tree], () => ({
-      now: tree.byFunction(tree.now, count),
-      old: tree.old && tree.byFunction(tree.old, count),
-    }));
+    return this.memo.get("functions", [tree], () =>
+      mapColumns(tree, (column) => tree.byFunction(column, this.profile.names.length)),
+    );
   }
 
-  /** The cells with metadata that the selection holds, by block. */
-  get notedCells() {
-    const { shape } = this.tree;
+  /** By thread: the chosen metric in the chosen time, after the steps. */
+  get threadTotals() {
+    const { profile, uprightShape } = this;
+    const weights = this.weightsInRange(this.metricIndex);
+    return this.memo.get("thread totals", [weights, uprightShape], () => {
+      const threads = profile.cells.thread.map((thread, cell) =>
+        uprightShape.blockOf[cell] < 0 ? -1 : thread,
+      );
+      return sumInto(threads, weights, profile.threads.length);
+    });
+  }
+
+  /** By cell, whether it has a slice in the chosen time. */
+  get hasSlice() {
+    const { slices, cells } = this.profile;
+    const [from, to] = this.range ?? [-Infinity, Infinity];
+    return this.memo.get("cells with slices", [from, to, this.metric], () => {
+      const found = new Uint8Array(cells.node.length);
+      slices.cell.forEach((cell, i) => {
+        if (
+          slices.metric[i] === this.metricIndex &&
+          slices.start[i] < to &&
+          slices.start[i] + slices.length[i] >= from
+        )
+          found[cell] = 1;
+      });
+      return found;
+    });
+  }
+
+  /**
+   * The cells with metadata that the selection holds, by the block that shows it.
+   * @param {Shape} shape
+   */
+  annotatedCells(shape) {
     const weights = this.weights(this.metricIndex);
-    return this.memo.get("notes", [shape, weights], () => {
+    return this.memo.get(`annotated ${shape.isInverted}`, [shape, weights], () => {
       /** @type {Map<number, number[]>} */
       const byBlock = new Map();
-      for (const cell of this.profile.cells.metadata.keys()) {
-        const block = shape.blockOf[cell];
-        const isOutOfRange = !weights[cell] && this.metric.weights[cell];
-        if (block < 0 || isOutOfRange || !this.threadMask[this.profile.cells.thread[cell]])
-          continue;
+      const { hasSlice, threadMask, range, profile } = this;
+      const all = this.metric.weights;
+      for (const cell of profile.cells.metadata.keys()) {
+        const block = shape.ownerOf[cell];
+        const isOutOfRange =
+          range && !weights[cell] && !hasSlice[cell] && (all[cell] || profile.slices.cell.length);
+        if (block < 0 || isOutOfRange || !threadMask[profile.cells.thread[cell]]) continue;
         if (!byBlock.get(block)?.push(cell)) byBlock.set(block, [cell]);
       }
       return byBlock;

@@ -8,6 +8,7 @@
  * @property {string} view
  * @property {string} font
  * @property {number} fontSize
+ * @property {number} labelSize
  * @property {number} rowHeight
  * @property {string} [countName]
  * @property {string} [nameType]
@@ -19,7 +20,13 @@
  * @property {[string, number][]} legend
  * @property {string} [background]
  * @property {string} [theme]
- * @property {string[][]} attributes
+ * @property {boolean} isByKind the palette is the default one
+ * @property {string[][]} attributes a name, its title, its link and the link's target
+ * @property {[number, string][]} namesakes
+ * @property {import("./payload.js").Meaning[]} meanings by metric
+ * @property {import("./changes.js").Noise} noise
+ * @property {Record<string, Record<string, string>>} [sources] by file and line
+ * @property {string} [sourceUrl]
  * @typedef {ReturnType<typeof initialState>} State
  */
 
@@ -33,14 +40,19 @@ export function initialState(settings) {
     metric: "",
     threads: none,
     range: none,
-    focus: "",
-    hide: none,
+    /** In the order they were taken: "focus:NAME", and likewise ignore, root and hide. */
+    steps: none,
     fold: false,
     invert: false,
     side: "both",
     change: "total",
     search: "",
     regex: false,
+    /**
+     * What Details shows, if not the zoomed block: "none"; "all" and a path of functions;
+     * "function" and its name; or "slice" and its number.
+     */
+    pin: none,
     /** Functions by name, from the root. */
     zoom: none,
     /** What the time order shows of its axis. */

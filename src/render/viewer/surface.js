@@ -5,7 +5,8 @@ import { h } from "./dom.js";
 /** @import { App } from "./app.js" */
 
 /**
- * @typedef {{block: number, x: number, y: number, width: number, height: number}} Box
+ * In time order a box may be one slice, or stand in a gap for a stack that waited.
+ * @typedef {{block: number, x: number, y: number, width: number, height: number, slice?: number, isGap?: boolean}} Box
  */
 
 export class Surface {
@@ -95,12 +96,12 @@ export class Surface {
     context.beginPath();
     context.roundRect(left, y, drawn, height - 1, 2);
     context.fill();
-    if (drawn < 24 || height < app.settings.fontSize) return;
+    if (drawn < 24 || height <= app.settings.labelSize) return;
     context.fillStyle = isFaded ? app.theme.faint : isDarkColor(color) ? "#f6f7f9" : "#1c1e24";
     context.fillText(
       app.labels.fit(name, drawn - 7),
       left + 4,
-      y + (height - 1) / 2 + app.settings.fontSize * 0.35,
+      y + (height - 1) / 2 + app.settings.labelSize * 0.35,
     );
   }
 
@@ -108,7 +109,7 @@ export class Surface {
   ring({ x, y, width, height }) {
     this.context.strokeStyle = this.app.theme.strong;
     this.context.lineWidth = 1.5;
-    this.context.strokeRect(x + 0.75, y + 0.25, Math.max(width - 2, 1), height - 1.5);
+    this.context.strokeRect(x + 0.75, y + 0.25, Math.max(width - 2, 2), height - 1.5);
   }
 
   /** @param {MouseEvent} event */

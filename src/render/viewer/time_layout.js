@@ -4,32 +4,32 @@ import { spanAfter } from "./lanes.js";
 /** @import { Lane } from "./lanes.js" */
 /** @import { Shape } from "./shape.js" */
 
-/** @param {Shape} shape */
-export function depthsOf({ parent }) {
-  const depths = new Int32Array(parent.length);
-  for (let block = 1; block < depths.length; block++) depths[block] = depths[parent[block]] + 1;
-  return depths;
-}
-
 /**
  * Calls `emit` for each run of one block, with its place in pixels.
  * @param {Lane} lane
  * @param {Shape} shape
  * @param {Int32Array} depths
- * @param {{from: number, to: number, width: number}} view
- * @param {(block: number, x: number, width: number) => void} emit
+ * @param {{from: number, to: number, width: number, waits: Float64Array | null}} view
+ * `waits` is by cell. A run ends where running turns into waiting, or back.
+ * @param {(block: number, x: number, width: number, isWaiting: boolean) => void} emit
  */
-export function layOutLane(lane, { parent, blockOf }, depths, { from, to, width }, emit) {
+export function layOutLane(lane, { parent, blockOf }, depths, { from, to, width, waits }, emit) {
   const scale = width / (to - from);
   /** @type {number[]} */
   const open = [];
   /** @type {number[]} */
   const starts = [];
   let edge = 0;
+  let isWaiting = false;
   /** @param {number} depth */
   const closeTo = (depth) => {
     for (; open.length > depth; open.pop())
-      emit(open[open.length - 1], starts[open.length - 1], edge - starts[open.length - 1]);
+      emit(
+        open[open.length - 1],
+        starts[open.length - 1],
+        edge - starts[open.length - 1],
+        isWaiting,
+      );
   };
   for (
     let i = spanAfter(lane, from, 0);
@@ -38,9 +38,10 @@ export function layOutLane(lane, { parent, blockOf }, depths, { from, to, width 
   ) {
     const x = Math.max((lane.start[i] - from) * scale, edge);
     const leaf = Math.max(blockOf[lane.cell[i]], 0);
-    let shared = x - edge > 0.5 ? 0 : leaf;
+    let shared = x - edge > 0.5 || isWaiting !== Boolean(waits?.[lane.cell[i]]) ? 0 : leaf;
     while (shared && open[depths[shared] - 1] !== shared) shared = parent[shared];
     closeTo(depths[shared]);
+    isWaiting = Boolean(waits?.[lane.cell[i]]);
     open.length = depths[leaf];
     for (let block = leaf; block !== shared; block = parent[block]) {
       open[depths[block] - 1] = block;
@@ -53,21 +54,56 @@ export function layOutLane(lane, { parent, blockOf }, depths, { from, to, width 
 }
 
 /**
- * When the run of a block that is nearest a time starts and ends, or null.
+ * Calls `emit` for each of a row's slices, with its place in pixels. Of several in one pixel, it
+ * takes the first.
+ * @param {import("./slices.js").SliceRow} row
+ * @param {{from: number, to: number, width: number}} view
+ * @param {(slice: number, x: number, width: number) => void} emit
+ */
+export function layOutSliceRow(row, { from, to, width }, emit) {
+  const scale = width / (to - from);
+  for (
+    let i = spanAfter(row, from - 1e-6, 0), edge = 0;
+    i < row.slice.length && row.start[i] < to && edge < width;
+  ) {
+    const x = Math.max((row.start[i] - from) * scale, edge);
+    edge = Math.min(Math.max((row.end[i] - from) * scale, x + 1), width);
+    emit(row.slice[i], x, edge - x);
+    i = spanAfter(row, from + edge / scale - 1e-6, i + 1);
+  }
+}
+
+/**
+ * Whether a block is a cell's own, or one of its callers.
+ * @param {Shape} shape
+ * @param {number} block
+ * @param {number} cell
+ */
+export function isOnStack({ parent, blockOf }, block, cell) {
+  let above = blockOf[cell];
+  while (above > block) above = parent[above];
+  return above === block;
+}
+
+/**
+ * When the run of a block that is nearest a time starts and ends, and its cell there; or null.
  * @param {Lane} lane
  * @param {Shape} shape
  * @param {number} block
  * @param {number} time
+ * @param {Float64Array | null} waits
  */
-export function runAround(lane, { parent, blockOf }, block, time) {
+export function runAround(lane, shape, block, time, waits) {
+  const isWaiting = (/** @type {number} */ span) => Boolean(waits?.[lane.cell[span]]);
+  const next = Math.min(spanAfter(lane, time, 0), lane.cell.length - 1);
+  // A brief one is drawn a pixel wide, so the pointer may be past its end.
+  const candidates = lane.start[next] <= time ? [next, next - 1] : [next - 1, next];
+  const own = candidates.find((span) => span >= 0 && isOnStack(shape, block, lane.cell[span]));
+  if (own === undefined) return null;
   /** @param {number} span */
-  const isInside = (span) => {
-    let above = blockOf[lane.cell[span]];
-    while (above > block) above = parent[above];
-    return above === block;
-  };
-  let first = Math.min(spanAfter(lane, time, 0), lane.cell.length - 1);
-  if (!isInside(first)) return null;
+  const isInside = (span) =>
+    isOnStack(shape, block, lane.cell[span]) && isWaiting(span) === isWaiting(own);
+  let first = own;
   let last = first;
   while (first > 0 && lane.end[first - 1] >= lane.start[first] && isInside(first - 1)) first--;
   while (
@@ -76,7 +112,12 @@ export function runAround(lane, { parent, blockOf }, block, time) {
     isInside(last + 1)
   )
     last++;
-  return [lane.start[first], lane.end[last]];
+  return {
+    start: lane.start[first],
+    end: lane.end[last],
+    cell: lane.cell[own],
+    isWaiting: isWaiting(own),
+  };
 }
 
 /**

@@ -1,20 +1,23 @@
 // The view Time order: every thread as a lane, on one clock.
 
-import { inUnit } from "./amounts.js";
+import { counted, inUnit } from "./amounts.js";
+import {
+  HEADING_HEIGHT,
+  arrangeBands,
+  drawBand,
+  drawHeading,
+  pausesOf,
+  tracksOf,
+} from "./bands.js";
 import { cssColor } from "./colors.js";
-import { fill, h } from "./dom.js";
+import { button, fill, h, trackPointer } from "./dom.js";
+import { factsOfMoment, factsOfSlice } from "./facts.js";
 import { Minimap } from "./minimap.js";
+import { RangeBox, lackOfOrder } from "./range_box.js";
 import { Surface } from "./surface.js";
-import { depthsOf, layOutLane, runAround } from "./time_layout.js";
+import { isOnStack, runAround } from "./time_layout.js";
 /** @import { App } from "./app.js" */
-/** @import { Lane } from "./lanes.js" */
-
-/** @typedef {{lane: Lane, top: number, height: number, rowHeight: number}} Band */
-
-const HEADING_HEIGHT = 24;
-const LEAST_BAND_HEIGHT = 72;
-/** A pointer that moves less than this has clicked. */
-const DRAG_PIXELS = 4;
+/** @import { Band } from "./bands.js" */
 
 export class TimeView {
   /** @param {App} app */
@@ -26,41 +29,31 @@ export class TimeView {
       () => this.draw(),
     );
     this.minimap = new Minimap(this);
-    this.notice = h("p", { class: "notice" });
+    this.rangeBox = new RangeBox(app);
+    this.notice = h("p", { class: "hint" });
+    this.more = button(
+      "",
+      () => this.surface.element.scrollBy(0, this.surface.height - HEADING_HEIGHT),
+      { class: "plain", title: "Scroll down; so do Shift and the wheel" },
+    );
+    this.footer = h("div", { class: "row" }, this.rangeBox.element, this.notice, this.more);
     this.element = h("div", { class: "time" });
     /** @type {Band[]} */
     this.bands = [];
-    /** The threads whose lanes have rows of full height. @type {Set<number>} */
-    this.expanded = new Set();
+    /** The threads whose headings were clicked, for rows of another height. @type {Set<number>} */
+    this.toggled = new Set();
     /** The range being dragged out. @type {number[] | null} */
     this.draft = null;
     const { element } = this.surface;
     element.addEventListener("wheel", (event) => this.onWheel(event), { passive: false });
     element.addEventListener("pointerdown", (event) => this.onPress(event));
     element.addEventListener("mousemove", (event) => this.onHover(event));
-    element.addEventListener("mouseleave", (event) =>
-      app.hover(app.selection.tree, undefined, event),
-    );
+    element.addEventListener("mouseleave", (event) => app.hover(null, event));
     element.addEventListener("keydown", (event) => this.onKey(event));
   }
 
   get lanes() {
     return this.app.selection.lanes;
-  }
-
-  get shown() {
-    const { memo, threadMask, lanes } = this.app.selection;
-    return memo.get("shown lanes", [lanes, threadMask], () =>
-      lanes.list.filter((lane) => threadMask[lane.thread]),
-    );
-  }
-
-  get shape() {
-    return this.app.selection.tree.shape;
-  }
-
-  get depths() {
-    return this.app.selection.memo.get("depths", [this.shape], () => depthsOf(this.shape));
   }
 
   get window() {
@@ -82,54 +75,24 @@ export class TimeView {
       : this.app.amount(place, resolution);
   }
 
-  update() {
-    const { profile, selection } = this.app;
-    const canShow = !selection.isDiff && this.lanes.end > 0;
-    const advice = h("code", {}, "perf script | prof svg");
-    if (selection.isDiff)
-      fill(this.notice, ["A diff has no time order. Draw each side by itself to see its own."]);
-    else if (profile.isOrderLost)
-      fill(this.notice, [
-        "The order of these samples was lost when their stacks were sorted. To keep it, draw straight from the profiler's output: ",
-        advice,
-      ]);
-    else
-      fill(this.notice, [
-        !canShow
-          ? "There is nothing to show for this metric."
-          : !this.lanes.hasClock &&
-            "This profile has no time stamps, so this is the order of its input.",
-      ]);
-    this.notice.className = canShow ? "hint" : "notice";
-    const parts = canShow
-      ? [this.notice, this.minimap.element, this.surface.element]
-      : [this.notice];
-    if (this.element.childElementCount !== parts.length) fill(this.element, parts);
-    this.draw();
+  get sight() {
+    const [from, to] = this.window;
+    return { from, to, width: this.surface.width };
   }
 
-  /** Lanes share the window, with rows as low as that takes, until their heading is clicked. */
-  arrange() {
-    const { shown, depths, shape, surface } = this;
-    const fullRow = this.app.settings.rowHeight;
-    const deepest = this.app.selection.memo.get("lane depths", [shown, shape], () =>
-      shown.map((lane) =>
-        lane.cell.reduce((most, cell) => Math.max(most, depths[shape.blockOf[cell]] ?? 0), 1),
-      ),
-    );
-    const rows = deepest.reduce((sum, depth) => sum + depth, 0);
-    const fitting = Math.floor((surface.height - shown.length * (HEADING_HEIGHT + 6)) / rows);
-    let top = 0;
-    this.bands = shown.map((lane, i) => {
-      const isFull = this.expanded.has(lane.thread) !== (shown.length === 1);
-      const rowHeight = isFull
-        ? fullRow
-        : Math.min(Math.max(fitting, Math.floor(LEAST_BAND_HEIGHT / deepest[i]), 2), fullRow);
-      const band = { lane, top, rowHeight, height: HEADING_HEIGHT + deepest[i] * rowHeight + 6 };
-      top += band.height;
-      return band;
-    });
-    surface.setExtent(top);
+  update() {
+    const lack = lackOfOrder(this.app);
+    if (lack) {
+      fill(this.element, [h("p", { class: "notice" }, ...lack)]);
+      return;
+    }
+    fill(this.notice, [
+      !this.lanes.hasClock && "This profile has no time stamps, so this is the order of its input.",
+    ]);
+    this.rangeBox.update();
+    if (!this.element.contains(this.footer))
+      fill(this.element, [this.minimap.element, this.surface.element, this.footer]);
+    this.draw();
   }
 
   /** @param {number} place */
@@ -138,82 +101,41 @@ export class TimeView {
     return Math.min(Math.max((place - from) / (to - from), 0), 1) * this.surface.width;
   }
 
-  /** @param {Band} band */
-  drawBand({ lane, top, rowHeight }) {
-    const { app, surface, depths } = this;
-    const { context, width } = surface;
-    const { tree } = app.selection;
-    const [from, to] = this.window;
-    const first = top + HEADING_HEIGHT;
-    const holds = app.matchesIn(tree)?.holds;
-    context.fillStyle = app.theme.line;
-    context.fillRect(0, top, width, 1);
-    context.fillStyle = app.theme.strong;
-    const heading = `${rowHeight < app.settings.rowHeight ? "\u25b8" : "\u25be"} ${app.profile.threads[lane.thread]}`;
-    context.fillText(heading, 0, top + 17);
-    context.fillStyle = app.theme.faint;
-    context.fillText(app.amount(lane.total), context.measureText(heading).width + 10, top + 17);
-
-    for (const pause of app.profile.pauses) {
-      if (
-        pause.thread !== lane.thread ||
-        !this.lanes.hasClock ||
-        pause.length < ((to - from) * 3) / width
-      )
-        continue;
-      const x = this.xOf(pause.start);
-      const size = this.xOf(pause.start + pause.length) - x;
-      context.fillStyle = app.theme.line;
-      context.fillRect(x, first, size, Math.max(rowHeight, 14) - 1);
-      context.fillStyle = app.theme.faint;
-      context.fillText(
-        app.labels.fit(pause.reason, size - 8),
-        x + 4,
-        first + Math.max(rowHeight, 14) / 2 + 4,
-      );
-    }
-    layOutLane(lane, tree.shape, depths, { from, to, width }, (block, x, size) => {
-      const y = first + (depths[block] - 1) * rowHeight;
-      if (surface.shows(y, rowHeight))
-        app.paint(surface, tree, { block, x, y, width: size, height: rowHeight }, false);
-    });
-    if (holds) this.markMatches(lane, first - 3);
-  }
-
-  /**
-   * A line above the lane wherever a stack has a match, however briefly.
-   * @param {Lane} lane
-   * @param {number} y
-   */
-  markMatches(lane, y) {
-    const { context, width } = this.surface;
-    const [from, to] = this.window;
-    const isInside = this.app.matchesIn(this.app.selection.tree)?.isInside;
-    const { blockOf } = this.shape;
-    context.fillStyle = cssColor(this.app.theme.match);
-    for (let i = 0, edge = 0; i < lane.cell.length && lane.start[i] < to; i++) {
-      const end = Math.min(((lane.end[i] - from) / (to - from)) * width, width);
-      if (end <= edge || !isInside?.[blockOf[lane.cell[i]]]) continue;
-      const x = Math.max(((lane.start[i] - from) / (to - from)) * width, edge);
-      edge = Math.max(end, x + 1);
-      context.fillRect(x, y, edge - x, 2);
-    }
-  }
-
   draw() {
-    const { surface, range } = this;
+    const { app, surface, range, sight } = this;
     if (!surface.width) return;
-    this.arrange();
+    this.bands = arrangeBands(app, surface.height, this.toggled);
+    const last = this.bands.at(-1);
+    surface.setExtent(last ? last.top + last.height : 0);
     surface.begin();
-    for (const band of this.bands) if (surface.shows(band.top, band.height)) this.drawBand(band);
+    const inSight = this.bands.filter((band) => surface.shows(band.top, band.height));
+    for (const band of inSight) drawBand(app, surface, band, sight);
+    const { block = -1, slice = -1 } = app.pin ?? {};
     for (const box of surface.boxes)
-      if (box.block === this.app.pinnedBlock && box.width > 4 && box.height > 8) surface.ring(box);
+      if (slice >= 0 ? box.slice === slice : box.block === block && box.width > 4 && box.height > 8)
+        surface.ring(box);
     if (range) {
-      surface.context.fillStyle = `${cssColor(this.app.theme.ground)}b0`;
+      surface.context.fillStyle = `${cssColor(app.theme.ground)}90`;
       surface.context.fillRect(0, surface.top, this.xOf(range[0]), surface.height);
       surface.context.fillRect(this.xOf(range[1]), surface.top, surface.width, surface.height);
     }
+    for (const band of inSight) drawHeading(app, surface, band);
+    const below = this.bands.filter((band) => band.top + HEADING_HEIGHT > surface.bottom).length;
+    this.more.textContent = `${counted(below, "more lane")} \u2193`;
+    this.more.style.visibility = below ? "" : "hidden";
     this.minimap.draw();
+  }
+
+  /**
+   * The state's window that is nearest to a stretch of the axis.
+   * @param {number} from
+   * @param {number} length
+   */
+  windowOf(from, length) {
+    const { end } = this.lanes;
+    length = Math.min(Math.max(length, Math.min(end, 4)), end);
+    from = Math.min(Math.max(from, 0), end - length);
+    return length < end ? [from, Math.min(from + length, end)].map(String) : [];
   }
 
   /**
@@ -221,13 +143,68 @@ export class TimeView {
    * @param {number} length
    */
   moveWindow(from, length) {
-    const { end } = this.lanes;
-    length = Math.min(Math.max(length, Math.min(end, 4)), end);
-    from = Math.min(Math.max(from, 0), end - length);
-    this.app.change(
-      { window: length < end ? [from, Math.min(from + length, end)].map(String) : [] },
-      true,
+    this.app.change({ window: this.windowOf(from, length) }, "window");
+  }
+
+  /**
+   * A window in which a stretch is plain to see: the present one, if it is.
+   * @param {number} start
+   * @param {number} length
+   */
+  windowAround(start, length) {
+    const [from, to] = this.window;
+    const isPlain = start >= from && start + length <= to && length * 20 > to - from;
+    return isPlain ? this.app.state.window : this.windowOf(start - length, 3 * length);
+  }
+
+  /**
+   * Opens a thread's lane if its labels would not show, and scrolls to one of its rows.
+   * @param {number} thread
+   * @param {number} row
+   */
+  revealRow(thread, row) {
+    const find = () => this.bands.find((band) => band.lane.thread === thread);
+    if ((find()?.rowHeight ?? Infinity) <= this.app.settings.labelSize) this.toggle(thread);
+    const band = find();
+    if (band) this.surface.reveal(band.top + row * band.rowHeight, HEADING_HEIGHT + band.rowHeight);
+    this.draw();
+  }
+
+  /** @param {number} slice */
+  revealSlice(slice) {
+    const { profile, selection } = this.app;
+    this.revealRow(
+      profile.cells.thread[profile.slices.cell[slice]],
+      selection.sliceLayout.rowOf[slice],
     );
+  }
+
+  /**
+   * Pins a block, and shows the longest stretch in which it ran.
+   * @param {number} block
+   */
+  revealBlock(block) {
+    const { app } = this;
+    const { shape, depths } = app.selection;
+    const isBelow = shape.blockOf.map((_, cell) => Number(isOnStack(shape, block, cell)));
+    let best = { thread: -1, start: 0, length: -1 };
+    for (const { lane } of tracksOf(app)) {
+      for (let i = 0, start = 0; i < lane.cell.length; i++) {
+        if (!i || !isBelow[lane.cell[i - 1]] || lane.start[i] > lane.end[i - 1])
+          start = lane.start[i];
+        if (isBelow[lane.cell[i]] && lane.end[i] - start > best.length)
+          best = { thread: lane.thread, start, length: lane.end[i] - start };
+      }
+    }
+    if (best.thread >= 0) app.state.window = this.windowAround(best.start, best.length);
+    app.pinBlock(block);
+    this.revealRow(best.thread, depths[block] - 1);
+  }
+
+  /** @param {number} thread */
+  toggle(thread) {
+    if (!this.toggled.delete(thread)) this.toggled.add(thread);
+    this.draw();
   }
 
   /**
@@ -262,30 +239,6 @@ export class TimeView {
   }
 
   /**
-   * Follows a pressed pointer until it is released.
-   * @param {PointerEvent} press
-   * @param {(event: PointerEvent) => void} onMove
-   * @param {(hasMoved: boolean) => void} onRelease
-   */
-  track(press, onMove, onRelease) {
-    const stop = new AbortController();
-    let hasMoved = false;
-    /** @param {PointerEvent} event */
-    const move = (event) => {
-      hasMoved ||=
-        Math.hypot(event.clientX - press.clientX, event.clientY - press.clientY) >= DRAG_PIXELS;
-      if (hasMoved) onMove(event);
-    };
-    const release = () => {
-      stop.abort();
-      onRelease(hasMoved);
-    };
-    addEventListener("pointermove", move, { signal: stop.signal });
-    for (const type of ["pointerup", "pointercancel"])
-      addEventListener(type, release, { signal: stop.signal });
-  }
-
-  /**
    * @param {PointerEvent} press
    * @param {number[]} axis what the width stands for
    * @param {() => void} [onClick]
@@ -304,7 +257,7 @@ export class TimeView {
       this.draft = [placeOf(press), placeOf(event)].sort((a, b) => a - b);
       this.draw();
     };
-    this.track(press, stretch, (hasMoved) => {
+    trackPointer(press, stretch, (hasMoved) => {
       const range = this.draft?.map(String) ?? [];
       this.draft = null;
       if (hasMoved) this.app.change({ range });
@@ -329,11 +282,11 @@ export class TimeView {
     const { scrollTop } = surface.element;
     if (press.button || x >= surface.width) return;
     const click = () => {
-      const [band, box] = [this.bandAt(y), surface.boxAt(press)];
-      if (box) return this.app.pinBlock(box.block, false);
-      if (band && y < band.top + HEADING_HEIGHT && !this.expanded.delete(band.lane.thread))
-        this.expanded.add(band.lane.thread);
-      this.draw();
+      const band = this.bandAt(y);
+      if (band && y < band.top + HEADING_HEIGHT) return this.toggle(band.lane.thread);
+      const box = surface.boxAt(press);
+      if (box?.slice !== undefined) this.app.change({ pin: ["slice", String(box.slice)] });
+      else if (box) this.app.pinBlock(box.block);
     };
     /** @param {PointerEvent} event */
     const pan = (event) => {
@@ -343,27 +296,65 @@ export class TimeView {
         to - from,
       );
     };
-    if (press.shiftKey || to - from === this.lanes.end) this.dragRange(press, [from, to], click);
-    else this.track(press, pan, (hasMoved) => hasMoved || click());
+    if (press.shiftKey || (to - from === this.lanes.end && press.pointerType !== "touch"))
+      this.dragRange(press, [from, to], click);
+    else trackPointer(press, pan, (hasMoved) => hasMoved || click());
+  }
+
+  /**
+   * @param {number} start
+   * @param {number} length
+   */
+  stretchText(start, length) {
+    return `${this.placeText(length)}, from ${this.placeText(start)}`;
+  }
+
+  /**
+   * @param {MouseEvent} event
+   * @returns {import("./facts.js").Facts | null}
+   */
+  factsAt(event) {
+    const { app, surface, sight } = this;
+    const { selection, profile } = app;
+    const { x, y } = surface.pointOf(event);
+    const [band, box] = [this.bandAt(y), surface.boxAt(event)];
+    if (!band) return null;
+    if (box?.slice !== undefined) return factsOfSlice(app, box.slice);
+    if (box) {
+      const waits =
+        selection.waitingIndex < 0 ? null : profile.metrics[selection.waitingIndex].weights;
+      const time = sight.from + ((sight.to - sight.from) * x) / sight.width;
+      const run = runAround(
+        (box.isGap && band.gaps) || band.lane,
+        selection.shape,
+        box.block,
+        time,
+        waits,
+      );
+      const term = box.isGap || run?.isWaiting ? "This wait" : "This run";
+      // A callee's arguments are not its caller's, but the reason for a wait is the whole stack's.
+      const isOwn =
+        run && (term === "This wait" || selection.shape.ownerOf[run.cell] === box.block);
+      return factsOfMoment(
+        app,
+        box.block,
+        run ? [[term, this.stretchText(run.start, run.end - run.start)]] : [],
+        isOwn ? run.cell : -1,
+      );
+    }
+    const rise = y - band.top - HEADING_HEIGHT;
+    const { pause } =
+      pausesOf(app, band, sight).find(
+        (each) => x >= each.x && x < each.x + each.width && rise >= 0 && rise < each.height,
+      ) ?? {};
+    const numbers = pause && [["This pause", this.stretchText(pause.start, pause.length)]];
+    return pause && numbers
+      ? { name: pause.reason, fn: -1, place: [], numbers, entries: [], leftOut: 0 }
+      : null;
   }
 
   /** @param {MouseEvent} event */
   onHover(event) {
-    const { x, y } = this.surface.pointOf(event);
-    const [from, to] = this.window;
-    const box = event.buttons ? undefined : this.surface.boxAt(event);
-    const lane = this.bandAt(y)?.lane;
-    const run =
-      box &&
-      lane &&
-      runAround(lane, this.shape, box.block, from + ((to - from) * x) / this.surface.width);
-    this.app.hover(
-      this.app.selection.tree,
-      box?.block,
-      event,
-      run
-        ? [["This run", `${this.placeText(run[1] - run[0])}, from ${this.placeText(run[0])}`]]
-        : [],
-    );
+    this.app.hover(event.buttons ? null : this.factsAt(event), event);
   }
 }

@@ -1,10 +1,12 @@
 // The title, the tabs and the controls above the view, and the legend below it.
 
-import { relativeChange } from "./amounts.js";
-import { changeColor, cssColor, themed } from "./colors.js";
+import { exactTime } from "./amounts.js";
+import { describeChange } from "./changes.js";
+import { cssColor } from "./colors.js";
 import { button, fill, h } from "./dom.js";
 import { bareName } from "./labels.js";
 import { SearchBox } from "./search_box.js";
+import { partsOfStep } from "./selection.js";
 import { ThreadMenu } from "./thread_menu.js";
 /** @import { App } from "./app.js" */
 /** @import { State } from "./state.js" */
@@ -14,6 +16,7 @@ export const VIEW_NAMES = new Map([
   ["left-heavy", "Left heavy"],
   ["time-order", "Time order"],
   ["sandwich", "Sandwich"],
+  ["heat-map", "Heat map"],
 ]);
 
 export class Toolbar {
@@ -27,10 +30,9 @@ export class Toolbar {
     this.summary = h("p", { class: "hint" });
     this.chips = h("div", { class: "chips" });
     this.legend = h("div", { class: "legend", role: "list", "aria-label": "Legend" });
+    this.download = button("Download", () => app.downloadSelection(), { "aria-label": "Download" });
     const tools = [
-      button("Download", () => app.downloadSelection(), {
-        title: "Save what is shown as folded stacks",
-      }),
+      this.download,
       button("\u25d0", () => app.toggleTheme(), {
         "aria-label": "Dark theme",
         title: "Light or dark (t)",
@@ -170,9 +172,13 @@ export class Toolbar {
     const { now, old } = selection.uprightTree;
     const { name, unit } = selection.metric;
     const total = app.amount(now.total[0]);
+    const hasName =
+      unit === "none" ||
+      name === "time" ||
+      (settings.countName && selection.metricIndex === profile.metric);
     const weight = old
-      ? `${app.amount(old.total[0])} \u2192 ${total} (${relativeChange(old.total[0], now.total[0])})`
-      : unit === "none" || name === "time" || settings.countName
+      ? `${app.amount(old.total[0])} \u2192 ${total} (${describeChange(settings.noise, old.total[0], now.total[0], 0)})`
+      : hasName
         ? total
         : `${total} ${name}`;
     const paths = profile.facts.find(([key]) => key === "paths");
@@ -182,7 +188,7 @@ export class Toolbar {
   }
 
   makeChips() {
-    const { state, selection, timeView } = this.app;
+    const { state, selection } = this.app;
     const { range } = selection;
     /** @param {string} text @param {Partial<State>} undo */
     const chip = (text, undo) =>
@@ -191,43 +197,43 @@ export class Toolbar {
       state.view === "time-order"
         ? state.window.length
         : state.view !== "sandwich" && this.app.zoomBlock;
+    const hasClock = selection.metric.moments?.stamped;
     return [
       Boolean(isZoomed) && button("Reset zoom", () => this.app.change({ zoom: [], window: [] })),
       range &&
         chip(
-          `Time: ${range.map((place) => timeView.placeText(place, (range[1] - range[0]) / 50)).join(" \u2013 ")}`,
+          `Time: ${range.map((place) => (hasClock ? exactTime(place) : this.app.amount(place))).join("..")}`,
           { range: [] },
         ),
-      state.focus && chip(`Focus: ${bareName(state.focus)}`, { focus: "", zoom: [] }),
-      ...state.hide.map((name) =>
-        chip(`Hidden: ${bareName(name)}`, { hide: state.hide.filter((other) => other !== name) }),
-      ),
+      ...state.steps.map((step) => {
+        const [kind, name] = partsOfStep(step);
+        const label = `${kind.charAt(0).toUpperCase()}${kind.slice(1)}: ${bareName(name)}`;
+        return chip(label, { steps: state.steps.filter((other) => other !== step), zoom: [] });
+      }),
     ];
   }
 
   makeLegend() {
-    const { settings, selection, theme } = this.app;
-    const changes = [
-      [1, 0],
-      [4, 1],
-      [1, 1],
-      [1, 4],
-      [0, 1],
-    ];
-    return settings.legend.map(([label, color], i) => {
+    return this.app.painter.legend.map(([label, color]) => {
       const swatch = h("i", { class: "swatch" });
-      swatch.style.background = cssColor(
-        selection.isDiff
-          ? changeColor(changes[i][0], changes[i][1], settings.negate, theme)
-          : themed(color, theme),
-      );
+      swatch.style.background = cssColor(color);
       return h("span", { role: "listitem" }, swatch, label);
     });
+  }
+
+  describeDownload() {
+    const { app } = this;
+    const amount = app.selection.isDiff
+      ? "both sides"
+      : app.amount(app.selection.tree.now.total[0]);
+    fill(this.download, ["Download", h("span", { class: "hint extra" }, ` ${amount}`)]);
+    this.download.title = `Save all that is selected (${amount}) as folded stacks, whatever the zoom. Root saves one part.`;
   }
 
   update() {
     for (const follow of this.followers) follow();
     this.summary.textContent = this.summaryText();
+    this.describeDownload();
     fill(this.chips, this.makeChips());
     fill(this.legend, this.makeLegend());
     this.threadMenu.update();

@@ -1,53 +1,85 @@
-// A shape with weights: what a flame graph shows.
+// Blocks with weights: what a flame graph shows.
 
 import { linkChildren, outermostBlocks } from "./shape.js";
-/** @import { Shape } from "./shape.js" */
-
-/** @typedef {{self: Float64Array, total: Float64Array}} Column */
+/** @import { Blocks, Shape } from "./shape.js" */
 
 /**
- * @param {Shape} shape
- * @param {Float64Array} self
+ * By block. `ending` is the weight of the stacks that end there. `self` is what the function ran
+ * itself, which is the same unless the tree is turned round.
+ * @typedef {{ending: Float64Array, self: Float64Array, total: Float64Array}} Column
+ */
+
+/**
+ * @param {{parent: Int32Array}} blocks
+ * @param {Float64Array} ending
  * @returns {Column}
  */
-function accumulate({ parent }, self) {
-  const total = self.slice();
+export function accumulate({ parent }, ending) {
+  const total = ending.slice();
   for (let block = total.length - 1; block > 0; block--) total[parent[block]] += total[block];
-  return { self, total };
+  return { ending, self: ending, total };
+}
+
+/**
+ * @param {Int32Array} places by cell, or -1
+ * @param {Float64Array} weights by cell
+ * @param {number} count of places
+ */
+export function sumInto(places, weights, count) {
+  const sums = new Float64Array(count);
+  for (let cell = 0; cell < weights.length; cell++)
+    if (weights[cell] && places[cell] >= 0) sums[places[cell]] += weights[cell];
+  return sums;
 }
 
 /**
  * @param {Shape} shape
- * @param {Float64Array} weights of whatever the shape was made of
+ * @param {Float64Array} weights by cell
  */
 export function weigh(shape, weights) {
-  const self = new Float64Array(shape.parent.length);
-  for (let i = 0; i < weights.length; i++)
-    if (weights[i] && shape.blockOf[i] >= 0) self[shape.blockOf[i]] += weights[i];
-  return accumulate(shape, self);
+  const column = accumulate(shape, sumInto(shape.blockOf, weights, shape.parent.length));
+  if (shape.isInverted) column.self = sumInto(shape.ownerOf, weights, shape.parent.length);
+  return column;
+}
+
+/**
+ * The old side is there in a diff, and the waiting part in wall-clock time.
+ * @typedef {{now: Column, old: Column | null, waiting: Column | null}} Columns
+ */
+
+/**
+ * @param {Columns} columns
+ * @param {(column: Column) => Column} change
+ * @returns {Columns}
+ */
+export function mapColumns({ now, old, waiting }, change) {
+  return { now: change(now), old: old && change(old), waiting: waiting && change(waiting) };
 }
 
 export class Tree {
   /**
-   * @param {Shape} shape
-   * @param {Float64Array} weights
-   * @param {Float64Array | null} oldWeights in a diff
+   * @param {Blocks} shape
+   * @param {Columns} columns
    * @param {string} side of a diff that gives the widths: "old", "new" or "both"
+   * @param {(block: number) => number[]} ownedCells those with metadata that a block shows
    */
-  constructor(shape, weights, oldWeights, side) {
+  constructor(shape, { now, old, waiting }, side, ownedCells) {
     this.shape = shape;
     this.side = side;
     this.links = linkChildren(shape);
-    this.now = weigh(shape, weights);
-    this.old = oldWeights && weigh(shape, oldWeights);
-    const sides =
-      !this.old || side === "new" ? [this.now] : side === "old" ? [this.old] : [this.now, this.old];
-    const isPlain = sides.length === 1 && !sides[0].self.some((weight) => weight < 0);
+    this.now = now;
+    this.old = old;
+    this.waiting = waiting;
+    this.ownedCells = ownedCells;
+    /** The stacks run from a function to its callers, which have no Self here. */
+    this.isTurned = false;
+    const sides = !old || side === "new" ? [now] : side === "old" ? [old] : [now, old];
+    const isPlain = sides.length === 1 && !sides[0].ending.some((weight) => weight < 0);
     /** @param {number} _ @param {number} block */
     const larger = (_, block) =>
-      Math.max(Math.abs(sides[0].self[block]), Math.abs(sides[sides.length - 1].self[block]));
+      Math.max(Math.abs(sides[0].ending[block]), Math.abs(sides[sides.length - 1].ending[block]));
     /** A negative weight takes the room of its magnitude. */
-    this.room = isPlain ? sides[0] : accumulate(shape, this.now.self.map(larger));
+    this.room = isPlain ? { ...sides[0] } : accumulate(shape, now.ending.map(larger));
     /** @type {Map<number, number[]>} */
     this.sorted = new Map();
     /** @type {Int32Array | null} */
@@ -107,13 +139,17 @@ export class Tree {
    * @returns {Column}
    */
   byFunction(column, functionCount) {
-    const outermost = (this.outermost ??= outermostBlocks(this.shape, functionCount));
+    const outermost = (this.outermost ??= outermostBlocks(
+      this.shape,
+      this.shape.fn,
+      functionCount,
+    ));
     const self = new Float64Array(functionCount);
     const total = new Float64Array(functionCount);
     for (let block = 1; block < outermost.length; block++) {
       self[this.shape.fn[block]] += column.self[block];
       if (outermost[block] === block) total[this.shape.fn[block]] += column.total[block];
     }
-    return { self, total };
+    return { ending: self, self, total };
   }
 }

@@ -1,0 +1,202 @@
+// The lanes of Time order as they are drawn: one band of rows for each thread.
+
+import { cssColor } from "./colors.js";
+import { buildLanes } from "./lanes.js";
+import { layOutLane, layOutSliceRow } from "./time_layout.js";
+/** @import { App } from "./app.js" */
+/** @import { Lane } from "./lanes.js" */
+/** @import { Surface } from "./surface.js" */
+
+/**
+ * `gaps` has the stacks that waited, where the metric that is shown has only running.
+ * @typedef {{lane: Lane, gaps?: Lane, slices: import("./slices.js").SliceRow[], rowCount: number}} Track
+ * @typedef {Track & {top: number, height: number, rowHeight: number}} Band
+ * @typedef {{from: number, to: number, width: number}} Sight
+ */
+
+export const HEADING_HEIGHT = 24;
+const BAND_MARGIN = 6;
+
+/** Lanes up to so many rows keep their labels; deeper ones get lower rows until they are opened. */
+const LABELLED_ROWS = 12;
+
+/**
+ * @param {App} app
+ * @returns {Track[]}
+ */
+function findTracks({ profile, selection }) {
+  const { lanes, threadMask, shape, depths, sliceLayout, metric } = selection;
+  const waiting = profile.metrics.find((each, i) => each.waiting === i && each.moments?.stamped);
+  const hasGaps = waiting && metric.waiting < 0 && lanes.hasClock;
+  const gaps = new Map(
+    hasGaps ? buildLanes(profile, waiting).list.map((lane) => [lane.thread, lane]) : [],
+  );
+  /** @param {Lane | undefined} lane */
+  const deepest = (lane) =>
+    lane?.cell.reduce((most, cell) => Math.max(most, depths[shape.blockOf[cell]] ?? 0), 0) ?? 0;
+  return lanes.list.flatMap((lane) => {
+    const slices = sliceLayout.rows.get(lane.thread) ?? [];
+    // A span's parallel children weigh on lanes of their own, but are drawn below their parent.
+    const isDrawnElsewhere =
+      !slices.length && lane.cell.every((cell) => sliceLayout.hasSlices[shape.blockOf[cell]]);
+    if (!threadMask[lane.thread] || isDrawnElsewhere) return [];
+    const rowCount = Math.max(deepest(lane), deepest(gaps.get(lane.thread)), slices.length, 1);
+    return [{ lane, gaps: gaps.get(lane.thread), slices, rowCount }];
+  });
+}
+
+/** @param {App} app */
+export function tracksOf(app) {
+  const { memo, lanes, threadMask, shape } = app.selection;
+  return memo.get("tracks", [lanes, threadMask, shape], () => findTracks(app));
+}
+
+/**
+ * @param {App} app
+ * @param {number} room
+ * @param {Set<number>} toggled the threads whose headings were clicked
+ * @returns {Band[]}
+ */
+export function arrangeBands(app, room, toggled) {
+  const tracks = tracksOf(app);
+  const { rowHeight: full, labelSize } = app.settings;
+  const labelled = Math.min(labelSize + 2, full);
+  const rows = tracks.reduce((sum, track) => sum + track.rowCount, 0);
+  const fitting = Math.floor((room - tracks.length * (HEADING_HEIGHT + BAND_MARGIN)) / rows);
+  let top = 0;
+  return tracks.map((track) => {
+    const isFull = toggled.has(track.lane.thread) !== (tracks.length === 1);
+    const least = Math.min(Math.floor((LABELLED_ROWS * labelled) / track.rowCount), labelled);
+    const rowHeight = isFull ? full : Math.min(Math.max(fitting, least, 2), full);
+    const band = {
+      ...track,
+      top,
+      rowHeight,
+      height: HEADING_HEIGHT + track.rowCount * rowHeight + BAND_MARGIN,
+    };
+    top += band.height;
+    return band;
+  });
+}
+
+/**
+ * The pauses that a band shows, with their places.
+ * @param {App} app
+ * @param {Band} band
+ * @param {Sight} sight
+ */
+export function pausesOf({ profile, selection }, { lane, gaps, rowHeight }, { from, to, width }) {
+  if (!selection.lanes.hasClock || gaps || selection.metric.waiting >= 0) return [];
+  const xOf = (/** @type {number} */ time) =>
+    Math.min(Math.max((time - from) / (to - from), 0), 1) * width;
+  return profile.pauses.flatMap((pause) => {
+    const x = pause.thread === lane.thread ? xOf(pause.start) : width;
+    const size = x < width ? xOf(pause.start + pause.length) - x : 0;
+    return size >= 3 ? [{ pause, x, width: size, height: Math.max(rowHeight, 14) - 1 }] : [];
+  });
+}
+
+/**
+ * A line above the lane wherever a stack has a match, however briefly.
+ * @param {App} app
+ * @param {Surface} surface
+ * @param {Band} band
+ * @param {Sight} sight
+ */
+function markMatches(app, { context }, { lane, top }, { from, to, width }) {
+  const isInside = app.matchesIn(app.selection.tree)?.isInside;
+  const { blockOf } = app.selection.shape;
+  context.fillStyle = cssColor(app.theme.match);
+  for (let i = 0, edge = 0; isInside && i < lane.cell.length && lane.start[i] < to; i++) {
+    const end = Math.min(((lane.end[i] - from) / (to - from)) * width, width);
+    if (end <= edge || !isInside[blockOf[lane.cell[i]]]) continue;
+    const x = Math.max(((lane.start[i] - from) / (to - from)) * width, edge);
+    edge = Math.max(end, x + 1);
+    context.fillRect(x, top + HEADING_HEIGHT - 3, edge - x, 2);
+  }
+}
+
+/**
+ * @param {App} app
+ * @param {Surface} surface
+ * @param {Band} band
+ * @param {Sight} sight
+ */
+export function drawBand(app, surface, band, sight) {
+  const { tree, shape, depths, sliceLayout, waitingIndex } = app.selection;
+  const { context } = surface;
+  const { rowHeight: height } = band;
+  const first = band.top + HEADING_HEIGHT;
+  for (const { pause, x, width, height: size } of pausesOf(app, band, sight)) {
+    context.fillStyle = app.theme.line;
+    context.fillRect(x, first, width, size);
+    context.fillStyle = app.theme.faint;
+    context.fillText(app.labels.fit(pause.reason, width - 8), x + 4, first + size / 2 + 4);
+  }
+  /** @param {Lane} lane @param {boolean} isGap */
+  const drawRuns = (lane, isGap) => {
+    const waits = waitingIndex < 0 ? null : app.profile.metrics[waitingIndex].weights;
+    layOutLane(lane, shape, depths, { ...sight, waits }, (block, x, width, isWaiting) => {
+      const y = first + (depths[block] - 1) * height;
+      if (surface.shows(y, height) && !(band.slices.length && sliceLayout.hasSlices[block]))
+        app.painter.paint(
+          surface,
+          tree,
+          { block, x, y, width, height, isGap },
+          isGap,
+          Number(isWaiting),
+        );
+    });
+  };
+  if (band.gaps) drawRuns(band.gaps, true);
+  drawRuns(band.lane, false);
+  band.slices.forEach((row, place) => {
+    const y = first + place * height;
+    if (surface.shows(y, height))
+      layOutSliceRow(row, sight, (slice, x, width) =>
+        app.painter.paint(
+          surface,
+          tree,
+          { block: sliceLayout.blockOf[slice], x, y, width, height, slice },
+          false,
+        ),
+      );
+  });
+  markMatches(app, surface, band, sight);
+}
+
+/**
+ * It stays in sight while its lane is, and is drawn last so that no shade covers it.
+ * @param {App} app
+ * @param {Surface} surface
+ * @param {Band} band
+ */
+export function drawHeading(
+  app,
+  { context, width, top: scrolled },
+  { lane, top, height, rowHeight },
+) {
+  const y = Math.min(Math.max(top, scrolled), top + height - HEADING_HEIGHT);
+  const total = app.amount(app.selection.threadTotals[lane.thread]);
+  context.save();
+  context.font = `12px ${app.settings.font}`;
+  const room = width - context.measureText(total).width - 12;
+  let heading = `${rowHeight < app.settings.rowHeight ? "\u25b8" : "\u25be"} ${app.profile.threads[lane.thread].slice(0, 300)}`;
+  // The end of a name has the thread's id, so its middle gives way.
+  for (
+    let kept = heading.length, whole = heading;
+    kept > 16 && context.measureText(heading).width > room;
+    kept -= 4
+  )
+    heading = `${whole.slice(0, kept - 16)}\u2026${whole.slice(-12)}`;
+  const used = context.measureText(heading).width + 10;
+  context.fillStyle = cssColor(app.theme.ground);
+  if (y > top) context.fillRect(0, y, used + width - room, HEADING_HEIGHT - 4);
+  context.fillStyle = app.theme.line;
+  context.fillRect(0, top, width, 1);
+  context.fillStyle = app.theme.strong;
+  context.fillText(heading, 0, y + 16);
+  context.fillStyle = app.theme.faint;
+  context.fillText(total, used, y + 16);
+  context.restore();
+}
