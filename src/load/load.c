@@ -37,7 +37,7 @@ static int conclude(const struct loader *loader, struct reader *reader, int stat
     reader->input = NULL;
     if (status != 0 || reader->error->failed || profile->fault.failed)
         return reader_fail(reader, "it cannot be read as %s", loader->format->name);
-    return metric_choose(reader, loader->format, loader->has_other_inputs);
+    return metric_choose(reader, loader->has_other_inputs);
 }
 
 static struct detection find_format(struct reader *reader)

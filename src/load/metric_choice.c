@@ -1,7 +1,5 @@
 #include "load/metric_choice.h"
 
-#include "shapes/stored.h"
-
 static int refuse_metric(struct reader *reader, const char *name)
 {
     const struct profile *profile = reader->profile;
@@ -14,7 +12,7 @@ static int refuse_metric(struct reader *reader, const char *name)
     return -1;
 }
 
-int metric_choose(struct reader *reader, const struct format *format, bool has_other_inputs)
+int metric_choose(struct reader *reader, bool has_other_inputs)
 {
     struct profile *profile = reader->profile;
     if (!profile->metrics.count || !profile->cells.count) {
@@ -25,14 +23,6 @@ int metric_choose(struct reader *reader, const struct format *format, bool has_o
         profile->metric = profile_find_metric(profile, TEXT("time"));
     if (profile->metric == NO_ID)
         profile->metric = 0;
-
-    /* TEMPORARY, until every reader states its metrics' roles. */
-    bool has_roles = format->write;
-    for (size_t i = 0; i < profile->metrics.count; i++)
-        has_roles |=
-            profile->metrics.at[i].role != ROLE_WEIGHT || profile->metrics.at[i].is_sampled;
-    if (!has_roles)
-        stored_assume_meanings(profile);
 
     const char *name = reader->options->metric;
     uint32_t chosen = name ? profile_match_metric(profile, text_of(name)) : NO_ID;

@@ -230,7 +230,7 @@ static void write_profile(struct pprof_writer *pprof)
     const struct profile *profile = pprof->profile;
     struct output *output = pprof->writer->output;
     pprof->thread_labels = memory_new(profile->threads.count, sizeof *pprof->thread_labels);
-    encoder_init(&pprof->encoder, profile, output, 1);
+    encoder_init(&pprof->encoder, profile, output, pprof->writer->jobs);
     write_header(pprof);
     for (uint32_t cell = 0; cell < profile->cells.count && !output->fault; cell++) {
         write_sample(pprof, cell, false);
