@@ -3,12 +3,13 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { delimiter, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { after, before, describe, test } from "node:test";
 import { fileURLToPath, pathToFileURL } from "node:url";
 
 import Ajv from "ajv";
-import { chromium } from "playwright-core";
+
+import { launchChromium } from "./browsers.js";
 
 const data = fileURLToPath(new URL("../data", import.meta.url));
 const release = resolve(
@@ -80,11 +81,7 @@ describe("the app", () => {
   let browser;
 
   before(async () => {
-    const executablePath = process.env.PATH.split(delimiter)
-      .map((folder) => join(folder, "chromium"))
-      .find(existsSync);
-    assert.ok(executablePath, "chromium is not on PATH");
-    browser = await chromium.launch({ executablePath, args: ["--enable-unsafe-swiftshader"] });
+    browser = await launchChromium(["--enable-unsafe-swiftshader"]);
   });
 
   after(() => browser?.close());
