@@ -8,7 +8,7 @@ prof() {
     local status=0
     "$PROF" "$@" || status=$?
     # 141 is the end of a program whose reader has closed the pipe, as head does.
-    [ "$status" = 0 ] || [ "$status" = 141 ] || echo "prof $*: exit $status" >>"$FAILURES"
+    [ "$status" = 0 ] || [ "$status" = 141 ] || echo "prof $*: exit $status" >>"${FAILURES:-/dev/stderr}"
     return "$status"
 }
 

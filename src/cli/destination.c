@@ -17,7 +17,7 @@ static char final_path[PATH_MAX];
 static char temporary_path[PATH_MAX];
 static volatile sig_atomic_t has_temporary;
 
-static void remove_temporary(void)
+void destination_abandon(void)
 {
     if (has_temporary)
         unlink(temporary_path);
@@ -26,7 +26,7 @@ static void remove_temporary(void)
 
 static void on_fatal_signal(int number)
 {
-    remove_temporary();
+    destination_abandon();
     signal(number, SIG_DFL);
     raise(number);
 }
@@ -61,7 +61,7 @@ static int open_temporary(const struct stat *old)
     for (size_t i = 0; i < COUNT_OF(fatal_signals); i++)
         if (signal(fatal_signals[i], on_fatal_signal) == SIG_IGN)
             signal(fatal_signals[i], SIG_IGN);
-    atexit(remove_temporary);
+    atexit(destination_abandon);
     const char *slash = strrchr(final_path, '/');
     snprintf(temporary_path, sizeof temporary_path, "%.*s.prof-XXXXXX",
              slash ? (int)(slash + 1 - final_path) : 0, final_path);
@@ -109,7 +109,7 @@ int destination_close(struct output *output, struct error *error)
         else
             output->fault = errno;
     }
-    remove_temporary();
+    destination_abandon();
     if (output->fault && output->fault != EPIPE)
         error_set(error, "%s: cannot write: %s", shown_path ? shown_path : "standard output",
                   strerror(output->fault));

@@ -11,4 +11,7 @@ int destination_open(struct output *output, const char *path, struct error *erro
 /* Flushes. If the error is set, or a write has failed, the file in its place stays as it was. */
 int destination_close(struct output *output, struct error *error);
 
+/* Removes the unfinished file, if there is one. A signal handler may call it. */
+void destination_abandon(void);
+
 #endif

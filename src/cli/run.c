@@ -23,8 +23,19 @@ static void hold_standard_descriptors(void)
             (void)!open("/dev/null", descriptor == STDIN_FILENO ? O_WRONLY : O_RDONLY);
 }
 
+/* Large inputs are mapped, and the system sends this when one is cut short under the reader. */
+static void on_vanished_input(int number)
+{
+    static const char message[] = "prof: an input was cut short while it was being read\n";
+    (void)number;
+    (void)!write(STDERR_FILENO, message, sizeof message - 1);
+    destination_abandon();
+    _exit(2);
+}
+
 void run_init(struct run *run)
 {
+    signal(SIGBUS, on_vanished_input);
     hold_standard_descriptors();
     *run = (struct run){.output = {.descriptor = STDOUT_FILENO}};
     signal(SIGXFSZ, SIG_IGN); /* so that the write fails, and is reported */

@@ -2,6 +2,7 @@
 
 #include "model/carry.h"
 #include "model/tree.h"
+#include "base/limits.h"
 
 enum match {
     IS_TRIED = 1,
@@ -128,8 +129,22 @@ void stacks_fold_recursion(struct profile *profile)
     ranking_release(&ranking);
 }
 
+static uint64_t count_frames_of_stacks(const struct profile *profile)
+{
+    uint64_t frames = 0;
+    for (size_t i = 0; i < profile->nodes.count; i++)
+        frames += profile->nodes.at[i].first_cell == NO_ID ? 0 : profile->nodes.at[i].depth;
+    return frames;
+}
+
 void stacks_reverse(struct profile *profile)
 {
+    /* Reversed stacks share little, so a deep chain unfolds to the square of its length. */
+    if (count_frames_of_stacks(profile) > MAX_REVERSED_FRAMES) {
+        error_set(&profile->fault, "--reverse: the stacks have more frames in all than the limit of 50,000,000; "
+                                   "--fold-recursion or --root shortens them");
+        return;
+    }
     struct profile reversed;
     struct copy copy;
     const struct node *nodes = profile->nodes.at;

@@ -65,6 +65,48 @@ check_round_trips() {
     done
 }
 
+# A line for each metric: its name, unit, total and meaning.
+metrics_of() {
+    prof info -q --to json "$@" | jq -c '.metrics[]' | sort
+}
+
+# These writers hold every metric. A diff is converted to its new side, and pprof has no fractions.
+check_every_metric() {
+    local input=$1 writer metric
+    shift 2
+    metrics_of "$@" "$input" >expected
+    for writer in speedscope pprof svg; do
+        echo "through $writer"
+        if ! try_prof convert --to "$writer" "$@" "$input" >"converted.$writer" 2>actual.err; then
+            has "$(cat actual.err)" 'fraction|negative'
+            rm "converted.$writer"
+        elif grep -q 'left out the metric' actual.err; then
+            rm "converted.$writer"
+        else
+            metrics_of "converted.$writer" | diff -u expected -
+        fi
+    done
+    [ "$(wc -l <expected)" -gt 1 ] || return 0
+    # Choosing a metric with an option may change what a reader keeps, so compare the writers' files.
+    while read -r metric; do
+        for writer in converted.*; do
+            prof collapse -q --metric "$metric" "$writer" | cksum
+        done | uniq >sums
+        equal "$metric: $(wc -l <sums)" "$metric: 1"
+    done < <(jq -r .name expected)
+}
+
+each_format_keeps_every_metric() {
+    need jq
+    # One case of each input is enough, as every case has all the metrics.
+    local seen=' '
+    once_an_input() {
+        [[ $seen == *" $1 "* ]] || check_every_metric "$@"
+        seen+="$1 "
+    }
+    for_each_case "$1" once_an_input
+}
+
 each_format_survives_every_writer() {
     for_each_case "$1" check_round_trips
 }
