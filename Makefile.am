@@ -82,6 +82,8 @@ libprof_a_SOURCES = \
 	src/cli/conversion.h \
 	src/cli/destination.c \
 	src/cli/destination.h \
+	src/cli/dispatch.c \
+	src/cli/dispatch.h \
 	src/cli/help.c \
 	src/cli/help.h \
 	src/cli/inputs.c \
@@ -407,6 +409,7 @@ libprof_a_SOURCES = \
 	src/input/input.c \
 	src/input/input.h \
 	src/input/layer.h \
+	src/input/members.h \
 	src/input/unpack.c \
 	src/input/unpack.h \
 	src/input/zip.c \
@@ -621,6 +624,7 @@ libprof_a_SOURCES = \
 	src/shapes/xcode.h \
 	src/symbols/call_frames.c \
 	src/symbols/call_frames.h \
+	src/symbols/code_frame.h \
 	src/symbols/debug_info.c \
 	src/symbols/debug_info.h \
 	src/symbols/demangle.c \
@@ -856,11 +860,14 @@ prof.fish: write-completions$(EXEEXT)
 
 harness = tests/unit/harness.c tests/unit/harness.h tests/unit/unit.h
 if HAVE_CMOCKA
-unit_tests = tests/unit/base_test tests/unit/formats_test tests/unit/gate_test tests/unit/properties_test
+unit_tests = tests/unit/base_test tests/unit/formats_test tests/unit/gate_test \
+	tests/unit/properties_test tests/unit/vectors_test
 endif
 check_PROGRAMS = $(unit_tests) tests/fuzz/replay
 tests_unit_base_test_LDADD = $(LDADD) $(CMOCKA_LIBS)
 tests_unit_gate_test_LDADD = $(LDADD) $(CMOCKA_LIBS)
+tests_unit_vectors_test_SOURCES = tests/unit/vectors_test.c $(harness)
+tests_unit_vectors_test_LDADD = $(LDADD) $(CMOCKA_LIBS)
 tests_unit_formats_test_SOURCES = tests/unit/formats_test.c $(harness)
 tests_unit_formats_test_LDADD = $(LDADD) $(CMOCKA_LIBS)
 tests_unit_properties_test_SOURCES = tests/unit/properties_test.c $(harness)
@@ -869,7 +876,10 @@ tests_fuzz_replay_SOURCES = tests/fuzz/replay.c tests/fuzz/target.c tests/fuzz/t
 tests_fuzz_fuzzer_SOURCES = tests/fuzz/target.c tests/fuzz/target.h $(harness)
 tests_fuzz_fuzzer_LDFLAGS = -fsanitize=fuzzer
 
-check-local: prof$(EXEEXT) $(check_PROGRAMS) $(bash_DATA) $(zsh_DATA) $(fish_DATA) $(nodist_man_MANS)
+check-programs: all $(check_PROGRAMS)
+
+check-local: check-programs
+	$(srcdir)/tests/layers $(srcdir)/src libprof.a
 	@test -n "$(unit_tests)" || echo "The unit tests are left out: they need libcmocka-dev."
 	PROF=./prof$(EXEEXT) $(srcdir)/tests/run $(unit_tests)
 
@@ -886,12 +896,12 @@ EXTRA_PROGRAMS = bench/make_pprof bench/make_stacks bench/bare_parser tests/fuzz
 bench: prof$(EXEEXT) bench/make_pprof$(EXEEXT) bench/make_stacks$(EXEEXT) bench/bare_parser$(EXEEXT)
 	$(srcdir)/bench/run $(PARTS)
 
-.PHONY: bench fuzz
+.PHONY: bench check-programs fuzz
 
-EXTRA_DIST = ARCHITECTURE.md LICENSE setup install-packages docs examples \
+EXTRA_DIST = ARCHITECTURE.md LICENSE NEWS setup install-packages debian docs examples \
 	src/render/embed.sh $(viewer_files) \
 	man/prof-formats.head man/prof-formats.tail $(format_entries) \
 	tests/run tests/without-libraries tests/lib.sh tests/cli tests/data tests/browser tests/fuzz/run tests/fuzz/regressions \
-	bench/run bench/lib.sh bench/growth bench/viewer.js \
+	bench/run bench/lib.sh bench/programs bench/growth bench/viewer.js \
 	.ci .clang-format .clang-tidy eslint.config.js package.json package-lock.json tsconfig.json
 CLEANFILES = viewer_assets.c $(nodist_man_MANS) $(bash_DATA) $(zsh_DATA) $(fish_DATA) $(EXTRA_PROGRAMS)

@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([prof], [0.1.0])
+AC_INIT([prof], [0.2.0])
 AC_CONFIG_SRCDIR([src/main.c])
 AC_CONFIG_AUX_DIR([build-aux])
 AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall -Werror])
@@ -10,11 +10,30 @@ AM_PROG_AR
 AC_PROG_RANLIB
 AC_PROG_LN_S
 AC_SYS_LARGEFILE
-AC_DEFINE([_GNU_SOURCE], [1], [For memmem, memrchr and F_SETPIPE_SZ.])
+AC_DEFINE([_GNU_SOURCE], [1], [For memmem, madvise and F_SETPIPE_SZ.])
 AC_SEARCH_LIBS([erfc], [m])
+
+dnl The C library has iconv on Linux. On macOS and the BSDs it is a library of its own.
+AC_SEARCH_LIBS([iconv_open], [iconv], [], [AC_CHECK_LIB([iconv], [libiconv_open])])
+
+dnl musl gives a thread 128 KiB of stack unless the program asks for more, and demangling needs more.
+saved_LDFLAGS=$LDFLAGS
+LDFLAGS="$LDFLAGS -Wl,-z,stack-size=8388608"
+AC_LINK_IFELSE([AC_LANG_PROGRAM()], [], [LDFLAGS=$saved_LDFLAGS])
+
+dnl Some 32-bit processors need a library for counters of 64 bits.
+AC_LINK_IFELSE([AC_LANG_PROGRAM([_Atomic long long counter;], [return (int)++counter;])], [],
+    [LIBS="$LIBS -latomic"])
 
 m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([pkg-config is missing: install the package pkg-config])])
 PKG_PROG_PKG_CONFIG
+
+AC_ARG_ENABLE([static], [AS_HELP_STRING([--enable-static], [link one binary that needs no library])])
+AS_IF([test "x$enable_static" = xyes], [
+    PKG_CONFIG="$PKG_CONFIG --static"
+    LDFLAGS="$LDFLAGS -static"
+    dnl libxml2 may use ICU, which is C++ and does not say so.
+    AC_CHECK_LIB([stdc++], [__cxa_throw], [LIBS="-lstdc++ $LIBS"])])
 
 dnl PROF_REQUIRE(PREFIX, MODULE, DEBIAN PACKAGE)
 AC_DEFUN([PROF_REQUIRE], [
@@ -58,7 +77,8 @@ PROF_OPTIONAL([LIBIBERTY], [libiberty], [libiberty-dev], [demangling of C++ and 
         [#define HAVE_DECL_BASENAME 1])])
 
 AS_IF([test -n "$missing"], [AC_MSG_ERROR([libraries are missing. On Debian or Ubuntu:
-    sudo apt-get install$missing])])
+    sudo apt-get install$missing
+For other systems, ./setup names the packages.])])
 
 dnl Other people's headers are not held to prof's warnings.
 AC_SUBST([DEPS_CFLAGS], [`echo " $DEPS_CFLAGS" | sed 's| -I| -isystem |g'`])

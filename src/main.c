@@ -1,6 +1,6 @@
-#include "cli/command.h"
+#include "cli/dispatch.h"
 
 int main(int argc, char **argv)
 {
-    return command_main(argv + (argc > 0));
+    return dispatch_main(argv + (argc > 0));
 }

@@ -10,7 +10,6 @@
 #define MAX_DEPTH 1000000 /* of a stack, and of JSON or XML nesting */
 #define MAX_PACKING_LAYERS 4
 #define MAX_REVERSED_FRAMES 50000000
-#define MAX_GROUPED_NODES 20000000 /* that --group-by input makes */
 #define MAX_METRICS 4096
 #define DEFAULT_MAX_INPUT_BYTES ((uint64_t)4 << 30)
 

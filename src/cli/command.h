@@ -30,7 +30,4 @@ struct command {
 /* Ends with NULL. */
 extern const struct command *const commands[];
 
-/* The whole program. Returns its exit status. */
-int command_main(char **arguments);
-
 #endif

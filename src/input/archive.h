@@ -2,21 +2,7 @@
 #ifndef PROF_ARCHIVE_H
 #define PROF_ARCHIVE_H
 
-#include "base/arena.h"
-#include "input/input.h"
-
-struct member {
-    struct text name;       /* the path inside the archive, with / between its parts */
-    uint64_t place, number; /* in a zip's directory */
-};
-
-struct archive {
-    const char *name;
-    struct input_context context;
-    ARRAY(struct member) members; /* sorted by name; no folders, and nothing from __MACOSX/ */
-    struct arena names;
-    struct zip *zip; /* NULL for a folder */
-};
+#include "input/members.h"
 
 bool archive_is_zip(struct text head);
 

@@ -2,7 +2,7 @@
 #ifndef PROF_ZIP_H
 #define PROF_ZIP_H
 
-#include "input/archive.h"
+#include "input/members.h"
 
 /* Sets the archive's `zip` and lists its members. */
 int zip_open(struct archive *archive, struct input *input);

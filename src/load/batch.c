@@ -84,7 +84,8 @@ static bool add_loaded(const struct batch *batch, struct loaded *sum, struct loa
         merge_profile(&sum->profile, &addend->profile, addend->name, &addend->warnings,
                       &addend->error);
     }
-    if (addend->error.failed && batch->keeps_going && !sum->profile.fault.failed) {
+    if (addend->error.failed && batch->keeps_going && !sum->profile.fault.failed &&
+        !addend->is_sum) {
         warnings_add(&sum->warnings, true, "skipped %s", addend->error.message);
         return true;
     }
@@ -98,6 +99,8 @@ static bool add_loaded(const struct batch *batch, struct loaded *sum, struct loa
     }
     sum->has_weight |= addend->has_weight;
     sum->error = addend->error;
+    reshaper_check_sum(batch->reshaper, &sum->profile, batch->options->max_input_bytes,
+                       &sum->error);
     return !sum->error.failed;
 }
 
@@ -112,6 +115,7 @@ static void *load_group(void *context, size_t group)
         return sum;
     }
     loaded_init(sum, batch->paths[first], batch->keep);
+    sum->is_sum = true;
     for (size_t i = first; i < MIN(first + reading->group_size, batch->count) && !sum->error.failed;
          i++) {
         struct loaded input;

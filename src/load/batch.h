@@ -12,6 +12,7 @@ struct loaded {
     struct warnings warnings;
     struct error error;
     ARRAY(const struct format *) formats;
+    bool is_sum;     /* of several inputs, so that an error is no single file's to be skipped */
     bool has_weight; /* in its default metric, before any range of time was chosen */
 };
 

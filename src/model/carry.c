@@ -120,3 +120,26 @@ void carry_weights(struct copy *copy, const struct carry *how)
     carry_slices(copy, how);
     carry_descriptions(copy, how);
 }
+
+void carry_whole(struct copy *copy)
+{
+    /* In the source's order, so that reading a file in parts numbers them as one pass would. */
+    for (uint32_t module = 0; module < copy->source->modules.count; module++)
+        copy_module(copy, module);
+    for (uint32_t frame = 0; frame < copy->source->frames.count; frame++)
+        copy_frame(copy, frame);
+    for (uint32_t thread = 0; thread < copy->source->threads.count; thread++)
+        copy_thread(copy, thread);
+    copy_metrics(copy);
+    copy_nodes(copy);
+    copy_cells(copy);
+    carry_weights(copy, NULL);
+}
+
+void carry_and_replace(struct copy *copy, struct profile *source, const struct carry *how)
+{
+    carry_weights(copy, how);
+    copy_release(copy);
+    profile_release(source);
+    *source = *copy->target;
+}

@@ -18,4 +18,11 @@ bool carry_clip(const struct carry *how, const struct profile *source, struct mo
 
 void carry_weights(struct copy *copy, const struct carry *how);
 
+/* Maps everything as it is, and carries the weights. */
+void carry_whole(struct copy *copy);
+
+/* Ends a rewrite: carries the weights, releases the copy, and puts the target in the place of
+ * `source`. */
+void carry_and_replace(struct copy *copy, struct profile *source, const struct carry *how);
+
 #endif

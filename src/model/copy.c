@@ -1,7 +1,5 @@
 #include "model/copy.h"
 
-#include "model/carry.h"
-
 static uint32_t *new_unmapped(size_t count)
 {
     return memset(memory_new(count, sizeof(uint32_t)), 0xff, count * sizeof(uint32_t));
@@ -155,21 +153,6 @@ void copy_cells(struct copy *copy)
         copy_cell(copy, i, copy->nodes[copy->source->cells.at[i].node]);
 }
 
-void copy_whole(struct copy *copy)
-{
-    /* In the source's order, so that reading a file in parts numbers them as one pass would. */
-    for (uint32_t module = 0; module < copy->source->modules.count; module++)
-        copy_module(copy, module);
-    for (uint32_t frame = 0; frame < copy->source->frames.count; frame++)
-        copy_frame(copy, frame);
-    for (uint32_t thread = 0; thread < copy->source->threads.count; thread++)
-        copy_thread(copy, thread);
-    copy_metrics(copy);
-    copy_nodes(copy);
-    copy_cells(copy);
-    carry_weights(copy, NULL);
-}
-
 void copy_begin_rewrite(struct copy *copy, struct profile *target, const struct profile *source)
 {
     profile_init(target, source->keep);
@@ -188,12 +171,4 @@ void copy_begin_rewrite(struct copy *copy, struct profile *target, const struct 
     /* pprof takes the first module for the program. */
     for (uint32_t module = 0; module < source->modules.count; module++)
         copy_module(copy, module);
-}
-
-void copy_end_rewrite(struct copy *copy, struct profile *source, const struct carry *how)
-{
-    carry_weights(copy, how);
-    copy_release(copy);
-    profile_release(source);
-    *source = *copy->target;
 }

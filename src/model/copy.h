@@ -38,14 +38,7 @@ void copy_metrics(struct copy *copy);
 void copy_nodes(struct copy *copy);
 void copy_cells(struct copy *copy);
 
-/* Maps all of the above, and carries over the weights (see carry.h). */
-void copy_whole(struct copy *copy);
-
 /* For transforms: makes `copy->target` anew, with the source's metrics and settings. */
 void copy_begin_rewrite(struct copy *copy, struct profile *target, const struct profile *source);
-
-/* Carries over the weights, releases the copy, and puts the target in the place of `source`. */
-struct carry;
-void copy_end_rewrite(struct copy *copy, struct profile *source, const struct carry *how);
 
 #endif

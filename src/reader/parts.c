@@ -1,7 +1,7 @@
 #include "reader/parts.h"
 
 #include "input/file.h"
-#include "model/copy.h"
+#include "model/carry.h"
 
 #include <pthread.h>
 
@@ -93,7 +93,7 @@ static void finish_part(struct part *part, struct reader *reader)
         !(splitter->needs_order && splitter->needs_order(part->state))) {
         struct copy copy;
         copy_init(&copy, reader->profile, &part->profile);
-        copy_whole(&copy);
+        carry_whole(&copy);
         copy_release(&copy);
         reader->input->line += part->input.line;
     } else {

@@ -21,12 +21,4 @@ struct splitter {
 
 int reader_read_parts(struct reader *reader, const struct splitter *splitter, void *state);
 
-/* False in a part, which then gives up. */
-static inline bool reader_is_in_order(struct reader *reader)
-{
-    if (reader->is_part)
-        error_set(reader->error, "this part must be read in order");
-    return !reader->is_part;
-}
-
 #endif

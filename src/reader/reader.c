@@ -1,6 +1,5 @@
 #include "reader/reader.h"
 
-#include "reader/parts.h"
 #include "symbols/spelling.h"
 
 #include <inttypes.h>

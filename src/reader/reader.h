@@ -54,6 +54,14 @@ void reader_check_version(struct reader *reader, const char *what, int64_t versi
 /* Calls `read`, from which a last line without an end is kept, and tells of such a line. */
 int reader_read_whole_lines(struct reader *reader, int (*read)(struct reader *reader));
 
+/* False in a part (see parts.h), which then gives up. */
+static inline bool reader_is_in_order(struct reader *reader)
+{
+    if (reader->is_part)
+        error_set(reader->error, "this part must be read in order");
+    return !reader->is_part;
+}
+
 /* Whether metadata is worth building. */
 static inline bool reader_wants_metadata(const struct reader *reader)
 {

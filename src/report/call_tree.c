@@ -2,7 +2,6 @@
 
 #include "base/escape.h"
 #include "base/number.h"
-#include "report/pruned_tree.h"
 
 #include <math.h>
 

@@ -2,7 +2,13 @@
 #ifndef PROF_PRUNED_TREE_H
 #define PROF_PRUNED_TREE_H
 
-#include "report/call_tree.h"
+#include "report/functions.h"
+
+struct call_tree_options {
+    double least_share; /* in percent: what weighs, or changes, less is left out */
+    size_t depth;       /* 0 for all */
+    bool is_reversed;   /* the stacks run from the leaves to their callers */
+};
 
 /* Of a profile, only `new` is used. */
 struct sides {

@@ -2,8 +2,8 @@
 #ifndef PROF_DEBUG_INFO_H
 #define PROF_DEBUG_INFO_H
 
+#include "symbols/code_frame.h"
 #include "symbols/elf_file.h"
-#include "symbols/symbolizer.h"
 
 /* NULL if the file, which must outlast the result, has no DWARF that can be read. */
 struct debug_info *debug_info_new(struct elf_file *file, const char *symfs);

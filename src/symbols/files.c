@@ -5,7 +5,9 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#if __has_include(<sys/sysmacros.h>)
 #include <sys/sysmacros.h>
+#endif
 #include <unistd.h>
 
 #define READ_BYTES ((size_t)256 << 10)

@@ -1,7 +1,7 @@
 #include "transform/limit.h"
 
 #include "base/map.h"
-#include "model/copy.h"
+#include "model/carry.h"
 #include "model/entries.h"
 
 /* Sets each pair of block and metadata that is over the limit to 1. */
@@ -38,7 +38,7 @@ static void leave_out(struct profile *profile, const struct tree *tree, struct m
         copy.cells[i] = profile_intern_cell(&limited, twin);
         map_put(surplus, key, 0);
     }
-    copy_end_rewrite(&copy, profile, NULL);
+    carry_and_replace(&copy, profile, NULL);
 }
 
 void limit_entries(struct profile *profile, size_t limit)

@@ -2,7 +2,7 @@
 
 #include "base/number.h"
 #include "base/short_name.h"
-#include "model/copy.h"
+#include "model/carry.h"
 #include "symbols/spelling.h"
 
 /* py-spy writes "decode (json/decoder.py:337)", and rbspy "decode - json/decoder.rb:337". */
@@ -95,7 +95,7 @@ bool rename_by(struct profile *profile, enum granularity by)
             copy.nodes[i] = profile_child(&renamed, copy.nodes[i], frame);
     }
     copy_cells(&copy);
-    copy_end_rewrite(&copy, profile, NULL);
+    carry_and_replace(&copy, profile, NULL);
     buffer_release(&name);
     return has_lines;
 }
@@ -136,7 +136,7 @@ void rename_matches(struct profile *profile, struct patterns *renames)
     }
     copy_nodes(&copy);
     copy_cells(&copy);
-    copy_end_rewrite(&copy, profile, NULL);
+    carry_and_replace(&copy, profile, NULL);
     free(new_names);
     ARRAY_RELEASE(old_names);
     buffer_release(&name);
@@ -161,7 +161,7 @@ void rename_short(struct profile *profile)
     }
     copy_nodes(&copy);
     copy_cells(&copy);
-    copy_end_rewrite(&copy, profile, NULL);
+    carry_and_replace(&copy, profile, NULL);
     buffer_release(&name);
 }
 
@@ -208,7 +208,7 @@ void rename_anonymous(struct profile *profile)
     }
     copy_nodes(&copy);
     copy_cells(&copy);
-    copy_end_rewrite(&copy, profile, NULL);
+    carry_and_replace(&copy, profile, NULL);
     buffer_release(&name);
     free(columns);
 }

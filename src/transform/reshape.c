@@ -1,6 +1,6 @@
 #include "transform/reshape.h"
 
-#include "model/copy.h"
+#include "model/carry.h"
 #include "transform/stacks.h"
 #include "transform/unbundle.h"
 
@@ -141,9 +141,24 @@ int reshaper_apply_to_input(const struct reshaper *reshaper, struct profile *pro
         }
         copy_nodes(&copy);
         copy_cells(&copy);
-        copy_end_rewrite(&copy, profile, NULL);
+        carry_and_replace(&copy, profile, NULL);
     }
     return 0;
+}
+
+int reshaper_check_sum(const struct reshaper *reshaper, const struct profile *sum,
+                       uint64_t max_input_bytes, struct error *error)
+{
+    /* Measured, for stacks some twenty frames deep, and with room to spare. */
+    const uint64_t bytes_a_drawn_stack = 2048;
+    if (!(sum->keep & KEEP_ORDER) || !groups_by(reshaper->options, "input") ||
+        sum->cells.count <= max_input_bytes / bytes_a_drawn_stack)
+        return 0;
+    return error_set(error,
+                     "--group-by input: the inputs have more stacks in all than the limit of %zu "
+                     "for this output; merge them by host or "
+                     "service first, write folded stacks or pprof, or raise --max-input",
+                     (size_t)(max_input_bytes / bytes_a_drawn_stack));
 }
 
 static bool has_left_out_entries(const struct profile *profile)
@@ -191,7 +206,7 @@ void reshaper_apply(struct reshaper *reshaper, struct profile *profile, unsigned
         lean.keep = keep;
         copy_nodes(&copy);
         copy_cells(&copy);
-        copy_end_rewrite(&copy, profile, NULL);
+        carry_and_replace(&copy, profile, NULL);
     }
 }
 

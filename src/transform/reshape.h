@@ -39,6 +39,13 @@ unsigned reshaper_needs(const struct reshaper *reshaper);
 int reshaper_apply_to_input(const struct reshaper *reshaper, struct profile *profile,
                             const char *name, struct error *error);
 
+/*
+ * --group-by input keeps each input's stacks apart, so nothing shrinks as they are summed. This
+ * fails as soon as the sum, so far, would need more than --max-input to be grouped and shown.
+ */
+int reshaper_check_sum(const struct reshaper *reshaper, const struct profile *sum,
+                       uint64_t max_input_bytes, struct error *error);
+
 /* All the rest. The profile is left with only what `keep` asks for. */
 void reshaper_apply(struct reshaper *reshaper, struct profile *profile, unsigned keep,
                     struct warnings *warnings);

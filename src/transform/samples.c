@@ -22,7 +22,7 @@ void samples_keep_between(struct profile *profile, int64_t from_ns, int64_t to_n
         if (copy.cells[moment.cell] == NO_ID && carry_clip(&how, profile, &moment))
             copy_cell(&copy, moment.cell, copy.nodes[profile->cells.at[moment.cell].node]);
     }
-    copy_end_rewrite(&copy, profile, &how);
+    carry_and_replace(&copy, profile, &how);
 }
 
 struct condition {
@@ -100,7 +100,7 @@ void samples_choose(struct profile *profile, struct patterns *threads, const str
         if (*on_thread && *with_labels)
             copy_cell(&copy, i, copy.nodes[cell->node]);
     }
-    copy_end_rewrite(&copy, profile, NULL);
+    carry_and_replace(&copy, profile, NULL);
     json_document_release(&document);
     map_release(&thread_verdicts);
     map_release(&metadata_verdicts);
@@ -160,22 +160,25 @@ static struct text name_group(struct grouper *grouper, const struct cell *cell)
     return buffer_text(name);
 }
 
-/* The twin of a node below another root. Each pair of root and node is made once. */
-static uint32_t graft(struct copy *copy, struct map *twins, uint32_t root, uint32_t node)
+/* By node: its twin below the root that it was last put under. Cells of one root come in runs. */
+struct grafts {
+    struct graft {
+        uint32_t root, twin;
+    } * of_node;
+    ARRAY(uint32_t) missing;
+};
+
+static uint32_t graft(struct copy *copy, struct grafts *grafts, uint32_t root, uint32_t node)
 {
     const struct node *nodes = copy->source->nodes.at;
-    ARRAY(uint32_t) missing = {0};
-    uint32_t twin = NO_ID;
-    for (; node != ROOT_NODE && (twin = map_get(twins, pair_key(root, node))) == NO_ID;
-         node = nodes[node].parent)
-        ARRAY_PUSH(missing, node);
-    twin = node == ROOT_NODE ? root : twin;
-    while (missing.count) {
-        node = missing.at[--missing.count];
+    for (; node != ROOT_NODE && grafts->of_node[node].root != root; node = nodes[node].parent)
+        ARRAY_PUSH(grafts->missing, node);
+    uint32_t twin = node == ROOT_NODE ? root : grafts->of_node[node].twin;
+    while (grafts->missing.count) {
+        node = grafts->missing.at[--grafts->missing.count];
         twin = profile_child(copy->target, twin, copy_frame(copy, nodes[node].frame));
-        map_put(twins, pair_key(root, node), twin);
+        grafts->of_node[node] = (struct graft){root, twin};
     }
-    ARRAY_RELEASE(missing);
     return twin;
 }
 
@@ -185,7 +188,7 @@ static void add_roots(struct profile *profile, const char *what, bool keeps_stac
     struct copy copy;
     struct grouper grouper = {.profile = profile, .what = text_of(what)};
     struct map roots = {0};
-    struct map twins = {0};
+    struct grafts grafts = {.of_node = memory_new(profile->nodes.count, sizeof(struct graft))};
     bool by_label = text_starts(grouper.what, "label:");
     find_main_threads(profile, &grouper.main_threads);
     copy_begin_rewrite(&copy, &grouped, profile);
@@ -197,11 +200,12 @@ static void add_roots(struct profile *profile, const char *what, bool keeps_stac
                                         .traits = keeps_stacks ? FUNCTION_IS_GROUP : 0};
             *root = profile_child(&grouped, ROOT_NODE, profile_frame(&grouped, &frame));
         }
-        copy_cell(&copy, i, keeps_stacks ? graft(&copy, &twins, *root, cell->node) : *root);
+        copy_cell(&copy, i, keeps_stacks ? graft(&copy, &grafts, *root, cell->node) : *root);
     }
-    copy_end_rewrite(&copy, profile, NULL);
+    carry_and_replace(&copy, profile, NULL);
     map_release(&roots);
-    map_release(&twins);
+    free(grafts.of_node);
+    ARRAY_RELEASE(grafts.missing);
     map_release(&grouper.main_threads);
     json_document_release(&grouper.document);
     buffer_release(&grouper.name);

@@ -1,8 +1,8 @@
 #include "transform/stacks.h"
 
+#include "base/limits.h"
 #include "model/carry.h"
 #include "model/tree.h"
-#include "base/limits.h"
 
 enum match {
     IS_TRIED = 1,
@@ -54,7 +54,7 @@ void stacks_filter(struct profile *profile, const struct stack_filter *filter)
         if ((paths[node] & (IN_FOCUS | IS_ROOTED | IS_IGNORED)) == (IN_FOCUS | IS_ROOTED))
             copy_cell(&copy, i, copy.nodes[node]);
     }
-    copy_end_rewrite(&copy, profile, &(struct carry){.has_lost_leaf = has_lost_leaf});
+    carry_and_replace(&copy, profile, &(struct carry){.has_lost_leaf = has_lost_leaf});
     free(has_lost_leaf);
     free(verdicts);
     free(paths);
@@ -120,7 +120,7 @@ void stacks_fold_recursion(struct profile *profile)
     }
     for (uint32_t i = 0; i < profile->cells.count; i++)
         copy_cell(&copy, i, twins[tree.block_of_node[profile->cells.at[i].node]]);
-    copy_end_rewrite(&copy, profile, NULL);
+    carry_and_replace(&copy, profile, NULL);
     free(twins);
     free(folding.depths);
     ARRAY_RELEASE(folding.stack);
@@ -141,8 +141,9 @@ void stacks_reverse(struct profile *profile)
 {
     /* Reversed stacks share little, so a deep chain unfolds to the square of its length. */
     if (count_frames_of_stacks(profile) > MAX_REVERSED_FRAMES) {
-        error_set(&profile->fault, "--reverse: the stacks have more frames in all than the limit of 50,000,000; "
-                                   "--fold-recursion or --root shortens them");
+        error_set(&profile->fault,
+                  "--reverse: the stacks have more frames in all than the limit of 50,000,000; "
+                  "--fold-recursion or --root shortens them");
         return;
     }
     struct profile reversed;
@@ -160,6 +161,6 @@ void stacks_reverse(struct profile *profile)
         copy_cell(&copy, i, copy.nodes[leaf]);
     }
     bool *has_lost_leaf = memset(memory_new(profile->cells.count, 1), true, profile->cells.count);
-    copy_end_rewrite(&copy, profile, &(struct carry){.has_lost_leaf = has_lost_leaf});
+    carry_and_replace(&copy, profile, &(struct carry){.has_lost_leaf = has_lost_leaf});
     free(has_lost_leaf);
 }

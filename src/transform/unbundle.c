@@ -6,7 +6,7 @@
 #include "transform/unbundle.h"
 
 #include "base/path.h"
-#include "model/copy.h"
+#include "model/carry.h"
 #include "symbols/source_map_files.h"
 #include "symbols/source_map_functions.h"
 #include "symbols/spelling.h"
@@ -247,7 +247,7 @@ static void rewrite(struct unbundler *unbundler, struct profile *profile,
     }
     copy_nodes(&copy);
     copy_cells(&copy);
-    copy_end_rewrite(&copy, profile, NULL);
+    carry_and_replace(&copy, profile, NULL);
     if (has_dropped_lines)
         warnings_add(warnings, false,
                      "some lines are left out: the profile gives no columns, and a line of the "

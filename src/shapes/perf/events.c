@@ -1,6 +1,6 @@
 #include "shapes/perf/events.h"
 
-#include "model/copy.h"
+#include "model/carry.h"
 
 /* "cpu-clock" of "cpu-clock:u" and "cpu-clock/freq=99/", and "sched" of "sched:sched_switch". */
 static struct text base_of(struct text name)
@@ -172,7 +172,7 @@ static void keep_one_event(struct profile *profile)
         copy_module(&copy, module);
     copy_nodes(&copy);
     copy_cells(&copy);
-    copy_end_rewrite(&copy, profile, NULL);
+    carry_and_replace(&copy, profile, NULL);
 }
 
 int perf_events_finish(struct reader *reader)
