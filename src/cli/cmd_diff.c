@@ -42,12 +42,11 @@ static void tell_culprits(struct changes *changes)
     buffer_release(&line);
 }
 
-static int check_evidence(struct run *run, const struct changes *changes, bool has_report)
+static int check_weights(struct run *run, const struct profile *diff)
 {
-    const struct profile *diff = &changes->comparison->diff;
     bool has_old = diff->metrics.at[diff->baseline].magnitude > 0;
     bool has_new = diff->metrics.at[diff->metric].magnitude > 0;
-    if (changes->fail_over >= 0 && !(has_old && has_new)) {
+    if (run->options.fail_over >= 0 && !(has_old && has_new)) {
         run_tell_warnings(run);
         return error_set(&run->error,
                          "the gate has nothing to compare, as nothing is left of %s; check the "
@@ -59,6 +58,11 @@ static int check_evidence(struct run *run, const struct changes *changes, bool h
     if (!has_old && !has_new)
         warnings_add(&run->warnings, false,
                      "the result is empty: nothing on either side has any weight");
+    return 0;
+}
+
+static int check_evidence(struct run *run, const struct changes *changes, bool has_report)
+{
     struct buffer words = {0};
     for (size_t i = 0; !has_report && i < changes->outliers.count; i++) {
         words.size = 0;
@@ -97,21 +101,33 @@ static void write_report(struct run *run, struct changes *changes, const char *o
     changes_write(out, changes, &rows, &style);
 }
 
-static int show(struct run *run, struct comparison *comparison, const char *output,
-                const struct format *format)
+/* Weighs the evidence, and writes the report if `report` names one. */
+static int judge(struct run *run, struct comparison *comparison, const char *report)
 {
     struct changes changes;
     changes_init(&changes, comparison, run->options.fail_over);
     causes_find(&changes);
     comparison->diff.noise = noise_rule(&changes.test);
-    int status = check_evidence(run, &changes, !format);
-    if (status == 0 && !format)
-        write_report(run, &changes, output);
+    int status = check_evidence(run, &changes, report != NULL);
+    if (status == 0 && report)
+        write_report(run, &changes, report);
     if (status == 0 && changes.has_failed) {
         tell_culprits(&changes);
         status = EXIT_REGRESSION;
     }
     changes_release(&changes);
+    return status;
+}
+
+static int show(struct run *run, struct comparison *comparison, const char *output,
+                const struct format *format)
+{
+    if (check_weights(run, &comparison->diff) != 0)
+        return -1;
+    /* The stacks of two profiles, for another tool, need no statistics. */
+    bool is_judged = comparison->options.identity.is_strict || run->options.files.list.count > 2;
+    int status =
+        is_judged ? judge(run, comparison, format ? NULL : output) : run_tell_warnings(run);
     comparison_drop_samples(comparison);
     return status >= 0 && format && run_write(run, format, &comparison->diff) != 0 ? -1 : status;
 }

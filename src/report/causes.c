@@ -37,7 +37,8 @@ static void attribute_growth(struct inquiry *inquiry)
     deepest[0] = NO_ID;
     for (size_t block = 1; block < tree->blocks.count; block++) {
         uint32_t function = functions_of_block(functions, block);
-        deepest[block] = inquiry->suspects[function].change ? function : deepest[tree->blocks.at[block].parent];
+        deepest[block] =
+            inquiry->suspects[function].change ? function : deepest[tree->blocks.at[block].parent];
         if (deepest[block] != NO_ID)
             inquiry->suspects[deepest[block]].own_growth += growth_of(inquiry, block);
     }
@@ -66,7 +67,8 @@ static uint32_t who_asked_more(const struct inquiry *inquiry, uint32_t function)
     double growth = 0;
     for (size_t block = 1; block < tree->blocks.count; block++) {
         parent = tree->blocks.at[block].parent;
-        if (parent && functions->is_outermost[block] && functions_of_block(functions, block) == function &&
+        if (parent && functions->is_outermost[block] &&
+            functions_of_block(functions, block) == function &&
             functions_of_block(functions, parent) == caller) {
             old += (double)inquiry->old[block];
             growth += growth_of(inquiry, block);
@@ -80,7 +82,8 @@ static uint32_t who_asked_more(const struct inquiry *inquiry, uint32_t function)
 static int by_own_growth(const void *a, const void *b, void *context)
 {
     const struct suspect *suspects = context;
-    return COMPARE(suspects[*(const uint32_t *)b].own_growth, suspects[*(const uint32_t *)a].own_growth);
+    return COMPARE(suspects[*(const uint32_t *)b].own_growth,
+                   suspects[*(const uint32_t *)a].own_growth);
 }
 
 static void choose_causes(struct inquiry *inquiry)
@@ -117,7 +120,8 @@ void causes_find(struct changes *changes)
         .suspects = memory_new(functions->ranking.count, sizeof(struct suspect)),
         .old = tree_self_weights(&functions->tree, diff, diff->baseline),
         .new = tree_self_weights(&functions->tree, diff, diff->metric),
-        .least_growth = fabs((double)changes->whole.total.old) * (has_gate ? changes->fail_over / 100 : LEAST_SHARE),
+        .least_growth = fabs((double)changes->whole.total.old) *
+                        (has_gate ? changes->fail_over / 100 : LEAST_SHARE),
     };
     for (size_t i = 0; i < changes->list.count; i++) {
         struct change *change = &changes->list.at[i];

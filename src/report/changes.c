@@ -93,11 +93,9 @@ static void judge(struct changes *changes, struct change *change, const struct e
                                                : 0;
     if (change->function != NO_ID && functions_is_group(&changes->functions, change->function))
         return;
-    double seen = 100 * change->total.margin > changes->detectable * all
-                      ? noise_detectable(&changes->test, old->total, new->total)
-                      : 0;
-    if (all > 0 && 100 * seen / all > changes->detectable) {
-        changes->detectable = 100 * seen / all;
+    if (all > 0 && !noise_would_show(&changes->test, old->total, new->total,
+                                     changes->detectable * all / 100, 0)) {
+        changes->detectable = 100 * noise_detectable(&changes->test, old->total, new->total) / all;
         changes->widest[OLD_SIDE] = old->total;
         changes->widest[NEW_SIDE] = new->total;
     }

@@ -41,8 +41,8 @@ struct changes {
 
     bool knows_noise; /* there are sample counts, or several runs */
     struct noise_test test;
-    struct estimate widest[2]; /* the sides of the total that has the largest margin */
-    double detectable;         /* that margin, as a percentage of the old total */
+    struct estimate widest[2]; /* the sides of the total in which growth is hardest to see */
+    double detectable;         /* what would just show there, as a percentage of the old total */
 
     double fail_over; /* a percentage of the old total; negative without a gate */
     bool has_failed;

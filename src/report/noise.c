@@ -10,16 +10,12 @@ static double step_of(struct estimate part, struct estimate whole)
                                     : 0);
 }
 
-static bool has_runs(const struct noise_test *test)
-{
-    return test->old_runs + test->new_runs > 2;
-}
-
 /* Its share of the false alarms. Runs are few, so it goes where it matters: to what is heavy. */
 static double chance_of(const struct noise_test *test, struct estimate old, struct estimate new)
 {
-    double share = has_runs(test) ? (fabs(old.weight) + fabs(new.weight)) / test->tested_weight
-                                  : 1 / test->tests;
+    double share = noise_has_runs(test)
+                       ? (fabs(old.weight) + fabs(new.weight)) / test->tested_weight
+                       : 1 / test->tests;
     return FALSE_ALARM_RATE * fmin(fmax(share, 1e-9), 1);
 }
 
@@ -45,37 +41,59 @@ static double sampling_margin(const struct noise_test *test, struct estimate old
 static double spread_margin(const struct noise_test *test, struct estimate old, struct estimate new,
                             size_t old_runs, size_t new_runs)
 {
-    if (!has_runs(test) || old.squares + new.squares <= 0)
+    if (!noise_has_runs(test) || old.squares + new.squares <= 0)
         return 0;
     double variance = (old.squares + new.squares) / (double)(test->old_runs + test->new_runs - 2);
     return statistics_student_limit(chance_of(test, old, new), old_runs + new_runs - 2) *
            sqrt(variance * (1 / (double)old_runs + 1 / (double)new_runs));
 }
 
-double noise_margin(const struct noise_test *test, struct estimate old, struct estimate new)
+/* The margin if the sides had so many runs, like those that they have. */
+static double margin_with(const struct noise_test *test, struct estimate old, struct estimate new,
+                          size_t old_runs, size_t new_runs)
 {
-    return fmax(sampling_margin(test, old, new, step_of(old, test->old), step_of(new, test->new)),
-                spread_margin(test, old, new, test->old_runs, test->new_runs));
+    double old_step = step_of(old, test->old) * (double)test->old_runs / (double)old_runs;
+    double new_step = step_of(new, test->new) * (double)test->new_runs / (double)new_runs;
+    return fmax(sampling_margin(test, old, new, old_step, new_step),
+                spread_margin(test, old, new, old_runs, new_runs));
 }
 
-double noise_margin_with_runs(const struct noise_test *test, struct estimate old,
-                              struct estimate new, size_t runs)
+double noise_margin(const struct noise_test *test, struct estimate old, struct estimate new)
 {
-    double old_step = step_of(old, test->old) * (double)test->old_runs / (double)runs;
-    double new_step = step_of(new, test->new) * (double)test->new_runs / (double)runs;
-    return fmax(sampling_margin(test, old, new, old_step, new_step),
-                spread_margin(test, old, new, runs, runs));
+    return margin_with(test, old, new, test->old_runs, test->new_runs);
+}
+
+/* The new side as it would be had the weight grown by so much. */
+static struct estimate grown(const struct noise_test *test, struct estimate old,
+                             struct estimate new, double growth)
+{
+    double step = new.weight != 0 && new.samples <= 0 ? 0 : step_of(new, test->new);
+    new.weight = old.weight + growth;
+    new.samples = step > 0 ? fabs(new.weight) / step : 0;
+    return new;
+}
+
+bool noise_would_show(const struct noise_test *test, struct estimate old, struct estimate new,
+                      double growth, size_t runs)
+{
+    return growth >= margin_with(test, old, grown(test, old, new, growth),
+                                 runs ? runs : test->old_runs, runs ? runs : test->new_runs);
 }
 
 double noise_detectable(const struct noise_test *test, struct estimate old, struct estimate new)
 {
-    double margin = noise_margin(test, old, new);
-    double step = step_of(new, test->new);
-    if (!has_runs(test) || margin == 0)
-        return margin;
-    new.weight += margin;
-    new.samples += step > 0 ? margin / step : 0;
-    return fmin(margin, noise_margin(test, old, new));
+    enum {
+        STEPS = 24
+    };
+    double low = 0;
+    double high = noise_margin(test, old, grown(test, old, new, 0));
+    for (int step = 0; step < STEPS && !noise_would_show(test, old, new, high, 0); step++)
+        high *= 2;
+    for (int step = 0; step < STEPS && high > 0; step++) {
+        double middle = (low + high) / 2;
+        *(noise_would_show(test, old, new, middle, 0) ? &high : &low) = middle;
+    }
+    return high;
 }
 
 struct diff_noise noise_rule(const struct noise_test *test)
@@ -88,9 +106,8 @@ struct diff_noise noise_rule(const struct noise_test *test)
         double steps = step_of(test->old, test->old) + step_of(test->new, test->new);
         noise.variance =
             pow(statistics_normal_limit(chance_of(test, test->old, test->new)), 2) * steps;
-        /* A chance that is smaller by some factor raises the limit's square by twice its logarithm.
-         */
-        noise.rise = has_runs(test) ? 2 * steps : 0;
+        /* Dividing the chance by some factor adds twice its logarithm to the limit's square. */
+        noise.rise = noise_has_runs(test) ? 2 * steps : 0;
     }
     return noise;
 }

@@ -3,7 +3,6 @@
 #define PROF_NOISE_H
 
 #include "base/statistics.h"
-
 #include "model/profile.h"
 
 /* The chance that runs of one program show any change, anywhere, to be real. */
@@ -24,14 +23,20 @@ struct noise_test {
     double tested_weight; /* with more: the sum of both sides' weights over all that are tested */
 };
 
+static inline bool noise_has_runs(const struct noise_test *test)
+{
+    return test->old_runs + test->new_runs > 2;
+}
+
 /* A difference up to this is noise. It is 0 for a weight that was measured once on each side. */
 double noise_margin(const struct noise_test *test, struct estimate old, struct estimate new);
 
-/* The same if each side had so many runs, like those that it has. */
-double noise_margin_with_runs(const struct noise_test *test, struct estimate old,
-                              struct estimate new, size_t runs);
+/* Whether such growth would stand out, with so many runs a side; or, for 0, with those there are.
+ */
+bool noise_would_show(const struct noise_test *test, struct estimate old, struct estimate new,
+                      double growth, size_t runs);
 
-/* The growth that would just be seen. A light function that grows is tested less strictly. */
+/* The smallest growth that would. It is not the margin, which changes as the weight grows. */
 double noise_detectable(const struct noise_test *test, struct estimate old, struct estimate new);
 
 /* Nearly the same tests, as a rule for the blocks of a picture. */

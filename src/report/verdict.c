@@ -8,10 +8,12 @@
 #define MOST_RUNS_ADVISED 1000
 #define CAUSES_SHOWN 3
 
-void verdict_amount(const struct changes *changes, double weight, bool is_difference, struct buffer *out)
+void verdict_amount(const struct changes *changes, double weight, bool is_difference,
+                    struct buffer *out)
 {
     buffer_add_string(out, is_difference && weight > 0 ? "+" : "");
-    unit_format(out, changes->metric->unit, llround(fmax(fmin(weight, 9e18), -9e18)), changes->metric->decimals);
+    unit_format(out, changes->metric->unit, llround(fmax(fmin(weight, 9e18), -9e18)),
+                changes->metric->decimals);
 }
 
 static double old_total(const struct changes *changes)
@@ -25,14 +27,9 @@ void verdict_share(const struct changes *changes, double growth, struct buffer *
     report_share(out, growth, old_total(changes));
 }
 
-static bool has_runs(const struct changes *changes)
-{
-    return changes->test.old_runs + changes->test.new_runs > 2;
-}
-
 static void add_margin(const struct changes *changes, struct shift shift, struct buffer *out)
 {
-    if (has_runs(changes) && old_total(changes) > 0) {
+    if (noise_has_runs(&changes->test) && old_total(changes) > 0) {
         buffer_add_string(out, " ± ");
         report_share(out, shift.margin, old_total(changes));
     }
@@ -40,7 +37,9 @@ static void add_margin(const struct changes *changes, struct shift shift, struct
 
 void verdict_growth(const struct changes *changes, const struct change *change, struct buffer *out)
 {
-    buffer_add(out, change->function == NO_ID ? TEXT("the total") : functions_caption(&changes->functions, change->function));
+    buffer_add(out, change->function == NO_ID
+                        ? TEXT("the total")
+                        : functions_caption(&changes->functions, change->function));
     buffer_add_string(out, " grew from ");
     unit_format(out, changes->metric->unit, change->total.old, changes->metric->decimals);
     buffer_add_string(out, " to ");
@@ -53,7 +52,8 @@ void verdict_growth(const struct changes *changes, const struct change *change, 
     }
 }
 
-void verdict_outlier(const struct changes *changes, const struct outlier *outlier, struct buffer *out)
+void verdict_outlier(const struct changes *changes, const struct outlier *outlier,
+                     struct buffer *out)
 {
     buffer_printf(out, "%s weighs ", outlier->name);
     verdict_amount(changes, outlier->total, false, out);
@@ -63,7 +63,8 @@ void verdict_outlier(const struct changes *changes, const struct outlier *outlie
 
 bool verdict_is_weak(const struct changes *changes)
 {
-    return changes->fail_over >= 0 && !changes->has_failed && changes->detectable > changes->fail_over;
+    return changes->fail_over >= 0 && !changes->has_failed &&
+           changes->detectable > changes->fail_over;
 }
 
 void verdict_remedy(const struct changes *changes, struct buffer *out)
@@ -71,14 +72,18 @@ void verdict_remedy(const struct changes *changes, struct buffer *out)
     const struct noise_test *test = &changes->test;
     double wanted = old_total(changes) * changes->fail_over / 100;
     size_t runs = MAX(MIN(test->old_runs, test->new_runs), 2);
-    while (runs <= MOST_RUNS_ADVISED && noise_margin_with_runs(test, changes->widest[OLD_SIDE], changes->widest[NEW_SIDE], runs) > wanted)
+    while (runs <= MOST_RUNS_ADVISED &&
+           !(noise_would_show(test, changes->widest[OLD_SIDE], changes->widest[NEW_SIDE], wanted,
+                              runs) &&
+             noise_would_show(test, test->old, test->new, wanted, runs)))
         runs++;
     if (runs > MOST_RUNS_ADVISED)
         buffer_add_string(out, "no likely number of runs would do, so raise the limit");
-    else if (has_runs(changes))
+    else if (noise_has_runs(&changes->test))
         buffer_printf(out, "about %zu runs a side would do", runs);
     else
-        buffer_printf(out, "about %.0f samples a side would do, or %zu such runs with --vs", (double)runs * (test->old.samples + test->new.samples) / 2, runs);
+        buffer_printf(out, "about %.0f samples a side would do, or %zu such runs with --vs",
+                      (double)runs * (test->old.samples + test->new.samples) / 2, runs);
 }
 
 struct lines {
@@ -107,22 +112,32 @@ static void write_total(struct lines *lines, const struct changes *changes)
     verdict_share(changes, shift_growth(total), text);
     add_margin(changes, total, text);
     if (shift_is_noise(total) && total.old != total.new)
-        buffer_add_string(text, has_runs(changes) ? ", within noise" : ", within sampling noise");
+        buffer_add_string(text, noise_has_runs(&changes->test) ? ", within noise"
+                                                               : ", within sampling noise");
     buffer_add_byte(text, ')');
-    if (changes->fail_over >= 0)
-        buffer_printf(text, changes->has_failed ? ". Fails the limit of %g%%." : ". Passes: nothing grew by over %g%% that noise does not explain.", changes->fail_over);
+    if (changes->has_failed)
+        buffer_printf(text, ". Fails the limit of %g%%.", changes->fail_over);
+    else if (verdict_is_weak(changes))
+        buffer_printf(text, ". Passes, but on too little evidence for a limit of %g%%.",
+                      changes->fail_over);
+    else if (changes->fail_over >= 0)
+        buffer_printf(text, ". Passes: nothing grew by over %g%% that noise does not explain.",
+                      changes->fail_over);
     end_line(lines, changes->has_failed ? TONE_WORSE : TONE_STRONG);
 }
 
 static void write_evidence(struct lines *lines, const struct changes *changes)
 {
     struct buffer *text = &lines->text;
-    if (has_runs(changes)) {
-        buffer_printf(text, "Means of %zu old and %zu new runs.", changes->test.old_runs, changes->test.new_runs);
+    if (noise_has_runs(&changes->test)) {
+        buffer_printf(text,
+                      "Means of %zu old and %zu new runs; ± is how far noise can move a change.",
+                      changes->test.old_runs, changes->test.new_runs);
         end_line(lines, TONE_PLAIN);
     }
     if (changes->comparison->options.normalize) {
-        buffer_add_string(text, "Normalised: OLD is scaled to NEW's total, so only shares are compared.");
+        buffer_add_string(text,
+                          "Normalised: OLD is scaled to NEW's total, so only shares are compared.");
         end_line(lines, TONE_PLAIN);
     }
     for (size_t i = 0; i < changes->outliers.count; i++) {
@@ -134,18 +149,26 @@ static void write_evidence(struct lines *lines, const struct changes *changes)
     if (changes->fail_over < 0)
         return;
     if (!changes->knows_noise)
-        buffer_add_string(text, "Without sample counts or several runs, every change is taken as real");
+        buffer_add_string(text,
+                          "Without sample counts or several runs, every change is taken as real");
     else
-        buffer_printf(text, "The smallest growth that this could see anywhere is %.2f%%", changes->detectable);
+        buffer_printf(text, "The smallest growth that this could see anywhere is %.2f%%",
+                      changes->detectable);
     if (verdict_is_weak(changes)) {
         buffer_add_string(text, ", which is above the limit; ");
         verdict_remedy(changes, text);
     }
     buffer_add_byte(text, '.');
     end_line(lines, verdict_is_weak(changes) ? TONE_WORSE : TONE_PLAIN);
+    if (changes->has_failed && !noise_has_runs(&changes->test)) {
+        buffer_add_string(text,
+                          "One run a side cannot show how runs vary; give several, with --vs.");
+        end_line(lines, TONE_PLAIN);
+    }
 }
 
-void verdict_write(struct buffer *out, const struct changes *changes, const struct report_style *style)
+void verdict_write(struct buffer *out, const struct changes *changes,
+                   const struct report_style *style)
 {
     struct lines lines = {out, style};
     write_total(&lines, changes);

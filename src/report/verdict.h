@@ -7,7 +7,8 @@
 /* Each appends to `out`. */
 
 /* "1.50 s"; and with a sign if `is_difference`. */
-void verdict_amount(const struct changes *changes, double weight, bool is_difference, struct buffer *out);
+void verdict_amount(const struct changes *changes, double weight, bool is_difference,
+                    struct buffer *out);
 
 /* "+5.00%" of the old total, or "-" if that is zero. */
 void verdict_share(const struct changes *changes, double growth, struct buffer *out);
@@ -16,7 +17,8 @@ void verdict_share(const struct changes *changes, double growth, struct buffer *
 void verdict_growth(const struct changes *changes, const struct change *change, struct buffer *out);
 
 /* "new4.pprof weighs 4.20 s, where the median of its side is 3.50 s". */
-void verdict_outlier(const struct changes *changes, const struct outlier *outlier, struct buffer *out);
+void verdict_outlier(const struct changes *changes, const struct outlier *outlier,
+                     struct buffer *out);
 
 /* Whether the gate has passed though it could have missed growth above its limit. */
 bool verdict_is_weak(const struct changes *changes);
@@ -25,6 +27,7 @@ bool verdict_is_weak(const struct changes *changes);
 void verdict_remedy(const struct changes *changes, struct buffer *out);
 
 /* The lines above a report's table. */
-void verdict_write(struct buffer *out, const struct changes *changes, const struct report_style *style);
+void verdict_write(struct buffer *out, const struct changes *changes,
+                   const struct report_style *style);
 
 #endif

@@ -10,7 +10,8 @@
 
 #define DECIMALS_OF_A_MEAN 2
 
-void comparison_init(struct comparison *comparison, const struct compare_options *options, unsigned keep)
+void comparison_init(struct comparison *comparison, const struct compare_options *options,
+                     unsigned keep)
 {
     *comparison = (struct comparison){.options = *options};
     runs_init(&comparison->sides[OLD_SIDE], keep);
@@ -26,21 +27,23 @@ void comparison_release(struct comparison *comparison)
     profile_release(&comparison->diff);
 }
 
-int comparison_add(struct comparison *comparison, enum compared_side side, const struct profile *run,
-                   const char *name, struct error *error)
+int comparison_add(struct comparison *comparison, enum compared_side side,
+                   const struct profile *run, const char *name, struct error *error)
 {
     uint32_t id = run->metric;
     if (id != NO_ID) {
         bool is_first = !comparison->metric.size;
-        uint32_t namesake = is_first ? NO_ID : profile_find_metric(run, buffer_text(&comparison->metric));
+        uint32_t namesake =
+            is_first ? NO_ID : profile_find_metric(run, buffer_text(&comparison->metric));
         id = namesake == NO_ID ? id : namesake;
         const struct metric *metric = &run->metrics.at[id];
         if (!merge_units_agree(comparison->unit, metric->unit))
-            return error_set(error,
-                             "%s: its '%s' (%s) cannot be compared with '%s' (%s): the units differ; "
-                             "choose a metric that both sides have with --metric",
-                             name, profile_text(run, metric->name).at, unit_name(metric->unit),
-                             buffer_string(&comparison->metric), unit_name(comparison->unit));
+            return error_set(
+                error,
+                "%s: its '%s' (%s) cannot be compared with '%s' (%s): the units differ; "
+                "choose a metric that both sides have with --metric",
+                name, profile_text(run, metric->name).at, unit_name(metric->unit),
+                buffer_string(&comparison->metric), unit_name(comparison->unit));
         if (is_first)
             buffer_set(&comparison->metric, profile_text(run, metric->name));
         comparison->mixes_units |= !is_first && metric->unit != comparison->unit;
@@ -60,7 +63,8 @@ static void copy_nodes_with_groups(struct copy *copy, struct pool *groups)
         struct text name = profile_frame_name(side, node->frame);
         bool is_group = node->parent == ROOT_NODE && name.size && pool_find(groups, name) != NO_ID;
         copy->nodes[i] = profile_child(copy->target, copy->nodes[node->parent],
-                                       is_group ? profile_group_frame(copy->target, name) : copy_frame(copy, node->frame));
+                                       is_group ? profile_group_frame(copy->target, name)
+                                                : copy_frame(copy, node->frame));
     }
 }
 
@@ -72,7 +76,8 @@ static void add_side(struct comparison *comparison, enum compared_side side, str
     copy_init(&copy, diff, &runs->sum);
     uint32_t metric = copy.metrics[RUNS_WEIGHT] = side == OLD_SIDE ? diff->baseline : diff->metric;
     if (!comparison->sides[OLD_SIDE].lacks_samples && !comparison->sides[NEW_SIDE].lacks_samples) {
-        copy.metrics[RUNS_SAMPLES] = profile_samples_metric(diff, side == OLD_SIDE ? TEXT("old samples") : TEXT("new samples"));
+        copy.metrics[RUNS_SAMPLES] = profile_samples_metric(
+            diff, side == OLD_SIDE ? TEXT("old samples") : TEXT("new samples"));
         profile_mark_sampled(diff, metric, copy.metrics[RUNS_SAMPLES]);
     }
     pairing_map_functions(&copy, PAIR_VERSIONS);
@@ -118,7 +123,8 @@ static void add_metrics(struct comparison *comparison)
     for (enum compared_side side = OLD_SIDE; side <= NEW_SIDE; side++) {
         const struct runs *runs = &comparison->sides[side];
         decimals = MAX(decimals, runs->sum.metrics.at[RUNS_WEIGHT].decimals);
-        if (runs->list.count > 1 && comparison->unit <= UNIT_COUNT && !comparison->options.needs_whole_weights)
+        if (runs->list.count > 1 && comparison->unit <= UNIT_COUNT &&
+            !comparison->options.needs_whole_weights)
             decimals = MAX(decimals, DECIMALS_OF_A_MEAN);
     }
     diff->baseline = profile_metric(diff, TEXT("old"), comparison->unit);
@@ -139,7 +145,7 @@ int comparison_finish(struct comparison *comparison, struct warnings *warnings, 
                      "weights without a unit are compared with %s, as if they had that unit; "
                      "--metric samples compares counts, and --normalize shares",
                      unit_name(comparison->unit));
-    programs_unify_names(&old->sum, &new->sum, comparison->options.identity.has_pids);
+    programs_unify_names(&old->sum, &new->sum, &comparison->options.identity, warnings);
     identity_unify_names(&old->sum, &new->sum, &comparison->options.identity);
     struct pool groups = {0};
     for (struct runs *runs = old; runs <= new; runs++)
@@ -154,7 +160,8 @@ int comparison_finish(struct comparison *comparison, struct warnings *warnings, 
 
     scale(diff, diff->metric, 1, new->list.count);
     if (comparison->options.normalize)
-        scale(diff, diff->baseline, metric_total(&diff->metrics.at[diff->metric]), metric_total(&diff->metrics.at[diff->baseline]));
+        scale(diff, diff->baseline, metric_total(&diff->metrics.at[diff->metric]),
+              metric_total(&diff->metrics.at[diff->baseline]));
     else
         scale(diff, diff->baseline, 1, old->list.count);
     return diff->fault.failed ? error_set(error, "%s", diff->fault.message) : 0;

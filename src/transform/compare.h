@@ -31,15 +31,17 @@ struct comparison {
     struct profile diff;
 };
 
-void comparison_init(struct comparison *comparison, const struct compare_options *options, unsigned keep);
+void comparison_init(struct comparison *comparison, const struct compare_options *options,
+                     unsigned keep);
 void comparison_release(struct comparison *comparison);
 
 /* A run without samples has a `metric` of NO_ID. The name is borrowed. */
-int comparison_add(struct comparison *comparison, enum compared_side side, const struct profile *run,
-                   const char *name, struct error *error);
+int comparison_add(struct comparison *comparison, enum compared_side side,
+                   const struct profile *run, const char *name, struct error *error);
 
 /* Makes `diff`, once each side has a run. */
-int comparison_finish(struct comparison *comparison, struct warnings *warnings, struct error *error);
+int comparison_finish(struct comparison *comparison, struct warnings *warnings,
+                      struct error *error);
 
 /* Only reports use the counts. */
 void comparison_drop_samples(struct comparison *comparison);

@@ -27,7 +27,8 @@ struct matcher {
     struct buffer scratch;
 };
 
-static struct spelling spelling_of(struct matcher *matcher, enum side side, struct text name, bool is_root)
+static struct spelling spelling_of(struct matcher *matcher, enum side side, struct text name,
+                                   bool is_root)
 {
     struct spelling spelling = {.side = side, .name = name, .identity = name};
     struct text key = frame_bare_name(name);
@@ -38,7 +39,11 @@ static struct spelling spelling_of(struct matcher *matcher, enum side side, stru
         key = stable_name_without_line(key, &spelling.landmark.place);
     uint64_t number;
     matcher->scratch.size = 0;
-    if (!spelling.is_anonymous && stable_name_without_numbers(&matcher->scratch, key, &number)) {
+    /* Such a class only passes the call on, so all those of one class count as one. */
+    if (stable_name_without_lambda_class(&matcher->scratch, key)) {
+        key = buffer_text(&matcher->scratch);
+    } else if (!spelling.is_anonymous &&
+               stable_name_without_numbers(&matcher->scratch, key, &number)) {
         key = buffer_text(&matcher->scratch);
         spelling.is_anonymous = true;
         spelling.landmark.place = number;
@@ -47,30 +52,34 @@ static struct spelling spelling_of(struct matcher *matcher, enum side side, stru
     return spelling;
 }
 
-static uint32_t add_spelling(struct matcher *matcher, enum side side, struct text name, bool is_root)
+static uint32_t add_spelling(struct matcher *matcher, enum side side, struct text name,
+                             bool is_root)
 {
     uint32_t id = pool_intern(&matcher->names[side], name);
     uint32_t first = side == NEW ? (uint32_t)pool_size(&matcher->names[OLD]) : 0;
     if (first + id == matcher->spellings.count) {
-        struct spelling spelling = spelling_of(matcher, side, pool_text(&matcher->names[side], id), is_root);
+        struct spelling spelling =
+            spelling_of(matcher, side, pool_text(&matcher->names[side], id), is_root);
         ARRAY_PUSH(matcher->spellings, spelling);
     }
     return first + id;
 }
 
-static void survey(struct matcher *matcher, const struct profile *profile, const uint32_t *spellings)
+/* Finds what the anonymous functions can be recognised by. */
+static void survey(struct matcher *matcher, const struct profile *profile,
+                   const uint32_t *spellings)
 {
+    bool has_anonymous = false;
+    for (size_t i = 0; i < profile->functions.count; i++)
+        has_anonymous |= matcher->spellings.at[spellings[i]].is_anonymous;
+    if (!has_anonymous)
+        return;
     struct text *keys = memory_new(profile->functions.count, sizeof *keys);
     for (size_t i = 0; i < profile->functions.count; i++)
         keys[i] = pool_text(&matcher->keys, matcher->spellings.at[spellings[i]].key);
     struct landmark *marks = landmarks_survey(profile, keys);
-    for (size_t i = 0; i < profile->functions.count; i++) {
-        struct landmark *mark = &matcher->spellings.at[spellings[i]].landmark;
-        mark->callers |= marks[i].callers;
-        mark->callees |= marks[i].callees;
-        mark->share += marks[i].share;
-        mark->first_line = marks[i].first_line;
-    }
+    for (size_t i = 0; i < profile->functions.count; i++)
+        landmark_join(&matcher->spellings.at[spellings[i]].landmark, &marks[i]);
     free(marks);
     free(keys);
 }
@@ -78,10 +87,12 @@ static void survey(struct matcher *matcher, const struct profile *profile, const
 /* By function: its spelling. */
 static uint32_t *add_side(struct matcher *matcher, enum side side, const struct profile *profile)
 {
-    /* Folded text does not say which roots only group, so all that are near the root may have ids. */
+    /* Folded text does not say which roots only group, so all that are near the root may have ids.
+     */
     bool *is_root = memory_new(profile->functions.count, sizeof *is_root);
     for (size_t i = 1; i < profile->nodes.count; i++)
-        is_root[profile->frames.at[profile->nodes.at[i].frame].function] |= profile->nodes.at[i].depth <= 2;
+        is_root[profile->frames.at[profile->nodes.at[i].frame].function] |=
+            profile->nodes.at[i].depth <= 2;
     uint32_t *spellings = memory_new(profile->functions.count, sizeof *spellings);
     add_spelling(matcher, side, TEXT(""), false);
     for (size_t i = 0; i < profile->functions.count; i++) {
@@ -92,7 +103,8 @@ static uint32_t *add_side(struct matcher *matcher, enum side side, const struct 
             stable_name_mask_addresses(&matcher->scratch, name);
             name = buffer_text(&matcher->scratch);
         }
-        spellings[i] = add_spelling(matcher, side, name, is_root[i] || (function->traits & FUNCTION_IS_GROUP));
+        spellings[i] =
+            add_spelling(matcher, side, name, is_root[i] || (function->traits & FUNCTION_IS_GROUP));
     }
     free(is_root);
     survey(matcher, profile, spellings);
@@ -128,7 +140,8 @@ static bool is_spelled_alike(struct family family)
 /* Several lines or threads go by their key, so that none stands for the others. */
 static struct text joined_name(struct matcher *matcher, struct family family)
 {
-    struct text name = family.new[0]->name;
+    const struct spelling *leader = family.new_count ? family.new[0] : family.old[0];
+    struct text name = leader->name;
     bool keeps_suffix = true;
     bool is_several = false;
     for (size_t i = 0; i < family.old_count + family.new_count; i++) {
@@ -137,8 +150,8 @@ static struct text joined_name(struct matcher *matcher, struct family family)
         is_several |= !text_equal(frame_bare_name(family.old[i]->name), frame_bare_name(first));
     }
     struct text bare = frame_bare_name(name);
-    struct text key = pool_text(&matcher->keys, family.new[0]->key);
-    is_several &= !family.new[0]->is_anonymous;
+    struct text key = pool_text(&matcher->keys, leader->key);
+    is_several &= !leader->is_anonymous;
     buffer_set(&matcher->scratch, is_several ? key : bare);
     if (is_several && text_last(bare) == ')' && text_first(text_after(bare, key.size)) == ':')
         buffer_add_byte(&matcher->scratch, ')');
@@ -148,35 +161,44 @@ static struct text joined_name(struct matcher *matcher, struct family family)
 
 static void pair_named(struct matcher *matcher, struct family family)
 {
-    if (!family.old_count || !family.new_count ||
-        (!matcher->options->is_strict && is_spelled_alike(family)))
+    size_t count = family.old_count + family.new_count;
+    bool has_both = family.old_count && family.new_count;
+    if (count < 2 || (!matcher->options->is_strict && (!has_both || is_spelled_alike(family))))
         return;
     struct text identity = joined_name(matcher, family);
-    for (size_t i = 0; i < family.old_count + family.new_count; i++)
+    for (size_t i = 0; i < count; i++)
         family.old[i]->identity = identity;
 }
 
 /* An old function that is gone must not be taken for the one that now has its name. */
-static void set_apart(struct matcher *matcher, struct spelling *gone)
+static void set_apart(struct matcher *matcher, struct spelling *gone, struct family family)
 {
-    uint32_t namesake = pool_find(&matcher->names[NEW], gone->name);
-    if (namesake == NO_ID || !matcher->spellings.at[pool_size(&matcher->names[OLD]) + namesake].is_paired)
+    struct text name = frame_bare_name(gone->name);
+    size_t low = 0;
+    for (size_t high = family.new_count; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (family.new[middle]->landmark.place < gone->landmark.place)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (low == family.new_count || !family.new[low]->is_paired ||
+        !text_equal(frame_bare_name(family.new[low]->name), name))
         return;
-    buffer_set(&matcher->scratch, frame_bare_name(gone->name));
+    buffer_set(&matcher->scratch, name);
     buffer_add_string(&matcher->scratch, " (old)");
     gone->identity = arena_copy(&matcher->joined_names, buffer_text(&matcher->scratch));
 }
 
 /* Spellings in one place differ only by their kind, or by an address. Returns how many places. */
-static size_t join_places(struct spelling **list, size_t count, struct landmark *marks, size_t *starts)
+static size_t join_places(struct spelling **list, size_t count, struct landmark *marks,
+                          size_t *starts)
 {
     size_t places = 0;
     for (size_t i = 0; i < count; i++) {
         const struct landmark *own = &list[i]->landmark;
         if (i && own->place && own->place == marks[places - 1].place) {
-            marks[places - 1].callers |= own->callers;
-            marks[places - 1].callees |= own->callees;
-            marks[places - 1].share += own->share;
+            landmark_join(&marks[places - 1], own);
         } else {
             starts[places] = i;
             marks[places++] = *own;
@@ -196,12 +218,21 @@ static void pair_anonymous(struct matcher *matcher, struct family family)
     size_t *new_starts = old_starts + old_places + 1;
     size_t new_places = join_places(family.new, family.new_count, old + old_places, new_starts);
     align_landmarks(old, old_places, old + old_places, new_places);
+    /* Those that stay without a twin may still have several spellings. */
+    for (size_t i = 0; i < new_places; i++) {
+        struct spelling **first = family.new + new_starts[i];
+        pair_named(matcher, (struct family){first, first, 0, new_starts[i + 1] - new_starts[i]});
+    }
     for (size_t i = 0; i < old_places; i++) {
         size_t twin = old[i].twin;
-        if (twin == NOT_FOUND)
+        if (twin == NOT_FOUND) {
+            pair_named(matcher, (struct family){family.old + old_starts[i], NULL,
+                                                old_starts[i + 1] - old_starts[i], 0});
             continue;
+        }
         struct family pair = {twins, twins + (old_starts[i + 1] - old_starts[i]),
-                              old_starts[i + 1] - old_starts[i], new_starts[twin + 1] - new_starts[twin]};
+                              old_starts[i + 1] - old_starts[i],
+                              new_starts[twin + 1] - new_starts[twin]};
         memcpy(pair.old, family.old + old_starts[i], pair.old_count * sizeof *twins);
         memcpy(pair.new, family.new + new_starts[twin], pair.new_count * sizeof *twins);
         for (size_t j = 0; j < pair.old_count + pair.new_count; j++)
@@ -210,7 +241,7 @@ static void pair_anonymous(struct matcher *matcher, struct family family)
     }
     for (size_t i = 0; i < family.old_count; i++)
         if (!family.old[i]->is_paired)
-            set_apart(matcher, family.old[i]);
+            set_apart(matcher, family.old[i], family);
     free(twins);
     free(old_starts);
     free(old);
@@ -227,7 +258,8 @@ static void pair_all(struct matcher *matcher)
         size_t old_count = 0;
         for (; end < count && sorted[end]->key == sorted[start]->key; end++)
             old_count += sorted[end]->side == OLD;
-        struct family family = {sorted + start, sorted + start + old_count, old_count, end - start - old_count};
+        struct family family = {sorted + start, sorted + start + old_count, old_count,
+                                end - start - old_count};
         if (sorted[start]->is_anonymous)
             pair_anonymous(matcher, family);
         else
@@ -253,7 +285,8 @@ static void apply(const struct matcher *matcher, struct profile *profile, uint32
     free(spellings);
 }
 
-void identity_unify_names(struct profile *old, struct profile *new, const struct identity_options *options)
+void identity_unify_names(struct profile *old, struct profile *new,
+                          const struct identity_options *options)
 {
     struct matcher matcher = {.options = options};
     uint32_t *old_spellings = add_side(&matcher, OLD, old);

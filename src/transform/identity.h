@@ -12,10 +12,11 @@ struct identity_options {
 };
 
 /*
- * Renames functions so that the same one has one name on both sides, which is the new side's. A kind
- * suffix, a line, a thread's id or a closure's number in a name does not tell functions apart.
+ * Renames functions so that the same one has one name on both sides, which is the new side's. A
+ * kind suffix, a line, a thread's id or a closure's number in a name does not tell functions apart.
  * Afterwards the two profiles are only good for being copied.
  */
-void identity_unify_names(struct profile *old, struct profile *new, const struct identity_options *options);
+void identity_unify_names(struct profile *old, struct profile *new,
+                          const struct identity_options *options);
 
 #endif

@@ -52,7 +52,8 @@ void runs_add(struct runs *runs, const struct profile *run, uint32_t metric, con
     record.total = metric_total(weights);
     for (uint32_t cell = 0; cell < run->cells.count; cell++) {
         if (samples != NO_ID)
-            profile_add(&runs->sum, copy.cells[cell], RUNS_SAMPLES, metric_weight(&run->metrics.at[samples], cell), NO_TIME);
+            profile_add(&runs->sum, copy.cells[cell], RUNS_SAMPLES,
+                        metric_weight(&run->metrics.at[samples], cell), NO_TIME);
         if (metric_weight(weights, cell)) {
             buffer_add_varint(&record.weights, copy.cells[cell]);
             buffer_add_varint(&record.weights, (uint64_t)metric_weight(weights, cell));

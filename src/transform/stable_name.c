@@ -45,6 +45,8 @@ struct text stable_name_without_ids(struct text name, bool has_pids)
 bool stable_name_is_anonymous(struct text name)
 {
     static const char *const words[] = {"(anonymous", "<lambda>", "<anonymous>", NULL};
+    if (text_starts(name, "(anonymous namespace)"))
+        return false;
     struct text word = text_take_word(&name);
     return name.size && (text_is_any(word, words) ||
                          (text_contains(word, ":") && strchr(":*~^+", text_last(word))));
@@ -63,19 +65,37 @@ struct text stable_name_without_line(struct text name, uint64_t *place)
     struct text before = rest;
     struct text file = text_take_last_word(&before);
     bool is_file = text_contains(file, ".") || text_contains(file, "/");
-    return (is_file && (before.size || text_contains(file, ":"))) || text_starts(name, "(anonymous ")
+    return (is_file && (before.size || text_contains(file, ":"))) ||
+                   text_starts(name, "(anonymous ")
                ? rest
                : name;
+}
+
+bool stable_name_without_lambda_class(struct buffer *out, struct text name)
+{
+    size_t start = text_find(name, "$$Lambda");
+    if (start == NOT_FOUND)
+        return false;
+    struct text kept = text_head(name, start + strlen("$$Lambda"));
+    struct text rest = text_after(name, kept.size);
+    while (rest.size > 1 && rest.at[0] && strchr("$/.+_", rest.at[0]) && is_digit(rest.at[1])) {
+        rest = text_after(rest, 1);
+        text_drop_prefix(&rest, "0x");
+        rest = text_after(rest, text_span(rest, is_hex_digit));
+    }
+    buffer_add(out, kept);
+    buffer_add(out, rest);
+    return true;
 }
 
 /* Whether digits that follow `before` count closures. `has_one` says that earlier ones did. */
 static bool is_closure_number(struct text before, struct text after, bool has_one)
 {
     static const char *const endings[] = {
-        ".func", ".gowrap", ".deferwrap", "-range",       /* Go */
-        "$", "$lambda-", "$$Lambda.",                     /* Java, Kotlin and Scala */
-        ">b__", ">d__", "__DisplayClass", "|",            /* C# */
-        "$_", "'lambda", "'unnamed", "<lambda_",          /* clang and MSVC */
+        ".func", ".gowrap",  ".deferwrap",     "-range",   /* Go */
+        "$",     "$lambda-",                               /* Java, Kotlin and Scala */
+        ">b__",  ">d__",     "__DisplayClass", "|",        /* C# */
+        "$_",    "'lambda",  "'unnamed",       "<lambda_", /* clang and MSVC */
     };
     if (is_letter(text_first(after)))
         return false;
@@ -84,36 +104,35 @@ static bool is_closure_number(struct text before, struct text after, bool has_on
             return true;
     /* GCC's and Rust's {closure#0}; and the inner numbers of func2.1 and b__0_1. */
     return (text_last(before) == '#' && text_first(after) == '}') ||
-           (has_one && before.size > 1 && strchr("._/", text_last(before)) && is_digit(before.at[before.size - 2]));
+           (has_one && (text_ends(before, ".") || text_ends(before, "_")) &&
+            is_digit(before.at[before.size - 2]));
 }
 
 bool stable_name_without_numbers(struct buffer *out, struct text name, uint64_t *place)
 {
-    enum {
-        BITS_A_NUMBER = 16
-    };
-    int shift = 32 + BITS_A_NUMBER;
+    /* The first number takes the place of a line, and the next two share that of a column. */
+    static const int shifts[] = {32, 16, 0};
+    size_t count = 0;
     *place = 0;
-    bool has_one = false;
     for (size_t i = 0; i < name.size;) {
         struct text before = text_head(name, i);
         struct text rest = text_after(name, i);
-        /* The JVM puts an address of its own after the class of a lambda. */
-        if (text_starts(rest, "0x") && text_contains(text_after(before, i - MIN(i, 24)), "$$Lambda")) {
-            i += 2 + text_span(text_after(rest, 2), is_hex_digit);
-            has_one = true;
-            continue;
-        }
         struct text digits = text_head(rest, text_span(rest, is_digit));
-        uint64_t number;
-        if (number_parse_unsigned(digits, &number) && is_closure_number(before, text_after(rest, digits.size), has_one)) {
-            shift -= BITS_A_NUMBER;
-            *place |= shift >= 0 ? number << shift : 0;
-            has_one = true;
-        } else {
-            buffer_add(out, text_head(rest, MAX(digits.size, 1)));
+        uint64_t number = 0;
+        /* LLVM counts 'lambda', 'lambda0', 'lambda1'. */
+        bool is_first = text_first(rest) == '\'' && text_ends(before, "'lambda");
+        bool is_number = digits.size && number_parse_unsigned(digits, &number) &&
+                         is_closure_number(before, text_after(rest, digits.size), count > 0);
+        if (is_first || is_number) {
+            /* A place of 0 is "not known". */
+            if (count < COUNT_OF(shifts))
+                *place |= (1 + is_number + MIN(number, UINT16_MAX - 2)) << shifts[count];
+            count++;
+            buffer_add_byte(out, '0');
         }
+        if (!is_number)
+            buffer_add(out, text_head(rest, MAX(digits.size, 1)));
         i += MAX(digits.size, 1);
     }
-    return has_one;
+    return count > 0;
 }

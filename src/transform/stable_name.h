@@ -20,7 +20,13 @@ bool stable_name_is_anonymous(struct text name);
 struct text stable_name_without_line(struct text name, uint64_t *place);
 
 /*
- * Appends the name without the numbers that a compiler gave to closures: Go's func2, Java's
+ * The JVM makes a class for each lambda, such as Shop$$Lambda$14/0x0000000800c03000, and numbers it
+ * anew in each run. Appends the name without those numbers, or returns false if it is no such name.
+ */
+bool stable_name_without_lambda_class(struct buffer *out, struct text name);
+
+/*
+ * Appends the name with a 0 for each number that a compiler gave to a closure: Go's func2, Java's
  * lambda$main$3, C#'s b__0_1, C++'s {lambda()#2}, Rust's {closure#0}. False if it has none.
  * Sets `*place` to a number that has their order.
  */
