@@ -90,9 +90,14 @@ static bool starts_name(struct text rest)
     static const char *const suffixes[] = {"cold", "isra", "part", "constprop",
                                            "func", "html", "json", NULL};
     struct text word = text_head(rest, text_span(rest, is_letter));
-    bool is_lower_case = text_first(rest) >= 'a' && text_first(rest) <= 'z';
-    return is_lower_case ? word.size > 3 && !text_is_any(word, suffixes)
+    return is_lower_case(text_first(rest)) ? word.size > 3 && !text_is_any(word, suffixes)
                          : !is_digit(text_first(rest));
+}
+
+/* Rust's "::<T>" and "::{closure#0}" say nothing without the name before them. */
+static bool needs_qualifier(struct text rest)
+{
+    return text_starts(rest, ":<") || text_starts(rest, ":{");
 }
 
 /* The name without its first qualifier, or the empty text. */
@@ -110,7 +115,7 @@ static struct text drop_qualifier(struct text name)
             break;
         else if (!depth && i && (c == '/' || (c == '.' && starts_name(rest))))
             return rest;
-        else if (!depth && i && c == ':' && rest.at[0] == ':')
+        else if (!depth && i && c == ':' && rest.at[0] == ':' && !needs_qualifier(rest))
             return text_after(rest, rest.size > 1 && rest.at[1] == ':' ? 2 : 1);
     }
     return (struct text){0};

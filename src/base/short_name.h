@@ -11,7 +11,8 @@
 void short_name_add(struct buffer *out, struct text name);
 
 /*
- * Appends as much of a name as fits 2 or more columns. After the above it drops the outer qualifiers, and only then the end of the function's own name.
+ * Appends as much of a name as fits 2 or more columns. After the above it drops the outer
+ * qualifiers, and only then the end of the function's own name.
  */
 void short_name_fit(struct buffer *out, struct text name, size_t columns);
 

@@ -93,8 +93,7 @@ static uint32_t mix(uint32_t from, uint32_t to, double share)
     return color;
 }
 
-/* viewer/colors.js has the three below too, and tests/data/vectors.json holds both to one result.
- */
+/* viewer/colors.js repeats the three below; tests/data/vectors.json holds both to one result. */
 uint32_t color_of_change(double change, bool negate)
 {
     static const uint32_t same = 0xe4e4e7, more = 0xee5a3c, less = 0x3d8fe6;

@@ -8,9 +8,10 @@
 set -eu
 export LC_ALL=C
 
-# Drops comments that have their lines to themselves, indentation and blank lines.
+# Drops comments that have their lines to themselves, types within a line, indentation and blank lines.
 shrink() {
-    sed -e 's/^ *//' -e '/^\/\*.*\*\/$/d' -e '/^\/\*[^/]*$/,/\*\/$/d' -e '/^\/\//d' -e '/^$/d' "$@"
+    sed -e 's/^ *//' -e '/^\/\*.*\*\/$/d' -e '/^\/\*[^/]*$/,/\*\/$/d' -e '/^\/\//d' \
+        -e 's|/\*\* @type [^*]*\*/ *||g' -e '/^$/d' "$@"
 }
 
 as_array() {

@@ -185,10 +185,14 @@ static int read_kept_colors(struct kept_colors *kept, struct error *error)
 static int append_kept_colors(const struct kept_colors *kept, size_t first, struct error *error)
 {
     struct output output = {
-        .descriptor = open(PALETTE_FILE, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666)};
+        .descriptor = open(PALETTE_FILE, O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, 0666)};
     if (output.descriptor < 0)
         return error_set(error, PALETTE_FILE ": cannot write: %s", strerror(errno));
     off_t old_size = lseek(output.descriptor, 0, SEEK_END);
+    char last; /* an editor may have left the last line open */
+    if (first < kept->colors.count && pread(output.descriptor, &last, 1, old_size - 1) == 1 &&
+        last != '\n')
+        buffer_add_byte(&output.pending, '\n');
     for (size_t i = first; i < kept->colors.count; i++) {
         struct text name = pool_text(&kept->names, (uint32_t)i + 1);
         uint32_t color = kept->colors.at[i];

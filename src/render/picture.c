@@ -189,7 +189,12 @@ static void summarize(const struct scene *scene, struct buffer *words)
         buffer_printf(words, " · cut off at %u levels", (unsigned)scene->placement.depth);
 }
 
-/* At the right of the title if there is room, and otherwise below `y`. Returns where all ends. */
+static double swatch_width(const struct render_options *options, const struct swatch *swatch)
+{
+    return options->font_size * (2.25 + options->font_width * (double)strlen(swatch->label));
+}
+
+/* At the right of the title if there is room, or else on lines below `y`. Returns where all ends. */
 static double add_legend(const struct scene *scene, struct picture *picture, double y)
 {
     const struct swatch waiting[] = {{"running", color_of_waiting(0)},
@@ -199,20 +204,26 @@ static double add_legend(const struct scene *scene, struct picture *picture, dou
     size_t count = scene_shows_waiting(scene) ? COUNT_OF(waiting) : scene->palette.legend.count;
     const struct render_options *options = scene->options;
     double size = options->font_size;
-    double width = 0;
+    double end = (double)options->width - SCENE_MARGIN + size; /* each swatch ends in a gap */
+    double x = end;
     for (size_t i = 0; i < count; i++)
-        width += size * (2.25 + options->font_width * (double)strlen(swatches[i].label));
-    double x = (double)options->width - SCENE_MARGIN - width + size;
+        x -= swatch_width(options, &swatches[i]);
     bool is_beside = x > 2 * SCENE_MARGIN + (size + 5) * options->font_width *
                                                 (double)utf8_width(text_of(scene->title));
-    double baseline = is_beside ? SCENE_MARGIN + size * 1.4 : y + size * 1.5;
-    x = is_beside ? x : SCENE_MARGIN;
-    for (size_t i = 0; picture && i < count; i++) {
-        add_rect(picture->out, x, baseline - size * 0.8, size * 0.9, size * 0.9, swatches[i].color);
-        open_text(picture->out, x + size * 1.25, baseline);
-        buffer_printf(picture->out, " fill=\"%s\">%s</text>", picture->ink.faint,
-                      swatches[i].label);
-        x += size * (2.25 + options->font_width * (double)strlen(swatches[i].label));
+    double baseline = is_beside ? SCENE_MARGIN + size * 1.4 : y;
+    for (size_t i = 0; i < count; i++) {
+        if (!is_beside && (!i || x + swatch_width(options, &swatches[i]) > end)) {
+            x = SCENE_MARGIN;
+            baseline += size * 1.5;
+        }
+        if (picture) {
+            add_rect(picture->out, x, baseline - size * 0.8, size * 0.9, size * 0.9,
+                     swatches[i].color);
+            open_text(picture->out, x + size * 1.25, baseline);
+            buffer_printf(picture->out, " fill=\"%s\">%s</text>", picture->ink.faint,
+                          swatches[i].label);
+        }
+        x += swatch_width(options, &swatches[i]);
     }
     return count ? fmax(baseline, y) : y;
 }

@@ -5,6 +5,12 @@
 
 #include <math.h>
 
+/* A small input can have millions of wide frames, if its stacks are deep. rsvg-convert refuses a
+ * million elements, so past the depth of ordinary stacks a picture ends at about this size. */
+#define ORDINARY_DEPTH 128
+#define MOST_PICTURE_BYTES ((uint64_t)48 << 20)
+#define BYTES_A_BOX 256
+
 struct arranger {
     struct placement *placement;
     const struct tree *tree;
@@ -110,6 +116,32 @@ static void arrange_moments(struct arranger *arranger, const struct profile *pro
     timeline_release(&timeline);
 }
 
+static void cut_to_size(struct placement *placement, const struct profile *profile,
+                        const struct tree *tree)
+{
+    if (placement->depth <= ORDINARY_DEPTH)
+        return;
+    uint64_t *level_bytes = memory_new((size_t)placement->depth + 1, sizeof *level_bytes);
+    for (size_t i = 1; i < placement->boxes.count; i++) {
+        const struct block *block = &tree->blocks.at[placement->boxes.at[i].block];
+        level_bytes[block->depth] += BYTES_A_BOX + profile_frame_name(profile, block->frame).size;
+    }
+    uint32_t depth = 0;
+    for (uint64_t bytes = 0; depth < placement->depth; depth++) {
+        bytes += level_bytes[depth + 1];
+        if (depth >= ORDINARY_DEPTH && bytes > MOST_PICTURE_BYTES)
+            break;
+    }
+    free(level_bytes);
+    size_t kept = 0;
+    for (size_t i = 0; i < placement->boxes.count; i++)
+        if (tree->blocks.at[placement->boxes.at[i].block].depth <= depth)
+            placement->boxes.at[kept++] = placement->boxes.at[i];
+    placement->boxes.count = kept;
+    placement->is_cut |= depth < placement->depth;
+    placement->depth = depth;
+}
+
 void placement_init(struct placement *placement, const struct profile *profile,
                     const struct tree *tree, enum arrangement arrangement,
                     struct placement_limits limits)
@@ -145,6 +177,8 @@ void placement_init(struct placement *placement, const struct profile *profile,
         arrange_moments(&arranger, profile);
     else
         arrange_tree(&arranger, widths, totals, old_totals, arrangement == ARRANGE_BY_WEIGHT);
+    if (limits.bounds_size)
+        cut_to_size(placement, profile, tree);
     for (size_t i = 0; i < placement->boxes.count; i++) {
         placement->boxes.at[i].start /= placement->whole;
         placement->boxes.at[i].width /= placement->whole;

@@ -29,10 +29,10 @@ struct placement_limits {
     double least_whole; /* in the metric's units */
     double least_width; /* narrower boxes are left out */
     uint32_t most_depth;
+    bool bounds_size; /* deep levels are also left out where they would make the file huge */
 };
 
-/* A negative weight takes the room of its magnitude, and a stack in a diff that of its larger side.
- */
+/* A negative weight takes the room of its magnitude; a stack in a diff, that of its larger side. */
 void placement_init(struct placement *placement, const struct profile *profile,
                     const struct tree *tree, enum arrangement arrangement,
                     struct placement_limits limits);

@@ -128,11 +128,12 @@ static int scene_init(struct scene *scene, const struct rendering *rendering)
     placement_init(
         &scene->placement, profile, &scene->tree, arrangement,
         (struct placement_limits){whole, least_width(options),
-                                  (uint32_t)fmax(TALLEST_GRAPH / scene->row_height - 1, 1)});
+                                  (uint32_t)fmax(TALLEST_GRAPH / scene->row_height - 1, 1), !options->min_width});
     if (scene->placement.is_cut && options->is_static)
         warnings_add(
             rendering->warnings, false,
-            "the picture ends at %u levels; a smaller --height, or --fold-recursion, shows more",
+            "the picture ends at %u levels, so that programs can draw it; --fold-recursion makes "
+            "stacks shallower, and without --static the file keeps them whole",
             (unsigned)scene->placement.depth);
     if (whole > 0 && whole < scene->placement.whole)
         warnings_add(rendering->warnings, false,

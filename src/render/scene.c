@@ -22,14 +22,17 @@ void scene_add_amount(const struct scene *scene, struct buffer *out, int64_t wei
         buffer_printf(out, " %s", profile_text(profile, metric->name).at);
 }
 
-/* Quicker than printf, for the many frames of a picture. */
-static void add_percent(struct buffer *out, double part, double whole)
+/* A picture has many frames, so printf is kept for the numbers that are near a tie or unusual. */
+void scene_add_percent(struct buffer *out, double part, double whole)
 {
-    int64_t hundredths = llround(fmax(fmin(10000 * part / whole, 1e15), -1e15));
-    char fraction[] = {'.', (char)('0' + llabs(hundredths) / 10 % 10),
-                       (char)('0' + llabs(hundredths) % 10), '%'};
-    buffer_add_string(out, hundredths < 0 ? "-" : "");
-    number_format(out, llabs(hundredths) / 100, 0);
+    double percent = 100 * part / whole;
+    if (!(percent > 0 && percent <= 100) || fabs(remainder(100 * percent, 1)) > 0.499) {
+        buffer_printf(out, "%.2f%%", percent);
+        return;
+    }
+    int64_t hundredths = llround(100 * percent);
+    char fraction[] = {'.', (char)('0' + hundredths / 10 % 10), (char)('0' + hundredths % 10), '%'};
+    number_format(out, hundredths / 100, 0);
     buffer_add(out, (struct text){fraction, sizeof fraction});
 }
 
@@ -45,7 +48,9 @@ static void describe_change(const struct scene *scene, struct buffer *out, const
     scene_add_amount(scene, out, box->old_total, false);
     buffer_add_string(out, " → ");
     scene_add_amount(scene, out, box->total, true);
-    if (!box->old_total || !box->total)
+    if (box->old_total == box->total)
+        buffer_add_string(out, ", same");
+    else if (!box->old_total || !box->total)
         buffer_add_string(out, box->total ? ", new" : ", gone");
     else
         buffer_printf(out, ", %+.2f%%", 100 * change / fabs((double)box->old_total));
@@ -63,7 +68,7 @@ void scene_describe(const struct scene *scene, struct buffer *out, const struct 
     }
     scene_add_amount(scene, out, box->total, true);
     buffer_add_string(out, ", ");
-    add_percent(out, (double)box->total, scene->placement.whole);
+    scene_add_percent(out, (double)box->total, scene->placement.whole);
     if (scene_shows_waiting(scene) && box->waiting) {
         buffer_add_string(out, ", ");
         scene_add_amount(scene, out, box->waiting, false);

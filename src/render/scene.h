@@ -31,6 +31,9 @@ struct scene {
 void scene_add_amount(const struct scene *scene, struct buffer *out, int64_t weight,
                       bool with_name);
 
+/* Appends "12.50%", rounded as the reports and the viewer round it. */
+void scene_add_percent(struct buffer *out, double part, double whole);
+
 /* Appends "1.20 s, 12.50%"; in a diff, "1.00 s → 1.20 s, +20.00%, +2.00% of all". */
 void scene_describe(const struct scene *scene, struct buffer *out, const struct box *box);
 

@@ -51,7 +51,7 @@ test_it_is_read_back_without_loss() {
 
 test_the_viewer_is_small_ascii_and_offline() {
     prof svg <<<'a 1' >out.svg
-    [ "$(wc -c <out.svg)" -lt 100000 ]
+    [ "$(wc -c <out.svg)" -lt 170000 ]
     lacks "$(cat out.svg)" '[^ -~]'
     equal "$(grep -oE 'https?://[^"]*' out.svg | sort -u)" $'http://www.w3.org/1999/xhtml\nhttp://www.w3.org/2000/svg'
 }
@@ -60,7 +60,7 @@ test_options_arrange_the_frames() {
     printf 'm;b 1\nm;a 2\nm;b 3\n' >in.txt
     prof svg --flamechart --inverted --height 20 --width 624 in.txt >chart.svg
     equal "$(rect '[mab]' chart.svg | cut -d ' ' -f 1-3 | sort | paste -sd '|')" \
-        'x="112" y="103" width="199.2"|x="12" y="103" width="99.2"|x="12" y="83" width="599.2"|x="312" y="103" width="299.2"'
+        'x="112" y="102" width="199.2"|x="12" y="102" width="99.2"|x="12" y="82" width="599.2"|x="312" y="102" width="299.2"'
     prof svg --view left-heavy --total 12 --factor 1000 --countname bytes in.txt >heavy.svg
     has "$(cat heavy.svg)" '<title>b \(4,000 bytes, 33.33%\)</title><rect x="12" '
     warns 'total is less' svg --total 1 in.txt
@@ -90,10 +90,86 @@ test_attributes_add_links_and_titles() {
     has "$(cat out.svg)" '<a class="hot" data-x="&lt;" href="https://example.org/\?a&amp;b" target="_top"><title>Mine<'
 }
 
-test_a_diff_shows_what_is_gone_and_colours_by_total() {
-    printf 'm;gone 10 0\nm;p;leaf 10 20\nm;same 5 5\n' | prof svg >diff.svg
-    has "$(cat diff.svg)" '<title>p \(10 → 20, \+100.00%\)</title>'
-    equal "$(rect '(gone|p|same)' diff.svg | grep -o '#[^"]*' | paste -sd ' ')" '#1d4fa8 #ed9a89 #e4e4e7'
+test_a_diff_colours_by_weight_and_leaves_noise_grey() {
+    printf 'm;gone 1000 0\nm;p;leaf 4000 5000\nm;same 500 500\nm;sliver 1 3\nm;wobble 4499 4497\n' |
+        prof svg --minwidth 0 >diff.svg
+    has "$(grep '<title>p ' diff.svg)" '\(4,000 → 5,000, \+25.00%, \+10.00% of all\)'
+    has "$(grep '<title>sliver ' diff.svg)" '\(1 → 3, \+200.00%, \+0.02% of all, noise\)'
+    has "$(grep '<title>same ' diff.svg)" '\(500 → 500, same\)'
+    equal "$(rect '(gone|p|same|sliver|wobble)' diff.svg | grep -o '#[^"]*' | paste -sd ' ')" \
+        '#3d8fe6 #ee5a3c #e4e4e7 #e4e4e7 #e4e4e7'
     prof svg --negate diff.svg >negated.svg
-    has "$(rect gone negated.svg)" '#b42318'
+    has "$(rect gone negated.svg)" '#ee5a3c'
+}
+
+test_wall_clock_time_tells_running_from_waiting() {
+    prof svg -q --metric wall "$DATA/jfr/async-both.jfr.gz" --static >wall.svg
+    has "$(cat wall.svg)" '>running</text>.*>both</text>.*>waiting</text>'
+    has "$(cat wall.svg)" '\(([0-9]+) wall, [0-9.]+%, \1 of it waiting\)</title><rect [^>]*#8fbdf5'
+    has "$(cat wall.svg)" '%\)</title><rect [^>]*#ffb066'
+    lacks "$(prof svg -q --metric wall --colors hot "$DATA/jfr/async-both.jfr.gz" --static)" '>running<'
+}
+
+test_a_count_name_does_not_rename_a_unit() {
+    warns 'countname is ignored' svg --static --countname samples "$TEXT"
+    has "$(cat actual.out)" '>all \([0-9.]+ ms, '
+    has "$(prof svg --static --countname us --factor 0.001 "$TEXT")" '>all \([0-9,]+ us, '
+}
+
+test_labels_stay_readable() {
+    echo 'main 1' >in.txt
+    has "$(prof svg --static --fontsize 20 in.txt)" 'height="29"[^>]*><text [^>]*>main<'
+    has "$(prof svg --static --height 11 in.txt)" 'height="10"[^>]*><text [^>]*>main<'
+    has "$(prof svg --static --colors mem in.txt)" '<text x="16" y="[0-9.]+">main<'
+    echo 'main->rgb(0,0,120)' >palette.map
+    has "$(prof svg --static --cp in.txt)" 'fill="#fff">main<'
+}
+
+test_long_titles_and_the_legend_wrap() {
+    local title='one two three four five six'
+    prof svg --static --width 200 --title "$title" <<<'a 100 900' >narrow.svg
+    equal "$(grep -oP 'font-weight="600">\K[^<]*' narrow.svg | paste -sd '|')" 'one two three|four five six'
+    equal "$(grep -oP '<text x="\K[0-9.]+(?=" [^>]*>(less|same, or noise|more)<)' narrow.svg | paste -sd ' ')" '27 82.3 27'
+    has "$(prof svg --static --width 200 --title "$title $title" <<<'a 1')" '…</text>'
+}
+
+test_rsvg_draws_a_deep_stack() {
+    need rsvg-convert
+    echo "$(seq -s ';' 5000) 1" >deep.txt
+    prof svg --width 60 deep.txt >deep.svg
+    rsvg-convert deep.svg >deep.png
+    prof collapse deep.svg | cmp deep.txt -
+    warns 'the picture ends at 1776 levels' svg --static deep.txt
+    has "$(grep '<text' actual.out)" 'cut off at 1776 levels'
+}
+
+# rsvg-convert refuses a million elements.
+test_many_deep_stacks_make_a_bounded_picture() {
+    seq -f "%g;$(seq -s ';' 400) 1" 1000 >deep.txt
+    warns 'the picture ends at 19[0-9] levels' svg --static deep.txt
+    [ "$(grep -c '<rect' actual.out)" -lt 200000 ]
+}
+
+test_deep_long_names_make_a_bounded_picture() {
+    need jq
+    jq -n '{"$schema": "https://www.speedscope.app/file-format-schema.json", shared: {frames: [{name: ("a" * 10000)}]},
+        profiles: [{type: "sampled", name: "t", unit: "none", samples: [[range(100000) | 0]], weights: [1]}]}' >deep.json
+    [ "$(prof svg deep.json | wc -c)" -lt 10000000 ]
+    [ "$(prof svg -q --static --height 1 deep.json | wc -c)" -lt 70000000 ]
+}
+
+test_the_palette_file_survives_a_full_disk() {
+    printf 'main->rgb(1,2,3)' | tee palette.map >before.map
+    seq -f 'main;function%g 1' 500 >in.txt
+    (ulimit -f 1 && refuses 'palette.map: cannot write' svg --cp in.txt)
+    cmp before.map palette.map
+    prof svg --cp in.txt >out.svg
+    equal "$(grep -cxE '[a-z0-9]+->rgb\([0-9,]+\)' palette.map)" 501
+}
+
+# The first release reads as far as </profile>, and other readers may skip sections.
+test_the_profile_stands_without_its_extras() {
+    prof svg -q "$DATA/chrome-trace/slices.json" >out.svg
+    sed 's|<extras [^>]*>||; /^<piece>/d; s|</extras>||' out.svg | prof collapse | cmp - <(prof collapse out.svg)
+    sed 's/<piece>..../<piece>AAAA/' out.svg | refuses 'damaged' collapse
 }

@@ -30,10 +30,18 @@ function fixed(value, digits) {
   return (isHalfWay ? even / 10 ** digits : value).toFixed(digits);
 }
 
+/**
+ * With up to nine decimals, but none beyond the 15 digits that are exact, and no exponent.
+ * @param {number} value
+ */
+export function plainNumber(value) {
+  const digits = Math.min(Math.max(14 - Math.floor(Math.log10(Math.abs(value))), 0), 9);
+  return value.toFixed(digits).replace(/\.0*$|(?<=\.\d*[1-9])0+$/, "");
+}
+
 /** @param {number} value */
 export function grouped(value) {
-  const [whole, fraction] = String(Number(value.toFixed(Math.abs(value) < 1e6 ? 9 : 2))).split(".");
-  return whole.replace(/\B(?=(\d{3})+$)/g, ",") + (fraction ? `.${fraction}` : "");
+  return plainNumber(value).replace(/(?<!\..*)\B(?=(\d{3})+(\.|$))/g, ",");
 }
 
 /**
@@ -75,25 +83,26 @@ export function exactTime(nanoseconds) {
   return `${Number((nanoseconds / factor).toFixed(Math.log10(factor)))}${symbol}`;
 }
 
+/** The spellings of model/unit.c. A number alone is seconds. @type {[RegExp, number][]} */
+const TIME_UNITS = [
+  [/^n(s|sec|anoseconds?)$/i, 1],
+  [/^([u\u00b5\u03bc]s|usec|microseconds?)$/i, 1e3],
+  [/^m(s|sec|illiseconds?)$/i, 1e6],
+  [/^(|s|sec|seconds?)$/i, 1e9],
+  [/^m(|in|inutes?)$/i, 6e10],
+  [/^h(|ours?)$/i, 36e11],
+];
+
 /**
- * "1.5s..2s" as --time reads it, or null. A number alone is seconds, and either end may be left out.
+ * "1.5s..2s" as --time reads it, or null. Either end may be left out.
  * @param {string} text
  * @param {number} end
  */
 export function parseRange(text, end) {
-  const factors = new Map([
-    ...UNIT_STEPS.nanoseconds,
-    ["us", 1e3],
-    ["", 1e9],
-    ["m", 6e10],
-    ["min", 6e10],
-    ["h", 36e11],
-  ]);
   const places = text.split(/\.\.|\u2013/).map((part, i) => {
     const [, number, unit] = /^\s*([\d.]*)\s*(.*?)\s*$/.exec(part) ?? [];
-    return number || unit
-      ? Math.round(Number(number || NaN) * (factors.get(unit) ?? NaN))
-      : i * end;
+    const factor = TIME_UNITS.find(([spelling]) => spelling.test(unit))?.[1] ?? NaN;
+    return number || unit ? Math.round(Number(number || NaN) * factor) : i * end;
   });
   return places.length === 2 && places[1] > places[0] ? places : null;
 }

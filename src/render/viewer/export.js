@@ -1,5 +1,6 @@
 // The selection as folded stacks.
 
+import { plainNumber } from "./amounts.js";
 /** @import { Tree } from "./tree.js" */
 
 /**
@@ -28,7 +29,13 @@ export function foldedLines(tree, names, scale) {
         stack: (block ? `${stack};` : "") + spelled[tree.shape.fn[child]],
       });
   }
-  return [...lines]
+  const texts = [...lines]
     .sort(([a], [b]) => (a < b ? -1 : 1))
-    .map(([stack, counts]) => `${stack} ${counts.map((count) => count / scale).join(" ")}\n`);
+    .map(
+      ([stack, counts]) =>
+        `${stack} ${counts.map((count) => plainNumber(count / scale)).join(" ")}\n`,
+    );
+  const readsAsDiff =
+    !tree.old && lines.size && [...lines.keys()].every((stack) => /\s-?[\d.]+$/.test(stack));
+  return readsAsDiff ? ['# prof: {"version":1,"counts":1}\n', ...texts] : texts;
 }

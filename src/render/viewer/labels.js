@@ -50,9 +50,9 @@ export function shortForms(name) {
     else if (
       character === "/" ||
       (character === "." && !DOT_SUFFIX.test(name.slice(i + 1))) ||
-      (character === ":" && name[i + 1] === ":")
+      (character === ":" && /^:(?![<{])/.test(name.slice(i + 1, i + 3)))
     ) {
-      for (start = i + 1; character === ":" && name[start] === ":";) start++;
+      start = i + (character !== ":" ? 1 : name[i + 2] === ":" ? 3 : 2);
       forms.push(name.slice(start));
       i = start - 1;
     }

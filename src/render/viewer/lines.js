@@ -2,9 +2,33 @@
 
 import { outermostBlocks } from "./shape.js";
 import { accumulate, sumInto } from "./tree.js";
+/** @import { Profile } from "./payload.js" */
 /** @import { ProfileSelection } from "./selection.js" */
+/** @import { Shape } from "./shape.js" */
 
 /** @typedef {{file: string, line: number, self: number, total: number}} Line */
+
+/**
+ * The profile's nodes, which know their lines, reshaped as the blocks were. A node that was hidden or
+ * folded away has an ancestor as its stand-in, and that takes its weight and its children.
+ * @param {Profile} profile
+ * @param {Shape} shape
+ */
+function reshapeNodes({ nodes, cells }, shape) {
+  const { blockOfNode } = shape;
+  const parent = new Int32Array(nodes.parent.length);
+  const standIn = new Int32Array(parent.length);
+  for (let node = 1; node < parent.length; node++) {
+    const block = blockOfNode[node];
+    let above = (parent[node] = standIn[nodes.parent[node]]);
+    if (block <= 0) continue;
+    const isKept = shape.parent[block] === Math.max(blockOfNode[above], 0);
+    while (!isKept && above && blockOfNode[above] !== block) above = parent[above];
+    standIn[node] = isKept ? node : above;
+  }
+  const nodeOfCell = cells.node.map((node, cell) => (shape.blockOf[cell] < 0 ? -1 : standIn[node]));
+  return { parent, nodeOfCell };
+}
 
 /**
  * In order of file and line, as `prof source` gives them: a stack counts once in a line's total.
@@ -14,21 +38,14 @@ import { accumulate, sumInto } from "./tree.js";
  * @returns {Line[]}
  */
 export function weighLines(selection, fn, block) {
-  const { profile, uprightShape: shape } = selection;
-  const { nodes, frames, cells } = profile;
-  const weights = selection.weights(selection.metricIndex);
-  const { ending, total } = selection.memo.get("node weights", [shape, weights], () => {
-    const kept = cells.node.map((node, cell) => (shape.blockOf[cell] < 0 ? -1 : node));
-    return accumulate(nodes, sumInto(kept, weights, nodes.parent.length));
-  });
+  const { profile, memo, uprightShape: shape } = selection;
+  const { nodes, frames } = profile;
   /** Number 0 stands for every node that is not asked for. @type {Line[]} */
   const lines = [{ file: "", line: 0, self: 0, total: 0 }];
   /** @type {Map<string, number>} */
   const numbers = new Map();
   const lineOfNode = nodes.frame.map((frame, node) => {
-    const shownAt = shape.blockOfNode[node];
-    if (frames.fn[frame] !== fn || shape.fn[shownAt] !== fn || (block >= 0 && shownAt !== block))
-      return 0;
+    if (frames.fn[frame] !== fn || (block >= 0 && shape.blockOfNode[node] !== block)) return 0;
     const { file, line } = frames.about(frame);
     const key = `${line} ${file}`;
     if (line && !numbers.has(key))
@@ -36,15 +53,16 @@ export function weighLines(selection, fn, block) {
     return numbers.get(key) ?? 0;
   });
   if (!numbers.size) return [];
-  const outermost = outermostBlocks(nodes, lineOfNode, lines.length);
-  // A hidden callee's weight is its caller's own.
-  const owner = new Int32Array(lineOfNode.length);
-  for (let node = 1; node < owner.length; node++) {
-    const isHidden = shape.fn[shape.blockOfNode[node]] !== frames.fn[nodes.frame[node]];
-    owner[node] = isHidden ? owner[nodes.parent[node]] : lineOfNode[node];
-    lines[owner[node]].self += ending[node];
-    if (outermost[node] === node) lines[lineOfNode[node]].total += total[node];
-  }
+  const weights = selection.weights(selection.metricIndex);
+  const tree = memo.get("reshaped nodes", [shape], () => reshapeNodes(profile, shape));
+  const { ending, total } = memo.get("node weights", [tree, weights], () =>
+    accumulate(tree, sumInto(tree.nodeOfCell, weights, tree.parent.length)),
+  );
+  const outermost = outermostBlocks(tree, lineOfNode, lines.length);
+  lineOfNode.forEach((number, node) => {
+    lines[number].self += ending[node];
+    if (outermost[node] === node) lines[number].total += total[node];
+  });
   return lines
     .filter((line, i) => i && (line.self || line.total))
     .sort((a, b) => (a.file === b.file ? a.line - b.line : a.file < b.file ? -1 : 1));

@@ -20,8 +20,11 @@ const POSIX_CLASSES = {
   xdigit: "0-9a-fA-F",
 };
 
+/** The edges of words, and the start of a bound such as {,3}. @type {Record<string, string>} */
+const RESPELLED = { "\\<": "\\b(?=\\w)", "\\>": "\\b(?<=\\w)", "{": "{0" };
+
 /**
- * A POSIX extended expression as JavaScript spells it. They differ in brackets and at words' edges.
+ * A POSIX extended expression as JavaScript spells it. They differ mostly in brackets.
  * @param {string} text
  * @param {string} flags
  */
@@ -32,11 +35,11 @@ export function posixPattern(text, flags) {
     return name ? POSIX_CLASSES[name] : `\\${part}`;
   };
   const source = text.replace(
-    /\\[^]|\[(\^?)(\]?(?:\[:\w+:\]|[^\]])*)\]/g,
+    /\\[^]|\{(?=,\d+\})|\[(\^?)(\]?(?:\[:\w+:\]|[^\]])*)\]/g,
     (token, negation, members) => {
       if (members !== undefined)
         return `[${negation}${members.replace(/\[:(\w+):\]|[\\\][]/g, member)}]`;
-      return token === "\\<" ? "\\b(?=\\w)" : token === "\\>" ? "\\b(?<=\\w)" : token;
+      return RESPELLED[token] ?? token;
     },
   );
   return new RegExp(source, `s${flags}`);
