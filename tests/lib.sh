@@ -77,3 +77,9 @@ warns() {
 total() {
     awk '!/^# / { sum += $NF } END { printf "%.0f\n", sum }'
 }
+
+# usage: with_unit METRIC UNIT LINE...; prints folded stacks that have a unit
+with_unit() {
+    printf '# prof: {"version":1,"metric":"%s","unit":"%s"}\n' "$1" "$2"
+    printf '%s\n' "${@:3}"
+}

@@ -16,10 +16,10 @@ static void tell_culprits(struct changes *changes)
     changes_sort(changes, "cause");
     for (size_t i = 0; i < changes->causes.count; i++) {
         line.size = 0;
-        verdict_growth(changes, &changes->list.at[i], &line);
+        verdict_growth(changes, &changes->list.at[i], 0, &line);
         run_tell("regression: ", buffer_text(&line));
         line.size = 0;
-        causes_describe_path(changes, changes->causes.at[i], &line);
+        causes_describe_path(changes, changes->causes.at[i], 0, &line);
         run_tell("  in ", buffer_text(&line));
     }
     line.size = 0;
@@ -36,7 +36,7 @@ static void tell_culprits(struct changes *changes)
         run_tell("also over the limit: ", buffer_text(&line));
     if (changes->whole.is_culprit) {
         line.size = 0;
-        verdict_growth(changes, &changes->whole, &line);
+        verdict_growth(changes, &changes->whole, 0, &line);
         run_tell("regression: ", buffer_text(&line));
     }
     buffer_release(&line);
@@ -91,10 +91,9 @@ static void write_report(struct run *run, struct changes *changes, const char *o
     struct buffer *out = &run->output.pending;
     if (strcmp(output, "tree") == 0) {
         verdict_write(out, changes, &style);
-        call_tree_write(
-            out, &changes->functions,
-            &(struct call_tree_options){run->options.least_share, (size_t)run->options.depth},
-            &style);
+        struct call_tree_options options = {run->options.least_share, (size_t)run->options.depth,
+                                            run->options.reshape.reverse};
+        call_tree_write(out, &changes->functions, &options, &style);
         return;
     }
     struct report_rows rows = run_report_rows(run, &style, changes->has_failed ? "cause" : "total");

@@ -146,7 +146,8 @@ static uint32_t *path_to(const struct functions *functions, uint32_t block)
     return path;
 }
 
-void causes_describe_path(const struct changes *changes, struct cause cause, struct buffer *out)
+void causes_describe_path(const struct changes *changes, struct cause cause, size_t name_width,
+                          struct buffer *out)
 {
     size_t depth = changes->functions.tree.blocks.at[cause.block].depth;
     uint32_t *path = path_to(&changes->functions, cause.block);
@@ -156,7 +157,7 @@ void causes_describe_path(const struct changes *changes, struct cause cause, str
             buffer_printf(out, "(%zu more)", depth - PATH_START - PATH_END);
             i = depth - PATH_END - 1;
         } else {
-            buffer_add(out, functions_caption(&changes->functions, path[i]));
+            changes_add_caption(changes, path[i], name_width, out);
         }
     }
     free(path);

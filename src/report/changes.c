@@ -2,6 +2,7 @@
 
 #include "base/map.h"
 #include "base/number.h"
+#include "base/short_name.h"
 
 #include <math.h>
 
@@ -187,6 +188,17 @@ void changes_release(struct changes *changes)
     ARRAY_RELEASE(changes->list);
     ARRAY_RELEASE(changes->causes);
     ARRAY_RELEASE(changes->outliers);
+}
+
+void changes_add_caption(const struct changes *changes, uint32_t function, size_t width,
+                         struct buffer *out)
+{
+    struct text caption =
+        function == NO_ID ? TEXT("the total") : functions_caption(&changes->functions, function);
+    if (width > 1 && caption.size > width)
+        short_name_fit(out, caption, width);
+    else
+        buffer_add(out, caption);
 }
 
 static int compare_changes(const void *left, const void *right, void *sort)

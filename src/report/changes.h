@@ -61,6 +61,10 @@ static inline bool shift_is_noise(struct shift shift)
     return shift_growth(shift) <= shift.margin && -shift_growth(shift) <= shift.margin;
 }
 
+/* Appends what people call a function, shortened to `width` columns unless that is 0. */
+void changes_add_caption(const struct changes *changes, uint32_t function, size_t width,
+                         struct buffer *out);
+
 /* Largest change first, by "self" or "total"; or by "name"; or by "cause", and then by total. */
 void changes_sort(struct changes *changes, const char *sort);
 

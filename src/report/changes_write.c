@@ -134,7 +134,8 @@ static void write_table(struct buffer *out, const struct changes *changes, size_
     else
         report_line(out, style, TONE_PLAIN, TEXT("No function changed."));
     if (left_out)
-        buffer_printf(out, "\n%zu more functions changed; --limit 0 shows all.\n", left_out);
+        buffer_printf(out, "\n%zu more function%s changed; --limit 0 shows all.\n", left_out,
+                      left_out == 1 ? "" : "s");
 }
 
 static void add_json_shift(const struct changes *changes, struct buffer *out, struct shift shift)

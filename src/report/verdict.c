@@ -8,10 +8,8 @@
 #define MOST_RUNS_ADVISED 1000
 #define CAUSES_SHOWN 3
 
-void verdict_amount(const struct changes *changes, double weight, bool is_difference,
-                    struct buffer *out)
+static void add_amount(const struct changes *changes, double weight, struct buffer *out)
 {
-    buffer_add_string(out, is_difference && weight > 0 ? "+" : "");
     unit_format(out, changes->metric->unit, llround(fmax(fmin(weight, 9e18), -9e18)),
                 changes->metric->decimals);
 }
@@ -35,11 +33,10 @@ static void add_margin(const struct changes *changes, struct shift shift, struct
     }
 }
 
-void verdict_growth(const struct changes *changes, const struct change *change, struct buffer *out)
+void verdict_growth(const struct changes *changes, const struct change *change, size_t name_width,
+                    struct buffer *out)
 {
-    buffer_add(out, change->function == NO_ID
-                        ? TEXT("the total")
-                        : functions_caption(&changes->functions, change->function));
+    changes_add_caption(changes, change->function, name_width, out);
     buffer_add_string(out, " grew from ");
     unit_format(out, changes->metric->unit, change->total.old, changes->metric->decimals);
     buffer_add_string(out, " to ");
@@ -56,9 +53,9 @@ void verdict_outlier(const struct changes *changes, const struct outlier *outlie
                      struct buffer *out)
 {
     buffer_printf(out, "%s weighs ", outlier->name);
-    verdict_amount(changes, outlier->total, false, out);
+    add_amount(changes, outlier->total, out);
     buffer_add_string(out, ", where the median of its side is ");
-    verdict_amount(changes, outlier->median, false, out);
+    add_amount(changes, outlier->median, out);
 }
 
 bool verdict_is_weak(const struct changes *changes)
@@ -171,6 +168,7 @@ void verdict_write(struct buffer *out, const struct changes *changes,
                    const struct report_style *style)
 {
     struct lines lines = {out, style};
+    size_t name_width = style->width - MIN(style->width, strlen("Cause: "));
     write_total(&lines, changes);
     write_evidence(&lines, changes);
     for (size_t place = 0; place < MIN(changes->causes.count, CAUSES_SHOWN); place++) {
@@ -178,10 +176,10 @@ void verdict_write(struct buffer *out, const struct changes *changes,
         while (change->cause != place + 1)
             change++;
         buffer_add_string(&lines.text, "Cause: ");
-        verdict_growth(changes, change, &lines.text);
+        verdict_growth(changes, change, name_width, &lines.text);
         end_line(&lines, TONE_STRONG);
         buffer_add_string(&lines.text, "  in ");
-        causes_describe_path(changes, changes->causes.at[place], &lines.text);
+        causes_describe_path(changes, changes->causes.at[place], name_width, &lines.text);
         end_line(&lines, TONE_PLAIN);
     }
     if (style->form != FORM_MARKDOWN)

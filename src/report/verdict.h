@@ -6,15 +6,12 @@
 
 /* Each appends to `out`. */
 
-/* "1.50 s"; and with a sign if `is_difference`. */
-void verdict_amount(const struct changes *changes, double weight, bool is_difference,
-                    struct buffer *out);
-
 /* "+5.00%" of the old total, or "-" if that is zero. */
 void verdict_share(const struct changes *changes, double growth, struct buffer *out);
 
 /* "parse grew from 1.00 s to 1.50 s, by 5.00% of the old total". */
-void verdict_growth(const struct changes *changes, const struct change *change, struct buffer *out);
+void verdict_growth(const struct changes *changes, const struct change *change, size_t name_width,
+                    struct buffer *out);
 
 /* "new4.pprof weighs 4.20 s, where the median of its side is 3.50 s". */
 void verdict_outlier(const struct changes *changes, const struct outlier *outlier,

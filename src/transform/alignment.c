@@ -101,8 +101,8 @@ static double balance(const struct landmark *old, const struct landmark *new)
     return fmax(ratio(old->share, new->share), ratio(old->weight, new->weight));
 }
 
-/* 0 for two that cannot be the same. */
-static double likeness(const struct landmark *old, const struct landmark *new)
+/* 0 for two that cannot be the same. `place_worth`, up to 1, is what an unchanged place counts. */
+static double likeness(const struct landmark *old, const struct landmark *new, double place_worth)
 {
     bool is_in_place = old->place == new->place;
     bool shares_caller = (old->callers & new->callers) != 0;
@@ -111,8 +111,9 @@ static double likeness(const struct landmark *old, const struct landmark *new)
     double lines_apart =
         fabs((double)old->place - (double)new->place) / (double)landmark_place(1, 0);
     bool is_on_its_line = old->first_line && old->first_line == new->first_line;
-    return MAX(is_in_place, is_on_its_line) + shares_caller + 1 / (2 + lines_apart) +
-           3 * overlap(old->callees, new->callees) + 4 * pow(balance(old, new), 2);
+    return fmax(is_in_place * place_worth, is_on_its_line) + shares_caller +
+           place_worth / (2 + lines_apart) + 3 * overlap(old->callees, new->callees) +
+           4 * pow(balance(old, new), 2);
 }
 
 /* A pair, with the best chain of pairs that ends in it. */
@@ -120,6 +121,18 @@ struct chain {
     double score;
     size_t old, new, previous;
 };
+
+/* Leaves out the light ones, which the other side's sampling may have missed. */
+static size_t count_heavy(const struct landmark *marks, size_t count)
+{
+    double heaviest = 0;
+    for (size_t i = 0; i < count; i++)
+        heaviest = fmax(heaviest, marks[i].share);
+    size_t heavy = 0;
+    for (size_t i = 0; i < count; i++)
+        heavy += marks[i].share >= heaviest / 20;
+    return heavy;
+}
 
 /* Pairs those that are not taken yet, keeping their order. */
 static void align_in_order(struct landmark *old, size_t old_count, const struct landmark *new,
@@ -130,6 +143,8 @@ static void align_in_order(struct landmark *old, size_t old_count, const struct 
     /* By how many new functions it may use: the best chain so far. Valid up to `known`. */
     size_t *best = memory_new(new_count + 1, sizeof *best);
     size_t known = 0;
+    /* One that was added or removed has pushed others into their neighbours' places. */
+    double place_worth = count_heavy(old, old_count) == count_heavy(new, new_count) ? 1 : 0.1;
     for (size_t i = 0, near = 0; i < old_count; i++) {
         if (old[i].twin != NOT_FOUND)
             continue;
@@ -139,7 +154,7 @@ static void align_in_order(struct landmark *old, size_t old_count, const struct 
         for (; known < MIN(near + REACH, new_count); known++)
             best[known + 1] = best[known];
         for (size_t j = first, before = best[first]; j < known; j++) {
-            double gain = is_taken[j] ? 0 : likeness(&old[i], &new[j]);
+            double gain = is_taken[j] ? 0 : likeness(&old[i], &new[j], place_worth);
             struct chain chain = {chains.at[before].score + gain, i, j, before};
             before = best[j + 1];
             if (chains.at[best[j]].score > chains.at[best[j + 1]].score)

@@ -95,7 +95,7 @@ static void add_side(struct comparison *comparison, enum compared_side side, str
 static void scale(struct profile *diff, uint32_t id, long double times, long double over)
 {
     struct metric *metric = &diff->metrics.at[id];
-    if (over == 0 || times == over)
+    if (times == over)
         return;
     if (fabsl((long double)metric->magnitude * times / over) > (long double)INT64_MAX / 2) {
         error_set(&diff->fault, "--normalize makes the weights overflow 64 bits");
@@ -114,6 +114,23 @@ static void scale(struct profile *diff, uint32_t id, long double times, long dou
     }
     weights_release(&metric->weights);
     metric->weights = scaled;
+}
+
+/* From sums to means, or for OLD to the mean of NEW. */
+static void scale_sides(struct comparison *comparison, struct warnings *warnings)
+{
+    struct profile *diff = &comparison->diff;
+    scale(diff, diff->metric, 1, comparison->sides[NEW_SIDE].list.count);
+    int64_t old_total = metric_total(&diff->metrics.at[diff->baseline]);
+    int64_t new_total = metric_total(&diff->metrics.at[diff->metric]);
+    if (comparison->options.normalize && (!old_total || !new_total)) {
+        warnings_add(warnings, false, "--normalize does nothing, as one side's total is zero");
+        comparison->options.normalize = false;
+    }
+    if (comparison->options.normalize)
+        scale(diff, diff->baseline, new_total, old_total);
+    else
+        scale(diff, diff->baseline, 1, comparison->sides[OLD_SIDE].list.count);
 }
 
 static void add_metrics(struct comparison *comparison)
@@ -158,12 +175,7 @@ int comparison_finish(struct comparison *comparison, struct warnings *warnings, 
     pool_release(&groups);
     diff->start_ns = diff->end_ns = NO_TIME;
 
-    scale(diff, diff->metric, 1, new->list.count);
-    if (comparison->options.normalize)
-        scale(diff, diff->baseline, metric_total(&diff->metrics.at[diff->metric]),
-              metric_total(&diff->metrics.at[diff->baseline]));
-    else
-        scale(diff, diff->baseline, 1, old->list.count);
+    scale_sides(comparison, warnings);
     return diff->fault.failed ? error_set(error, "%s", diff->fault.message) : 0;
 }
 

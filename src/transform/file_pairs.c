@@ -15,6 +15,7 @@ struct lone_file {
 
 struct file_survey {
     struct pool files[2], folders[2];
+    struct pool settled; /* folders that have not moved, as both profiles have one file in them */
     ARRAY(struct lone_file) lone;
 };
 
@@ -59,16 +60,45 @@ static bool is_in_other_tree(struct file_survey *survey, const struct lone_file 
     return folder.size > 1 && pool_find(&survey->folders[!file->side], folder) != NO_ID;
 }
 
-void file_pairs_map(struct copy *copy)
+/* With its separator at the end; empty for a bare name. */
+static struct text folder_of(struct text path)
+{
+    while (path.size && text_last(path) != '/' && text_last(path) != '\\')
+        path.size--;
+    return path;
+}
+
+/* A file also settles the folder above its own, which holds the packages beside its package. */
+static void settle(struct file_survey *survey, struct text path)
+{
+    for (int level = 0; level < 2 && (path = folder_of(path)).size > 1; level++) {
+        pool_intern(&survey->settled, path);
+        path.size--;
+    }
+}
+
+static bool part_in_settled_folder(struct file_survey *survey, struct text a, struct text b)
+{
+    size_t same = 0;
+    while (same < MIN(a.size, b.size) && a.at[same] == b.at[same])
+        same++;
+    struct text folder = folder_of(text_head(a, same));
+    return folder.size > 1 && pool_find(&survey->settled, folder) != NO_ID;
+}
+
+void file_pairs_map(struct copy *copy, bool expects_one_tree)
 {
     struct file_survey survey = {0};
     add_files(&survey, TARGET, copy->target);
     add_files(&survey, SOURCE, copy->source);
     struct lone_file *files = survey.lone.at;
     size_t count = 0;
-    for (size_t i = 0; i < survey.lone.count; i++)
+    for (size_t i = 0; i < survey.lone.count; i++) {
         if (pool_find(&survey.files[!files[i].side], files[i].path) == NO_ID)
             files[count++] = files[i];
+        else if (expects_one_tree)
+            settle(&survey, files[i].path);
+    }
     /* In this order, two that share more with each other than with any third are neighbours. */
     memory_sort(files, count, sizeof *files, by_end, NULL);
     for (size_t i = 0; i + 1 < count; i++) {
@@ -78,7 +108,8 @@ void file_pairs_map(struct copy *copy)
         if (!shared || a->side == b->side ||
             (i > 0 && path_shared_parts(a[-1].path, a->path) >= shared) ||
             (i + 2 < count && path_shared_parts(b->path, b[1].path) >= shared) ||
-            is_in_other_tree(&survey, a, shared) || is_in_other_tree(&survey, b, shared))
+            is_in_other_tree(&survey, a, shared) || is_in_other_tree(&survey, b, shared) ||
+            part_in_settled_folder(&survey, a->path, b->path))
             continue;
         copy->strings[(a->side == SOURCE ? a : b)->string] = (a->side == TARGET ? a : b)->string;
     }
@@ -86,5 +117,6 @@ void file_pairs_map(struct copy *copy)
         pool_release(&survey.files[side]);
         pool_release(&survey.folders[side]);
     }
+    pool_release(&survey.settled);
     ARRAY_RELEASE(survey.lone);
 }

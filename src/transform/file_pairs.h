@@ -6,8 +6,9 @@
 
 /*
  * Maps each path that only the source has to the one, of those that only the target has, with the
- * longest common end. Two that lie side by side in one tree stay apart.
+ * longest common end. Two that lie side by side in one tree stay apart. Under
+ * `expects_one_tree`, so do app/a/util.py and app/b/util.py where both profiles have app/main.py.
  */
-void file_pairs_map(struct copy *copy);
+void file_pairs_map(struct copy *copy, bool expects_one_tree);
 
 #endif

@@ -27,8 +27,7 @@ static struct function translated(struct copy *copy, size_t id)
     return function;
 }
 
-/* By the target's string: the source has a function of that name in a place that the target lacks.
- */
+/* By the target's string: both have a function of that name, but not in the same place. */
 static bool *find_disputed_names(struct copy *copy)
 {
     const struct profile *target = copy->target;
@@ -156,7 +155,7 @@ void pairing_map_functions(struct copy *copy, enum pairing_purpose purpose)
     bool *is_disputed = find_disputed_names(copy);
     if (!is_disputed)
         return;
-    file_pairs_map(copy);
+    file_pairs_map(copy, purpose == PAIR_RUNS);
     struct pairer pairer = {.copy = copy, .purpose = purpose};
     for (uint32_t i = 0; i < copy->source->functions.count; i++)
         add_member(&pairer, is_disputed, (struct member){translated(copy, i), i, false});

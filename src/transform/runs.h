@@ -6,7 +6,8 @@
 
 struct run_record {
     const char *name;
-    struct buffer weights; /* varints: for each weight its cell of the sum, and then itself */
+    struct buffer
+        weights; /* varints: for each weight, the step to its cell of the sum, and itself */
     int decimals;
     int64_t total;
 };

@@ -111,6 +111,22 @@ TEST(six_runs_find_a_growth_of_five_percent)
                         100);
 }
 
+TEST(a_further_run_takes_a_few_bytes_a_stack)
+{
+    uint64_t seed = 1;
+    struct runs runs;
+    runs_init(&runs, 0);
+    for (size_t i = 0; i < 20; i++) {
+        struct profile run;
+        draw_run(&run, &seed, &(struct experiment){.samples = 3000}, 0);
+        runs_add(&runs, &run, run.metric, "");
+        assert_int_equal(runs.sum.cells.count, run.cells.count);
+        assert_in_range(runs.list.at[i].weights.size, FUNCTIONS, 3 * FUNCTIONS);
+        profile_release(&run);
+    }
+    runs_release(&runs);
+}
+
 /* From the tables in Abramowitz and Stegun. */
 TEST(limits_agree_with_published_tables)
 {
@@ -127,6 +143,7 @@ int main(void)
         cmocka_unit_test(one_run_a_side_lets_sampling_noise_through_and_stops_a_regression),
         cmocka_unit_test(unchanged_code_seldom_trips_the_gate),
         cmocka_unit_test(six_runs_find_a_growth_of_five_percent),
+        cmocka_unit_test(a_further_run_takes_a_few_bytes_a_stack),
         cmocka_unit_test(limits_agree_with_published_tables),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
