@@ -95,7 +95,8 @@ write_runs() {
     local prefix=$1 run=0 price
     shift
     for price in "$@"; do
-        printf 'main;handle;%s\n' "price;spin $price" 'parse;spin 20000' 'render 10000' >"$prefix$((++run))"
+        run=$((run + 1))
+        printf 'main;handle;%s\n' "price;spin $price" 'parse;spin 20000' 'render 10000' >"$prefix$run"
     done
 }
 

@@ -98,12 +98,12 @@ test_a_count_that_misses_part_of_its_weight_is_not_used() {
 
 test_keep_going_skips_what_cannot_be_read_and_names_it() {
     echo 'a 1' >good && echo '{"no":"profile"}' >bad
-    with_unit alloc bytes 'a 4' >bytes && with_unit cpu nanoseconds 'a 2' >cpu
+    with_unit alloc bytes 'a 4' >heap && with_unit cpu nanoseconds 'a 2' >clock
     refuses bad merge good bad good
     warns 'skipped bad' merge --keep-going bad good missing good
     has "$(cat actual.err)" 'skipped .*missing'
     equal "$(cat actual.out)" 'a 2'
-    warns 'skipped bytes.*units differ' merge --keep-going cpu bytes cpu
+    warns 'skipped heap.*units differ' merge --keep-going clock heap clock
     equal "$(cat actual.out)" 'a 4'
     refuses 'skipped bad' merge --keep-going --strict good bad
     refuses 'none of the inputs' merge --keep-going bad missing
