@@ -430,11 +430,13 @@ libprof_a_SOURCES = \
 	src/model/captions.h \
 	src/model/carry.c \
 	src/model/carry.h \
+	src/model/cells.c \
 	src/model/copy.c \
 	src/model/copy.h \
 	src/model/diff_noise.h \
 	src/model/entries.c \
 	src/model/entries.h \
+	src/model/facts.c \
 	src/model/frame.c \
 	src/model/frame.h \
 	src/model/locations.c \
@@ -443,6 +445,7 @@ libprof_a_SOURCES = \
 	src/model/profile.h \
 	src/model/ranking.c \
 	src/model/ranking.h \
+	src/model/threads.c \
 	src/model/timeline.c \
 	src/model/timeline.h \
 	src/model/tree.c \
