@@ -7,9 +7,12 @@ static int list_formats(struct run *run)
                          "formats takes no files; `prof info FILE` names a file's format");
     if (run_open_output(run, NULL) != 0)
         return -1;
+    int width = 0;
+    for (const struct format *const *row = formats; *row; row++)
+        width = MAX(width, (int)strlen((*row)->name));
     for (const struct format *const *row = formats; *row; row++) {
         const struct format *format = *row;
-        buffer_printf(&run->output.pending, "%-13s %-4s %-5s  %s\n", format->name,
+        buffer_printf(&run->output.pending, "%-*s %-4s %-5s  %s\n", width, format->name,
                       format->read || format->read_archive ? "read" : "",
                       format->write ? "write" : "", format->summary);
     }

@@ -28,7 +28,7 @@ test_mistakes_are_named_with_the_way_out() {
 
 test_the_ending_of_the_output_chooses_the_format() {
     local pair
-    for pair in svg:svg folded:folded pb.gz:pprof json:speedscope; do
+    for pair in svg:svg folded:folded pb.gz:pprof pprof:pprof otlp:otlp json:speedscope; do
         prof merge "$TEXT" -o "out.${pair%:*}"
         equal "$(prof info --to json "out.${pair%:*}" | jq -r .format)" "${pair#*:}"
     done
@@ -106,4 +106,48 @@ test_a_file_that_shrinks_is_refused() {
     wait $! || status=$?
     equal "$status $(cat out)" '2 '
     has "$(cat err)" 'shrank'
+}
+
+test_an_ending_that_promises_another_format_is_told() {
+    warns 'out.png will hold svg' svg "$TEXT" -o out.png
+    has "$(head -c 300 out.png)" '<svg'
+}
+
+test_warnings_stay_out_of_the_output_when_standard_error_is_closed() {
+    printf 'a;b 1\nnot a stack\na;c 2\na;d 3\n' >in.txt
+    prof collapse in.txt -o out.folded 2>&-
+    equal "$(paste -sd '|' out.folded)" 'a;b 1|a;c 2|a;d 3'
+}
+
+test_names_do_not_become_links_in_markdown() {
+    local report
+    report=$(printf 'https://example.org/a;www.example.org;me@example.org 1\n' | prof top --to markdown)
+    has "$report" example
+    lacks "$report" 'https://|www\.|me@example'
+}
+
+test_json_escapes_what_would_turn_a_terminals_text_around() {
+    has "$(printf 'a\xe2\x80\xaeb 1\n' | prof top --to json)" '"a\\u202eb"'
+}
+
+test_bad_files_are_skipped_only_when_asked() {
+    echo 'main 2' >good.txt
+    refuses 'prose.txt' merge good.txt "$DATA/folded/prose.txt" missing.txt good.txt
+    warns 'prose.txt' merge --keep-going good.txt "$DATA/folded/prose.txt" missing.txt good.txt
+    has "$(cat actual.err)" 'missing.txt'
+    equal "$(cat actual.out)" 'main 4'
+    refuses 'prose.txt' merge --keep-going --strict good.txt "$DATA/folded/prose.txt"
+    refuses 'missing.txt' merge --keep-going missing.txt "$DATA/folded/prose.txt"
+}
+
+test_the_number_of_jobs_changes_no_merge() {
+    local files=() copy jobs
+    for copy in {1..30}; do
+        files+=("$DATA/pprof/cpu.pb.gz" "$TEXT" "$DATA/cpuprofile/primes.cpuprofile")
+    done
+    for jobs in 1 2 7; do
+        prof merge -j "$jobs" --to pprof "${files[@]}" 2>"said.$jobs" >"sum.$jobs"
+        cmp sum.1 "sum.$jobs" && cmp said.1 "said.$jobs"
+    done
+    equal "$(prof collapse sum.7 | total)" "$((copy * $(prof merge -q "${files[@]:0:3}" | total)))"
 }

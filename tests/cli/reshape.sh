@@ -65,3 +65,32 @@ test_labels_that_a_limit_dropped_are_told() {
     printf 'f 2 user=a id=1\nf 1 user=a id=2\n' | prof collapse --meta --meta-limit 1 >saved
     warns 'labels were left out' collapse --label user=a saved
 }
+
+test_a_label_may_be_ruled_out() {
+    reshapes --label 'user!=x' 'm 8|m;a;a;c 2|m;b;a;b 4'
+    reshapes --label 'user!=x' --label 'user!=y' 'm 8|m;b;a;b 4'
+}
+
+test_a_pasted_name_is_a_pattern() {
+    printf '%s\n' 'main;sync.(*Mutex).Lock 1' 'main;operator[] 2' 'main;f(int) 4' 'main;g(int) const 8' >in.txt
+    prints collapse --strict --focus 'sync.(*Mutex).Lock' in.txt <<<'main;sync.(*Mutex).Lock 1'
+    prints collapse --strict --root 'operator[]' in.txt <<<'operator[] 2'
+    prints collapse --strict --focus 'f(int)' in.txt <<<'main;f(int) 4'
+    warns 'matched nothing' collapse --focus 'g(int)' in.txt
+}
+
+test_a_pattern_is_matched_in_one_pass_over_a_long_name() {
+    # A matcher that starts again at each letter would need an hour here.
+    { printf 'main;' && head -c 1000000 /dev/zero | tr '\0' a && printf ' 1\nmain;ab 2\n'; } >in.txt
+    prints collapse --focus 'a.*b' in.txt <<<'main;ab 2'
+}
+
+test_reshaping_that_would_outgrow_memory_is_refused() {
+    need jq
+    # Every frame of one chain has a weight, so the reversed stacks share nothing.
+    jq -nc '[range(12000) | {ph: "X", pid: 1, tid: 1, name: "f\(.)", ts: ., dur: (24000 - 2 * .)}]' >chain.json
+    refuses 'reverse.*50,000,000' svg --reverse chain.json
+    seq -f 'main;f%g 1' 600 | tee a.txt >b.txt
+    refuses 'group-by input.*--max-input' svg --max-input 2M --group-by input a.txt b.txt
+    equal "$(prof collapse --max-input 2M --group-by input a.txt b.txt | total)" 1200
+}
