@@ -24,7 +24,7 @@ static int describe(struct run *run)
 const struct command info_command = {
     .name = "info",
     .operands = "[FILE...]",
-    .summary = "Show a profile's format, metrics, threads and duration.",
+    .summary = "Show a profile's format, metrics, labels, threads and duration.",
     .examples = "prof info recording.jfr\n"
                 "perf script | prof info --to json",
     .outputs = "table|markdown|json",

@@ -10,9 +10,12 @@ static int report(struct run *run, struct patterns *chosen, const char *form)
     if (status == 0)
         status = run_tell_warnings(run);
     if (status == 0) {
-        struct report_rows rows = run_report_rows(run, &style, "self");
+        const struct reshape_options *reshape = &run->options.reshape;
+        struct top_options options = {chosen, run_report_rows(run, &style, "self"),
+                                      text_starts(text_of(reshape->by), "label:") &&
+                                          !reshape->group_by.list.count};
         patterns_meet(chosen, &profile);
-        top_write(&run->output.pending, &profile, chosen, &rows, &style);
+        top_write(&run->output.pending, &profile, &options, &style);
         status = patterns_conclude(chosen, &run->warnings, &run->error);
     }
     profile_release(&profile);
@@ -38,6 +41,7 @@ const struct command top_command = {
     .summary = "List functions by self and total weight.",
     .examples = "perf script | prof top\n"
                 "prof top --sort total --limit 10 cpu.pprof\n"
+                "prof top --by label:tenant cpu.pprof\n"
                 "prof top --function '^malloc$' perf.data      # its callers and callees",
     .outputs = "table|markdown|json",
     .groups = PROFILE_GROUPS | GROUP_FORMAT | GROUP_FUNCTIONS | GROUP_REPORT,

@@ -15,6 +15,8 @@ static const char *choices_of(const struct command *command, const struct option
     for (const struct format *const *format = formats; *format && strcmp(row->name, "from") == 0;
          format++)
         buffer_printf(&words, "%s%s", words.size ? " " : "", (*format)->name);
+    if (text_ends(buffer_text(&words), ":KEY")) /* the user types the key */
+        words.size -= strlen("KEY");
     for (size_t i = 0; i < words.size; i++)
         if (words.at[i] == '|')
             words.at[i] = ' ';
@@ -23,7 +25,8 @@ static const char *choices_of(const struct command *command, const struct option
 
 static bool takes_path(const struct option_row *row)
 {
-    return text_is(text_of(row->argument), "FILE") || text_is(text_of(row->argument), "DIR");
+    static const char *const paths[] = {"FILE", "DIR", "PATH", NULL};
+    return text_is_any(text_of(row->argument), paths);
 }
 
 /* For inside single quotes: the first line, without what a shell or zsh's _arguments would read. */
@@ -76,6 +79,15 @@ static void print_bash(void)
            "complete -o default -F _prof prof\n");
 }
 
+/* A bare colon would end the list, and start the description of another argument. */
+static void print_zsh_choices(const char *name, const char *choices)
+{
+    printf("]:%s:(", name);
+    for (; *choices; choices++)
+        printf("%s%c", *choices == ':' ? "\\" : "", *choices);
+    printf(")' \\\n");
+}
+
 static void print_zsh(void)
 {
     printf("#compdef prof\nif (( CURRENT == 2 )); then\n    local -a names=(\n");
@@ -97,7 +109,7 @@ static void print_zsh(void)
                    row->argument ? "=" : "");
             print_description(row->help);
             if (choices_of(*command, row))
-                printf("]:%s:(%s)' \\\n", row->name, choices_of(*command, row));
+                print_zsh_choices(row->name, choices_of(*command, row));
             else if (row->argument)
                 printf("]:%s:%s' \\\n", row->argument, takes_path(row) ? "_files" : " ");
             else

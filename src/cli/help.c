@@ -16,6 +16,7 @@ void help_overview(struct buffer *out)
     buffer_add_string(
         out, "\nExamples:\n"
              "  perf script | prof svg > out.svg\n"
+             "  prof source parse_header perf.data\n"
              "  prof convert cpu.pprof -o cpu.json\n"
              "  prof diff --to table before.folded after.folded\n\n"
              "The format is found from the content. No FILE, or -, is standard input.\n"

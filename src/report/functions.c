@@ -48,15 +48,16 @@ void functions_add_place(const struct functions *functions, size_t function, str
 }
 
 void functions_write_total(const struct functions *functions, struct buffer *out,
-                           const struct report_style *style, size_t count, size_t shown)
+                           const struct report_style *style, struct row_count rows)
 {
     const struct profile *profile = functions->profile;
     const struct metric *metric = &profile->metrics.at[profile->metric];
     struct buffer line = {0};
     buffer_printf(&line, "Total %s: ", profile_text(profile, metric->name).at);
     unit_format(&line, metric->unit, metric_total(metric), metric->decimals);
-    if (shown < count)
-        buffer_printf(&line, " (%zu of %zu functions; --limit 0 shows all)", shown, count);
+    if (rows.shown < rows.all)
+        buffer_printf(&line, " (%zu of %zu %s; --limit 0 shows all)", rows.shown, rows.all,
+                      rows.noun);
     report_line(out, style, TONE_PLAIN, buffer_text(&line));
     buffer_add_byte(out, '\n');
     buffer_release(&line);

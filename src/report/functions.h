@@ -51,9 +51,14 @@ uint32_t functions_file(const struct functions *functions, size_t function);
 /* Adds the keys that tell a function from its namesakes in JSON: its file and first line. */
 void functions_add_place(const struct functions *functions, size_t function, struct object *out);
 
-/* The line that opens a report, "Total cpu: 1.50 s", with how many of its functions are shown. */
+struct row_count {
+    size_t shown, all;
+    const char *noun; /* "functions" */
+};
+
+/* The line that opens a report, "Total cpu: 1.50 s", which also says if rows are left out. */
 void functions_write_total(const struct functions *functions, struct buffer *out,
-                           const struct report_style *style, size_t count, size_t shown);
+                           const struct report_style *style, struct row_count rows);
 
 /* The same for JSON, up to the first item of the list "functions". */
 void functions_open_json(const struct functions *functions, struct buffer *out);

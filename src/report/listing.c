@@ -30,6 +30,7 @@ struct lister {
     struct warnings *warnings;
     const struct metric *metric;
     struct functions functions;
+    bool has_lines; /* the profile has, for some function */
     ARRAY(struct listed_function) list;
     ARRAY(struct listed_line) lines; /* of the function at hand */
 };
@@ -41,44 +42,58 @@ static void warn(const struct lister *lister, const char *format, struct text su
         snprintf(warning->message, sizeof warning->message, format, subject.at);
 }
 
+/* NULL, with a warning, unless the file is at hand and has that line. */
+static const struct source_text *find_source(const struct lister *lister, uint32_t file,
+                                             uint32_t last_line)
+{
+    struct text path = profile_text(lister->functions.profile, file);
+    if (!path.size || !last_line)
+        return NULL;
+    const struct source_text *source = source_texts_find(lister->options->sources, path);
+    if (source && source->lines.count >= last_line)
+        return source;
+    warn(lister,
+         source ? "%s is shorter here than it was when profiled, so its text is left out; "
+                  "--source-path DIR points at the right version"
+                : "%s is not below the working folder, or not the only one of its name there; "
+                  "--source-path DIR points at the source",
+         path);
+    return NULL;
+}
+
+/* Adds the lines from `from` to `to`, without weight, in the file of `place`. */
+static void add_context(struct lister *lister, const struct line_weight *place, uint64_t from,
+                        uint64_t to, const struct source_text *source)
+{
+    for (uint64_t line = from; source && line <= MIN(to, source->lines.count); line++)
+        ARRAY_PUSH(lister->lines,
+                   (struct listed_line){{place->function, place->file, (uint32_t)line}, source});
+}
+
 /* The lines from `first` up to `end` are of one file. `start` is the function's first, or 0. */
 static void gather_file(struct lister *lister, const struct line_weight *first,
                         const struct line_weight *end, uint32_t start)
 {
-    struct text path = profile_text(lister->functions.profile, first->file);
-    const struct source_text *source = source_texts_find(lister->options->sources, path);
-    if (source && source->lines.count < end[-1].line) {
-        warn(lister,
-             "%s is shorter here than it was when profiled, so its text is left out; --source-path "
-             "DIR points at the right version",
-             path);
-        source = NULL;
-    } else if (!source && path.size && end[-1].line) {
-        warn(lister,
-             "%s is not below the working folder, or not the only one of its name there; "
-             "--source-path DIR points at the source",
-             path);
-    }
-    uint64_t context = source ? MIN(lister->options->context, source->lines.count) : 0;
+    const struct source_text *source = find_source(lister, first->file, MAX(end[-1].line, start));
+    uint64_t context = MIN(lister->options->context, UINT32_MAX);
     uint64_t next = 1; /* the lines before it have been shown, or passed */
+    if (!first->line)
+        ARRAY_PUSH(lister->lines, (struct listed_line){*first++});
+    if (first == end && start)
+        add_context(lister, end - 1, start, start + context, source);
     for (const struct line_weight *own = first; own < end; own++) {
         uint64_t from = MAX(own->line - MIN(own->line, context), own->line >= start ? start : 0);
-        if (source && start && next <= start && start < from)
-            ARRAY_PUSH(lister->lines,
-                       (struct listed_line){{own->function, own->file, start}, source});
-        /* A gap of one line is no shorter than the line. */
-        from = source && next > 1 && from == next + 1 ? next : MAX(from, next);
-        uint64_t to = !own->line ? 0
-                      : source   ? MIN(own->line + context, source->lines.count)
-                                 : own->line;
-        to = own + 1 < end ? MIN(to, own[1].line - 1) : to;
-        for (uint64_t line = own->line ? from : 0; line <= to; line++) {
-            struct line_weight weight =
-                line == own->line ? *own
-                                  : (struct line_weight){own->function, own->file, (uint32_t)line};
-            ARRAY_PUSH(lister->lines, (struct listed_line){weight, line ? source : NULL});
+        if (next <= start && start < from) {
+            add_context(lister, own, start, start, source);
+            next = (uint64_t)start + 1;
         }
-        next = MAX(next, to + 1);
+        /* A gap of one line is no shorter than the line. */
+        from = next > 1 && from == next + 1 ? next : MAX(from, next);
+        uint64_t to = MIN(own->line + context, own + 1 < end ? own[1].line - 1 : UINT32_MAX);
+        add_context(lister, own, from, own->line - 1, source);
+        ARRAY_PUSH(lister->lines, (struct listed_line){*own, source});
+        add_context(lister, own, (uint64_t)own->line + 1, to, source);
+        next = to + 1;
     }
 }
 
@@ -93,7 +108,9 @@ static void gather_lines(struct lister *lister, const struct listed_function *li
             end++;
         gather_file(lister, first, end, first->file == function->file ? function->line : 0);
     }
-    if (listed->first < listed->end && lister->lines.count == 1 && !listed->first->line)
+    /* V8 records no line for a call, and no other way of recording would mend that. */
+    if (listed->first + 1 == listed->end && !listed->first->line &&
+        (listed->weight.self || !lister->has_lines))
         warn(lister,
              "the profile does not say which lines of %s ran; prof-source(1) says how to record "
              "them",
@@ -150,6 +167,17 @@ static void add_row(const struct lister *lister, struct table *table,
         source_text_add_line(line->source, line->weight.line, &table->texts);
 }
 
+/* A file that was only matched by its end may be a namesake, so the reader gets both paths. */
+static void add_file_row(const struct lister *lister, struct table *table,
+                         const struct listed_line *line)
+{
+    struct text path = profile_text(lister->functions.profile, line->weight.file);
+    const struct source_text *source = line->source;
+    buffer_add(add_remark(table), source && source->found_at.size ? source->found_at : path);
+    if (source && source->has_moved)
+        buffer_printf(&table->texts, " (for %s)", path.at);
+}
+
 static void write_table(const struct lister *lister, const struct listed_function *listed)
 {
     struct table table = {0};
@@ -163,10 +191,7 @@ static void write_table(const struct lister *lister, const struct listed_functio
         const struct listed_line *line = &lister->lines.at[i];
         if (line->weight.line && (line->weight.file != before->file || !before->line) &&
             line->weight.file) {
-            bool is_here = line->source && line->source->found_at.size;
-            buffer_add(add_remark(&table),
-                       is_here ? line->source->found_at
-                               : profile_text(lister->functions.profile, line->weight.file));
+            add_file_row(lister, &table, line);
         } else if (line->source && line->weight.line > before->line + 1) {
             buffer_add_string(add_remark(&table), "⋮");
         }
@@ -261,12 +286,15 @@ void listing_write(struct buffer *out, const struct profile *profile,
     struct lister lister = {out, options, style, warnings, &profile->metrics.at[profile->metric]};
     struct line_weights lines;
     functions_init(&lister.functions, profile);
+    for (size_t i = 0; i < profile->frames.count; i++)
+        lister.has_lines |= profile->frames.at[i].line > 0;
     choose_functions(&lister, &lines);
     size_t shown = MIN(lister.list.count, options->rows.limit);
     if (style->form == FORM_JSON)
         functions_open_json(&lister.functions, out);
     else
-        functions_write_total(&lister.functions, out, style, lister.list.count, shown);
+        functions_write_total(&lister.functions, out, style,
+                              (struct row_count){shown, lister.list.count, "functions"});
     for (size_t i = 0; i < shown; i++) {
         gather_lines(&lister, &lister.list.at[i]);
         buffer_add_string(out, style->form == FORM_JSON ? (i ? ",\n" : "\n") : i ? "\n" : "");

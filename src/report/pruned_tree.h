@@ -5,7 +5,9 @@
 #include "report/functions.h"
 
 struct call_tree_options {
-    double least_share; /* in percent: what weighs, or changes, less is left out */
+    /* In percent: what weighs, or changes, less is left out. call_tree_write takes a negative one
+       for 1, or as much more as makes the tree fit the terminal. */
+    double least_share;
     size_t depth;       /* 0 for all */
     bool is_reversed;   /* the stacks run from the leaves to their callers */
 };

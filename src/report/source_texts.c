@@ -5,9 +5,11 @@
 #include "base/utf8.h"
 #include "input/file.h"
 #include "input/unpack.h"
+#include "symbols/source_map_files.h"
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/stat.h>
 
 #define LARGEST_FILE_BYTES ((uint64_t)32 << 20)
@@ -16,16 +18,36 @@
 #define LONGEST_LINE_COLUMNS 240
 #define TAB_COLUMNS 4
 
-struct source_texts {
-    ARRAY(char *) roots; /* absolute, and without links */
-    const struct unbundler *unbundler;
-    ARRAY(struct text) files; /* below the roots, in the order of their ends */
+/* A folder below which source may be read. */
+struct root {
+    struct text path;         /* absolute, and without links */
+    ARRAY(struct text) files; /* below it, in the order of their ends */
     bool has_listed_files;
+};
+
+struct source_texts {
+    ARRAY(struct root) roots; /* the working folder is the last */
+    const struct unbundler *unbundler;
     struct pool paths;
     ARRAY(struct source_text *) texts; /* by path, less one; NULL where none was found */
     struct arena names;
     struct buffer scratch;
 };
+
+static int add_root(struct source_texts *sources, const char *folder, struct error *error)
+{
+    struct stat about;
+    char *real = realpath(folder, NULL);
+    if (!real)
+        return error_set(error, "%s: cannot look for source there: %s", folder, strerror(errno));
+    struct root root = {arena_copy(&sources->names, text_of(real))};
+    free(real);
+    if (stat(root.path.at, &about) != 0 || !S_ISDIR(about.st_mode))
+        return error_set(error, "%s is not a folder; give --source-path the one that holds it",
+                         folder);
+    ARRAY_PUSH(sources->roots, root);
+    return 0;
+}
 
 struct source_texts *source_texts_new(const struct words *folders,
                                       const struct unbundler *unbundler, struct error *error)
@@ -33,14 +55,10 @@ struct source_texts *source_texts_new(const struct words *folders,
     struct source_texts *sources = memory_new(1, sizeof *sources);
     sources->unbundler = unbundler;
     for (size_t i = 0; i <= folders->list.count; i++) {
-        const char *folder = i < folders->list.count ? folders->list.at[i] : ".";
-        char *root = realpath(folder, NULL);
-        if (!root) {
-            error_set(error, "%s: cannot look for source there: %s", folder, strerror(errno));
+        if (add_root(sources, i < folders->list.count ? folders->list.at[i] : ".", error) != 0) {
             source_texts_free(sources);
             return NULL;
         }
-        ARRAY_PUSH(sources->roots, root);
     }
     return sources;
 }
@@ -59,16 +77,23 @@ void source_texts_free(struct source_texts *sources)
     if (!sources)
         return;
     for (size_t i = 0; i < sources->roots.count; i++)
-        free(sources->roots.at[i]);
+        ARRAY_RELEASE(sources->roots.at[i].files);
     for (size_t i = 0; i < sources->texts.count; i++)
         free_text(sources->texts.at[i]);
     ARRAY_RELEASE(sources->roots);
-    ARRAY_RELEASE(sources->files);
     ARRAY_RELEASE(sources->texts);
     pool_release(&sources->paths);
     arena_release(&sources->names);
     buffer_release(&sources->scratch);
     free(sources);
+}
+
+/* The rest of a real path after the root, or the empty text if it is not below the root. */
+static struct text path_below(const struct root *root, struct text path)
+{
+    bool is_below = text_drop_prefix(&path, root->path.at) &&
+                    (text_is(root->path, "/") || text_drop_prefix(&path, "/"));
+    return is_below ? path : TEXT("");
 }
 
 /* The file's real path if it is a regular one below a root; otherwise empty. */
@@ -77,12 +102,8 @@ static struct text allowed_path(struct source_texts *sources, const char *path)
     char *real = realpath(path, NULL);
     struct stat about;
     bool is_below = false;
-    for (size_t i = 0; real && i < sources->roots.count; i++) {
-        struct text rest = text_of(real);
-        const char *root = sources->roots.at[i];
-        is_below |=
-            text_drop_prefix(&rest, root) && (text_first(rest) == '/' || strcmp(root, "/") == 0);
-    }
+    for (size_t i = 0; real && i < sources->roots.count; i++)
+        is_below |= path_below(&sources->roots.at[i], text_of(real)).size > 0;
     bool is_allowed = is_below && stat(real, &about) == 0 && S_ISREG(about.st_mode);
     struct text allowed = is_allowed ? arena_copy(&sources->names, text_of(real)) : TEXT("");
     free(real);
@@ -96,74 +117,132 @@ static int by_end(const void *a, const void *b, void *context)
 }
 
 /* Nearest folders first, so that the limit cuts off only the far ones. Hidden ones are skipped. */
-static void list_files(struct source_texts *sources)
+static void list_files(struct source_texts *sources, struct root *root)
 {
     struct pool folders = {0};
-    for (size_t i = 0; i < sources->roots.count; i++)
-        pool_intern(&folders, text_of(sources->roots.at[i]));
-    for (size_t i = 0; i < folders.texts.count && i + sources->files.count < MOST_FILES_LISTED;
-         i++) {
+    pool_intern(&folders, root->path);
+    for (size_t i = 0; i < folders.texts.count && i + root->files.count < MOST_FILES_LISTED; i++) {
         DIR *folder = opendir(folders.texts.at[i].at);
         for (struct dirent *entry; folder && (entry = readdir(folder));) {
             struct stat about;
+            if (entry->d_name[0] == '.' ||
+                fstatat(dirfd(folder), entry->d_name, &about, AT_SYMLINK_NOFOLLOW) != 0)
+                continue;
             buffer_set(&sources->scratch, folders.texts.at[i]);
             buffer_printf(&sources->scratch, "/%s", entry->d_name);
-            if (entry->d_name[0] == '.' || lstat(buffer_string(&sources->scratch), &about) != 0)
-                continue;
             if (S_ISDIR(about.st_mode))
                 pool_intern(&folders, buffer_text(&sources->scratch));
             else if (S_ISREG(about.st_mode))
-                ARRAY_PUSH(sources->files,
+                ARRAY_PUSH(root->files,
                            arena_copy(&sources->names, buffer_text(&sources->scratch)));
         }
         if (folder)
             closedir(folder);
     }
     pool_release(&folders);
-    ARRAY_SORT(sources->files, by_end, NULL);
-    sources->has_listed_files = true;
+    ARRAY_SORT(root->files, by_end, NULL);
+    root->has_listed_files = true;
 }
 
-/* The one file anywhere below the roots whose end has more than `least` parts of the path's. */
-static struct text search_folders(struct source_texts *sources, struct text path, size_t least)
+/* A file that may be the one a profile names. */
+struct candidate {
+    struct text path;  /* empty if there is none, or several fit equally well */
+    size_t parts;      /* that its end has in common with the profile's path */
+    bool was_searched; /* that end does not start right below the root */
+};
+
+/* Tries the longest end of the path first, right below the root. */
+static struct candidate try_ends(struct source_texts *sources, const struct root *root,
+                                 struct text path)
 {
-    if (!sources->has_listed_files)
-        list_files(sources);
-    size_t place = ARRAY_COUNT_UP_TO(sources->files, by_end, &path);
-    struct text best = {0};
-    for (size_t i = place - MIN(place, 2); i < MIN(place + 2, sources->files.count); i++) {
-        size_t shared = path_shared_parts(path, sources->files.at[i]);
-        if (shared >= least)
-            best = shared > least ? sources->files.at[i] : TEXT("");
-        least = MAX(least, shared);
+    for (size_t parts = MIN(path_shared_parts(path, path), MOST_PARTS_TRIED); parts > 0; parts--) {
+        buffer_set(&sources->scratch, root->path);
+        buffer_add_byte(&sources->scratch, '/');
+        for (struct text rest = path_last_parts(path, parts); rest.size; rest = text_after(rest, 1))
+            buffer_add_byte(&sources->scratch, (char)(rest.at[0] == '\\' ? '/' : rest.at[0]));
+        struct text found = allowed_path(sources, buffer_string(&sources->scratch));
+        if (found.size)
+            return (struct candidate){found, MAX(parts, path_shared_parts(path, found))};
+    }
+    return (struct candidate){0};
+}
+
+/* As in json/encoder.py and com/shop/Cart.java, whose folder is the same on every machine. */
+static bool starts_with_package(struct text path)
+{
+    return path_shared_parts(path, path) > 1 && is_letter(text_first(path)) &&
+           text_find_byte(path, ':') == NOT_FOUND;
+}
+
+static struct candidate search_root(struct source_texts *sources, struct root *root,
+                                    struct text path)
+{
+    struct candidate best = try_ends(sources, root, path);
+    if (best.parts == path_shared_parts(path, path))
+        return best;
+    if (!root->has_listed_files)
+        list_files(sources, root);
+    size_t least = MAX(best.parts + 1, starts_with_package(path) ? 2 : 1);
+    size_t place = ARRAY_COUNT_UP_TO(root->files, by_end, &path);
+    for (size_t i = place - MIN(place, 2); i < MIN(place + 2, root->files.count); i++) {
+        size_t parts = path_shared_parts(path, root->files.at[i]);
+        if (parts >= least && parts >= best.parts)
+            best =
+                (struct candidate){parts > best.parts ? root->files.at[i] : TEXT(""), parts, true};
     }
     return best;
 }
 
+/* A library's src/lib.rs, which is still where the profile says, is not the project's. */
+static bool is_another_file(struct text path, struct text found)
+{
+    struct stat named;
+    struct stat here;
+    return text_first(path) == '/' && stat(path.at, &named) == 0 && stat(found.at, &here) == 0 &&
+           named.st_size != here.st_size;
+}
+
+static struct candidate search_working_folder(struct source_texts *sources, struct text path)
+{
+    struct root *root = &ARRAY_LAST(sources->roots);
+    struct candidate found = {text_first(path) == '/' ? allowed_path(sources, path.at) : TEXT("")};
+    if (!found.path.size)
+        found = search_root(sources, root, path);
+    else if (path_below(root, found.path).size)
+        found.parts = SIZE_MAX;
+    if (!found.path.size || is_another_file(path, found.path))
+        return (struct candidate){0};
+    /* Only what is below the folder counts, or another version could never fit as well. */
+    struct text below = path_below(root, found.path);
+    found.parts = MIN(found.parts, path_shared_parts(below, below));
+    return found;
+}
+
+/* The file whose end fits best. Of equals, it is one right below a root, and then the first. */
 static struct text locate(struct source_texts *sources, struct text path)
 {
-    path = text_head(path, text_find_byte(path, '?')); /* of a script's URL */
-    size_t all_parts = path_shared_parts(path, path);
-    size_t parts = MIN(all_parts, MOST_PARTS_TRIED);
-    struct text found = text_first(path) == '/'
-                            ? allowed_path(sources, arena_copy(&sources->names, path).at)
-                            : TEXT("");
-    if (found.size)
-        return found;
-    for (; parts > 0; parts--) {
-        for (size_t i = 0; i < sources->roots.count && !found.size; i++) {
-            buffer_set(&sources->scratch, text_of(sources->roots.at[i]));
-            buffer_add_byte(&sources->scratch, '/');
-            for (struct text rest = path_last_parts(path, parts); rest.size;
-                 rest = text_after(rest, 1))
-                buffer_add_byte(&sources->scratch, (char)(rest.at[0] == '\\' ? '/' : rest.at[0]));
-            found = allowed_path(sources, buffer_string(&sources->scratch));
-        }
-        if (found.size)
-            break;
+    struct candidate best = {0};
+    for (size_t i = 0; i < sources->roots.count; i++) {
+        struct candidate found = i + 1 < sources->roots.count
+                                     ? search_root(sources, &sources->roots.at[i], path)
+                                     : search_working_folder(sources, path);
+        if (found.parts > best.parts || !best.parts ||
+            (found.parts == best.parts && best.was_searched && !found.was_searched))
+            best = found;
     }
-    struct text deeper = parts < all_parts ? search_folders(sources, path, parts) : TEXT("");
-    return deeper.size ? allowed_path(sources, deeper.at) : found;
+    return best.path;
+}
+
+/* A script's URL stands for its path. The result ends in a NUL. */
+static struct text as_file_path(struct source_texts *sources, struct text path)
+{
+    if (text_contains(path, "://")) {
+        map_script_path(&sources->scratch, path);
+        path = buffer_text(&sources->scratch);
+        text_drop_prefix(&path, "file://");
+    }
+    text_drop_prefix(&path, "./");
+    return arena_copy(&sources->names, path);
 }
 
 static bool read_file(struct source_text *source)
@@ -184,15 +263,17 @@ static struct source_text *load(struct source_texts *sources, struct text path)
     struct source_text *source = memory_new(1, sizeof *source);
     struct text content;
     if (!sources->unbundler || !unbundler_find_source(sources->unbundler, path, &content)) {
+        path = as_file_path(sources, path);
         source->found_at = locate(sources, path);
         if (!source->found_at.size || !read_file(source)) {
             free_text(source);
             return NULL;
         }
         content = buffer_text(&source->content);
-        struct text below = source->found_at;
-        if (text_drop_prefix(&below, ARRAY_LAST(sources->roots)) && text_drop_prefix(&below, "/"))
-            source->found_at = below; /* from the working folder */
+        source->has_moved =
+            path_shared_parts(path, source->found_at) < path_shared_parts(path, path);
+        struct text below = path_below(&ARRAY_LAST(sources->roots), source->found_at);
+        source->found_at = below.size ? below : source->found_at;
     }
     while (content.size)
         ARRAY_PUSH(source->lines, text_take_line(&content));

@@ -10,6 +10,7 @@
 
 struct source_text {
     struct text found_at; /* its path here; empty for a source map's own text */
+    bool has_moved;       /* only the end of the profile's path is in that */
     ARRAY(struct text) lines;
     struct buffer content;
 };
@@ -26,8 +27,7 @@ void source_texts_free(struct source_texts *sources);
 /* NULL if no file fits, or several fit equally well. Valid as long as `sources`. */
 const struct source_text *source_texts_find(struct source_texts *sources, struct text path);
 
-/* Appends a line, which counts from 1 and exists, with its tabs as blanks and cut to a sane length.
- */
+/* Appends a line, with its tabs as blanks and cut if very long. It counts from 1, and exists. */
 void source_text_add_line(const struct source_text *source, size_t line, struct buffer *out);
 
 #endif

@@ -12,7 +12,7 @@ enum report_form {
 
 struct report_style {
     enum report_form form;
-    size_t width; /* of the terminal, or 0 for no limit */
+    size_t width, height; /* of the terminal, or 0 for no limit */
     bool has_colour;
 };
 

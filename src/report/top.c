@@ -15,7 +15,7 @@ struct top {
     const struct report_style *style;
     const struct metric *metric;
     int64_t whole;
-    bool has_calls, has_neighbours;
+    bool has_calls, has_neighbours, has_labels;
     struct functions functions;
     ARRAY(struct row) rows;
     size_t shown;
@@ -100,6 +100,21 @@ static void write_functions(const struct top *top)
     table_write(&table, top->out, top->style);
 }
 
+/* Each stack is one value of a label, so that self and total are the same. */
+static void write_labels(const struct top *top)
+{
+    struct table table = {0};
+    table_add_column(&table, "Total", COLUMN_NUMBER);
+    table_add_column(&table, "Share", COLUMN_NUMBER);
+    table_add_column(&table, "Label", COLUMN_TEXT);
+    for (size_t i = 0; i < top->shown; i++) {
+        add_weight_cells(top, &table, top->rows.at[i].total, top->whole);
+        buffer_add(table_add_cell(&table, TONE_PLAIN),
+                   functions_caption(&top->functions, top->rows.at[i].function));
+    }
+    table_write(&table, top->out, top->style);
+}
+
 static void write_neighbours(const struct top *top, const struct row *row, enum direction way)
 {
     struct table table = {0};
@@ -122,8 +137,10 @@ static void write_neighbours(const struct top *top, const struct row *row, enum 
 
 static void write_tables(const struct top *top)
 {
-    functions_write_total(&top->functions, top->out, top->style, top->rows.count, top->shown);
-    write_functions(top);
+    functions_write_total(
+        &top->functions, top->out, top->style,
+        (struct row_count){top->shown, top->rows.count, top->has_labels ? "values" : "functions"});
+    (top->has_labels ? write_labels : write_functions)(top);
     for (size_t i = 0; top->has_neighbours && i < top->shown; i++) {
         write_neighbours(top, &top->rows.at[i], CALLERS);
         write_neighbours(top, &top->rows.at[i], CALLEES);
@@ -186,16 +203,17 @@ static void write_json(const struct top *top)
     object_release(&item);
 }
 
-void top_write(struct buffer *out, const struct profile *profile, struct patterns *chosen,
-               const struct report_rows *rows, const struct report_style *style)
+void top_write(struct buffer *out, const struct profile *profile, const struct top_options *options,
+               const struct report_style *style)
 {
     struct top top = {.out = out,
                       .style = style,
                       .metric = &profile->metrics.at[profile->metric],
-                      .has_neighbours = chosen->list.count > 0};
+                      .has_neighbours = options->chosen->list.count > 0,
+                      .has_labels = options->is_by_label};
     top.whole = metric_total(top.metric);
     functions_init(&top.functions, profile);
-    gather_rows(&top, chosen, rows);
+    gather_rows(&top, options->chosen, &options->rows);
     if (style->form == FORM_JSON)
         write_json(&top);
     else

@@ -6,8 +6,13 @@
 #include "report/table.h"
 #include "transform/pattern.h"
 
-/* With `chosen`, only the functions that match, each with its callers and callees. */
-void top_write(struct buffer *out, const struct profile *profile, struct patterns *chosen,
-               const struct report_rows *rows, const struct report_style *style);
+struct top_options {
+    struct patterns *chosen; /* if any, only the functions that match, with callers and callees */
+    struct report_rows rows;
+    bool is_by_label; /* the profile's frames are the values of a label */
+};
+
+void top_write(struct buffer *out, const struct profile *profile, const struct top_options *options,
+               const struct report_style *style);
 
 #endif

@@ -82,7 +82,7 @@ test_a_terminal_gets_colour_cut_names_and_no_control_codes() {
     has "$(on_terminal "$PROF top in.txt")" $'\033\\[1mSelf'
     on_terminal "NO_COLOR=1 $PROF top in.txt; $PROF collapse in.txt" | tr -d '\r' >shown
     lacks "$(cat shown)" $'\033'
-    equal "$(grep '…0*_end$' shown | LC_ALL=C.UTF-8 wc -m)" 71
+    equal "$(grep '0…' shown | LC_ALL=C.UTF-8 wc -m)" 71
 }
 
 test_progress_shows_on_a_terminal_after_a_second() {

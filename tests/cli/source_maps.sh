@@ -77,7 +77,7 @@ test_each_side_of_a_diff_finds_its_own_map() {
 test_a_map_goes_to_the_script_whose_path_is_most_alike() {
     mkdir dist
     echo "$small_map" >dist/index.js.map
-        cat >profile <<'EOF'
+    cat >profile <<'EOF'
 {"head":{"functionName":"p","url":"/app/dist/index.js","lineNumber":1,"columnNumber":11,"id":1,"children":[
  {"functionName":"p","url":"/app/node_modules/x/index.js","lineNumber":1,"columnNumber":11,"id":2,"children":[]}]},
  "startTime":0,"endTime":1,"samples":[2,2],"timestamps":[0,1]}
@@ -128,4 +128,46 @@ test_damaged_maps_are_refused() {
         refuses "app.js.map: not a valid source map: .*${damage#*=}" collapse --source-map app.js.map profile
     done
     warns 'not a valid source map.*it is not used' collapse --source-map . profile
+}
+
+test_source_comes_from_the_map_or_else_from_the_disk() {
+    local hot='▶ 3 +while \(Date.now\(\) < end\)'
+    has "$(prof source --strict --source-map "$maps/inline" spin "$maps/inline.cpuprofile")" "$hot"
+    warns 'work.ts is not below' source --source-map "$maps/tsc" spin "$maps/tsc.cpuprofile"
+    has "$(prof source --source-map "$maps/tsc" --source-path "$maps/src" spin "$maps/tsc.cpuprofile")" "$hot"
+}
+
+test_a_function_without_lines_shows_how_it_starts() {
+    has "$(prof source -q --source-map "$maps/esbuild" spin "$maps/esbuild.cpuprofile")" ' 1  export function spin'
+    # V8 gives no line for a call, which is no reason to warn.
+    prof source --source-map "$maps/inline" '^main$' "$maps/inline.cpuprofile" >listing 2>messages
+    has "$(cat listing)" ' 4  .*function main'
+    lacks "$(cat messages)" 'does not say which lines'
+}
+
+test_a_map_cannot_ask_for_any_file() {
+    echo secret >a.ts && echo secret >>a.ts && echo secret >>a.ts
+    mkdir project && cd project
+    echo "${small_map/a.ts/../a.ts}" >app.js.map
+    profile_of "$PWD/app.js" p 0 10 >profile
+    warns 'a.ts is not below' source --source-map . price profile
+    lacks "$(cat actual.out)" secret
+}
+
+test_other_formats_of_javascript_profiles() {
+    echo "$small_map" >app.js.map
+    echo '{"head":{"callFrame":{"functionName":"p","url":"app.js","lineNumber":0,"columnNumber":10},"selfSize":8,"id":1,"children":[]},"samples":[]}' >heap
+    printf '{"traceEvents":[{"ph":"I","name":"CpuProfile","pid":1,"tid":1,"ts":2,"args":{"data":{"cpuProfile":%s}}}]}' \
+        "$(profile_of app.js p 0 10)" >chrome
+    echo '{"version":1,"recording":{"sampleStackTraces":[{"timestamp":1,"stackFrames":[{"name":"p","line":1,"column":11,"url":"app.js"}]}],"sampleDurations":[0.001]}}' >safari
+    cat >firefox <<'EOF'
+{"meta":{"version":32,"interval":1,"startTime":0},"libs":[],"processes":[],"threads":[{"name":"Main","pid":1,"tid":1,
+ "samples":{"schema":{"stack":0,"time":1},"data":[[0,1]]},"stackTable":{"schema":{"prefix":0,"frame":1},"data":[[null,0]]},
+ "frameTable":{"schema":{"location":0},"data":[[0]]},"stringTable":["p (https://example.com/app.js:1:11)"]}]}
+EOF
+    printf 'node 7 1.0: 1 cycles:\n\t1000 JS:*p /app/app.js:1:11+0x4 (/tmp/perf-7.map)\n\n' >jit
+    local file
+    for file in heap chrome safari firefox jit; do
+        has "$file $(prof top --to json --source-map app.js.map "$file")" '"name":"price".*a.ts","line":3'
+    done
 }

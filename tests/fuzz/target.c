@@ -55,7 +55,7 @@ static void report(struct profile *profile)
     struct warnings warnings = {0};
     struct error error = {0};
     info_write(&out, profile, TEXT(""), &style);
-    top_write(&out, profile, &(struct patterns){0}, &rows, &style);
+    top_write(&out, profile, &(struct top_options){&(struct patterns){0}, rows}, &style);
     comparison_init(&comparison,
                     &(struct compare_options){true, {.strip_hex = true, .is_strict = true}},
                     KEEP_SOURCE | KEEP_METADATA);
