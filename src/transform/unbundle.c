@@ -78,10 +78,22 @@ static void list_scripts(struct scripts *scripts, const struct profile *profile,
     }
 }
 
+/* V8's perf map calls the function "render" JS:*render /srv/app.js:12:9. */
+static struct text without_jit_spelling(struct text name, struct text file)
+{
+    size_t place = file.size ? text_find_last(name, file.at) : NOT_FOUND;
+    struct text own = text_head(name, place);
+    if (place == NOT_FOUND || !text_drop_suffix(&own, " ") || text_find_byte(own, ':') == NOT_FOUND)
+        return name;
+    text_take_until(&own, ':');
+    return text_after(own, own.size && strchr("*^~+", own.at[0]) ? 1 : 0);
+}
+
 static struct bundled_function as_bundled(const struct profile *profile,
                                           const struct function *function)
 {
-    struct text name = frame_bare_name(profile_text(profile, function->name));
+    struct text name = without_jit_spelling(frame_bare_name(profile_text(profile, function->name)),
+                                            profile_text(profile, function->file));
     return (struct bundled_function){function->traits & FUNCTION_IS_ANONYMOUS ? TEXT("") : name,
                                      function->line, function->column};
 }

@@ -128,6 +128,7 @@ def checksum(end, total=0):
 checksum(time.time() + 0.5)
 EOF
     # py-spy may find its child already reaped, and then exits with 1 after writing the profile.
+    # shellcheck disable=SC2317
     py-spy() { command py-spy "$@" || [ -s app.json ] || skip "needs a py-spy that may record"; }
     finds_the_hot_line 'Python'
 }
@@ -223,6 +224,7 @@ test_a_regression_gate() {
     mkdir old new
     write_cpp 3000000 && c++ -O2 app.cpp -o old/app
     write_cpp 30000000 && c++ -O2 app.cpp -o new/app
+    # shellcheck disable=SC2317
     prof() { try_prof "$@" || echo "exit $?"; }
     follow 'A regression gate'
     equal "$(grep '^exit' output)" 'exit 1'

@@ -113,7 +113,7 @@ test_a_namesake_is_not_taken_for_the_file() {
     write a/src/util.c b/src/util.c util.c shop/encoder.py project/src/lib.rs library/of/others/src/lib.rs
     equal "$(shown /build/src/util.c)" ''
     equal "$(shown json/encoder.py)" ''
-    cd project
+    cd project || exit
     equal "$(shown "${PWD%/*}/library/of/others/src/lib.rs")" ''
 }
 
@@ -128,7 +128,7 @@ test_a_source_path_comes_before_the_working_folder() {
 
 test_nothing_outside_the_allowed_folders_is_read() {
     write secret.c project-private/key.c project/own.c
-    cd project
+    cd project || exit
     ln -s ../secret.c link.c
     ln -s .. up
     ln -s own.c alias.c

@@ -146,8 +146,9 @@ test_a_function_without_lines_shows_how_it_starts() {
 }
 
 test_a_map_cannot_ask_for_any_file() {
-    echo secret >a.ts && echo secret >>a.ts && echo secret >>a.ts
-    mkdir project && cd project
+    printf 'secret\nsecret\nsecret\n' >a.ts
+    mkdir project
+    cd project || exit
     echo "${small_map/a.ts/../a.ts}" >app.js.map
     profile_of "$PWD/app.js" p 0 10 >profile
     warns 'a.ts is not below' source --source-map . price profile

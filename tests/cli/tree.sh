@@ -90,6 +90,6 @@ test_a_terminal_gets_bars_and_names_that_fit() {
 }
 
 test_a_folded_run_does_not_hide_the_program_between_its_libraries() {
-    prof tree --metric off-cpu --label wait=lock "$TESTS/../examples/waiting/shop.txt.gz" >tree
-    has "$(cat tree)" '⋮ 4 calls, down to lock_ledger$'
+    prof tree --metric off-cpu --label wait=lock "$TESTS/../examples/waiting/shop.txt.gz" >waits
+    has "$(cat waits)" '⋮ 4 calls, down to lock_ledger$'
 }
