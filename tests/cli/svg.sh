@@ -88,6 +88,9 @@ test_attributes_add_links_and_titles() {
     prof svg --nameattr attributes <<<'f 1' >out.svg
     xmllint --noout out.svg
     has "$(cat out.svg)" '<a class="hot" data-x="&lt;" href="https://example.org/\?a&amp;b" target="_top"><title>Mine<'
+    printf 'f\thref=src/f.html\ttarget=code\ng\thref=javascript:x\n' >attributes
+    warns 'leaves out 1 link' svg --nameattr attributes <<<'f;g 1'
+    has "$(grep 'id="settings"' actual.out)" 'src/f.html&quot;,&quot;code'
 }
 
 test_a_diff_colours_by_weight_and_leaves_noise_grey() {

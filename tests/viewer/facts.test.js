@@ -1,7 +1,7 @@
 // What the tooltip and Details say of a frame.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { factsOfBlock, factsOfFunction } from "../../src/render/viewer/facts.js";
+import { everyMetric, factsOfBlock, factsOfFunction } from "../../src/render/viewer/facts.js";
 import { neighbourTree } from "../../src/render/viewer/neighbours.js";
 import { fixture, openModel, prof } from "./model.js";
 
@@ -70,4 +70,17 @@ test("--countname and --factor leave other metrics alone", async () => {
   assert.equal(rowsAt(app, app.selection.tree).Total, "76 ticks (100.00%)");
   app.state.metric = "cpu";
   assert.equal(rowsAt(app, app.selection.tree).Total, "380.00 ms (100.00%)");
+});
+
+test("a range without a clock splits waiting, and says nothing of other metrics", async () => {
+  const app = await open("", fixture("jstack/clients.txt"), "--metric=wall");
+  const whole = rowsAt(app, app.selection.tree);
+  assert.match(whole.Waiting, /^[1-9]/);
+  assert.ok(everyMetric(app, 0, -1).length > 1);
+  app.state.range = ["0", String(app.selection.lanes.end)];
+  assert.deepEqual(rowsAt(app, app.selection.tree), whole);
+  assert.deepEqual(
+    everyMetric(app, 0, -1).map(({ name }) => name),
+    ["wall"],
+  );
 });

@@ -216,6 +216,7 @@ export function everyMetric(app, block, fn) {
   const shape = block < 0 ? selection.uprightShape : selection.shape;
   return profile.metrics.slice(0, MOST_METRICS_LISTED).flatMap((metric, index) => {
     if (index === selection.callsMetric && index !== selection.metricIndex) return [];
+    if (!selection.followsRange(index)) return [];
     const weights = selection.weights(index);
     const byBlock = selection.memo.get(`column ${index}`, [shape, weights], () =>
       weigh(shape, weights),

@@ -111,29 +111,44 @@ export function isCutByRange(metric) {
 }
 
 /**
- * A metric by cell, within a range of the axis. As with --time, a sample is in or out by its stamp,
- * and a measured duration is cut to the range.
- * @param {Metric} metric
- * @param {Metric} shown the metric whose axis it is
  * @param {number[]} range
- * @param {() => Lanes} lanesOfShown
+ * @param {number} start
+ * @param {number} end
  */
-export function weightsBetween(metric, shown, [from, to], lanesOfShown) {
+function overlap([from, to], start, end) {
+  return Math.max(Math.min(end, to) - Math.max(start, from), 0);
+}
+
+/**
+ * A metric by cell, within a range of time. As with --time, a sample is in or out by its stamp, and
+ * a measured duration is cut to the range.
+ * @param {Metric} metric
+ * @param {number[]} range
+ */
+export function weightsBetween(metric, range) {
   const weights = new Float64Array(metric.weights.length);
-  /** @param {number} start @param {number} end */
-  const overlap = (start, end) => Math.max(Math.min(end, to) - Math.max(start, from), 0);
-  if (shown.moments?.stamped && metric.moments) {
-    const { cell, time, weight } = metric.moments;
-    const isCut = isCutByRange(metric);
-    for (let i = 0; i < time.length; i++) {
-      if (isCut && weight[i] > 0) weights[cell[i]] += overlap(time[i], time[i] + weight[i]) || 0;
-      else if (time[i] >= from && time[i] < to) weights[cell[i]] += weight[i];
-    }
-  } else if (metric === shown) {
-    for (const { cell, start, end } of lanesOfShown().list)
-      cell.forEach(
-        (id, i) => (weights[id] += overlap(start[i], end[i]) * Math.sign(metric.weights[id])),
-      );
+  if (!metric.moments) return weights;
+  const { cell, time, weight } = metric.moments;
+  const isCut = isCutByRange(metric);
+  for (let i = 0; i < time.length; i++) {
+    if (isCut && weight[i] > 0)
+      weights[cell[i]] += overlap(range, time[i], time[i] + weight[i]) || 0;
+    else if (time[i] >= range[0] && time[i] < range[1]) weights[cell[i]] += weight[i];
   }
+  return weights;
+}
+
+/**
+ * The same for lanes without a clock, whose axis is the weight so far.
+ * @param {Metric} metric that of the lanes
+ * @param {Lanes} lanes
+ * @param {number[]} range
+ */
+export function weightsAlong(metric, lanes, range) {
+  const weights = new Float64Array(metric.weights.length);
+  for (const { cell, start, end } of lanes.list)
+    cell.forEach(
+      (id, i) => (weights[id] += overlap(range, start[i], end[i]) * Math.sign(metric.weights[id])),
+    );
   return weights;
 }

@@ -1,6 +1,6 @@
 // What the state chooses of the profile: its tree, weights and metadata, each made when first asked for.
 
-import { buildLanes, weightsBetween } from "./lanes.js";
+import { buildLanes, weightsAlong, weightsBetween } from "./lanes.js";
 import { RESHAPINGS, depthsOf, foldRecursion, invert, shapeOfProfile } from "./shape.js";
 import { layOutSlices } from "./slices.js";
 import { Tree, mapColumns, sumInto, weigh } from "./tree.js";
@@ -112,8 +112,27 @@ export class ProfileSelection {
     const metric = profile.metrics[index];
     if (!range) return metric.weights;
     const inputs = [String(range), this.metric];
-    return this.memo.get(`range ${index}`, inputs, () =>
-      weightsBetween(metric, this.metric, range, () => this.lanes),
+    return this.memo.get(`range ${index}`, inputs, () => {
+      if (this.metric.moments?.stamped) return weightsBetween(metric, range);
+      const shown = weightsAlong(this.metric, this.lanes, range);
+      if (metric === this.metric) return shown;
+      // A cell is all running or all waiting. Other metrics have no place on this axis.
+      return shown.map((weight, cell) =>
+        index === this.waitingIndex && metric.weights[cell] ? weight : 0,
+      );
+    });
+  }
+
+  /**
+   * Whether it is known how much of a metric lies in the range.
+   * @param {number} index
+   */
+  followsRange(index) {
+    const { moments } = this.profile.metrics[index];
+    return (
+      !this.range ||
+      index === this.metricIndex ||
+      Boolean(this.metric.moments?.stamped && moments?.stamped)
     );
   }
 
