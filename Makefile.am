@@ -848,9 +848,12 @@ write_completions_SOURCES = src/cli/completions.c
 bashdir = $(datadir)/bash-completion/completions
 zshdir = $(datadir)/zsh/site-functions
 fishdir = $(datadir)/fish/vendor_completions.d
+# A cross build cannot run the program that writes them.
+if !CROSS_COMPILING
 bash_DATA = prof.bash
 zsh_DATA = _prof
 fish_DATA = prof.fish
+endif
 
 prof.bash: write-completions$(EXEEXT)
 	$(AM_V_GEN)./write-completions bash >$@
@@ -904,7 +907,8 @@ bench: prof$(EXEEXT) bench/make_pprof$(EXEEXT) bench/make_stacks$(EXEEXT) bench/
 EXTRA_DIST = ARCHITECTURE.md LICENSE NEWS setup install-packages debian docs examples \
 	src/render/embed.sh $(viewer_files) \
 	man/prof-formats.head man/prof-formats.tail $(format_entries) \
-	tests/run tests/without-libraries tests/lib.sh tests/cli tests/data tests/browser tests/fuzz/run tests/fuzz/regressions \
+	tests/run tests/layers tests/spark tests/without-libraries tests/lib.sh tests/cli tests/data \
+	tests/browser tests/viewer tests/fuzz/run tests/fuzz/regressions \
 	bench/run bench/lib.sh bench/programs bench/growth bench/viewer.js \
 	.ci .clang-format .clang-tidy eslint.config.js package.json package-lock.json tsconfig.json
 CLEANFILES = viewer_assets.c $(nodist_man_MANS) $(bash_DATA) $(zsh_DATA) $(fish_DATA) $(EXTRA_PROGRAMS)

@@ -9,6 +9,7 @@ AC_PROG_CC
 AM_PROG_AR
 AC_PROG_RANLIB
 AC_PROG_LN_S
+AM_CONDITIONAL([CROSS_COMPILING], [test "$cross_compiling" = yes])
 AC_SYS_LARGEFILE
 AC_DEFINE([_GNU_SOURCE], [1], [For memmem, madvise and F_SETPIPE_SZ.])
 AC_SEARCH_LIBS([erfc], [m])
