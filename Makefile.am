@@ -762,9 +762,11 @@ dist_man_MANS = \
 	man/prof-info.1 \
 	man/prof-merge.1 \
 	man/prof-render.1 \
+	man/prof-source.1 \
 	man/prof-speedscope.5 \
 	man/prof-svg.5 \
 	man/prof-top.1 \
+	man/prof-tree.1 \
 	man/prof.1
 nodist_man_MANS = prof-formats.7
 
