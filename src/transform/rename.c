@@ -142,6 +142,15 @@ void rename_matches(struct profile *profile, struct patterns *renames)
     buffer_release(&name);
 }
 
+static void copy_function_as(struct copy *copy, size_t id, struct text name)
+{
+    struct function function = copy->source->functions.at[id];
+    function.name = profile_string(copy->target, name);
+    function.file = copy_string(copy, function.file);
+    function.symbol = 0;
+    copy->functions[id] = profile_intern_function(copy->target, function);
+}
+
 void rename_short(struct profile *profile)
 {
     struct profile renamed;
@@ -154,10 +163,7 @@ void rename_short(struct profile *profile)
             continue;
         name.size = 0;
         short_name_add(&name, profile_text(profile, function.name));
-        function.name = profile_string(&renamed, buffer_text(&name));
-        function.file = copy_string(&copy, function.file);
-        function.symbol = 0;
-        copy.functions[i] = profile_intern_function(&renamed, function);
+        copy_function_as(&copy, i, buffer_text(&name));
     }
     copy_nodes(&copy);
     copy_cells(&copy);
@@ -165,8 +171,7 @@ void rename_short(struct profile *profile)
     buffer_release(&name);
 }
 
-/* By name: the column of its anonymous functions, or NO_ID where they have several. NULL if none
- * do. */
+/* By name: its anonymous functions' column, or NO_ID for several. NULL if no name has several. */
 static uint32_t *find_shared_lines(const struct profile *profile)
 {
     uint32_t *columns = memory_new(pool_size(&profile->strings), sizeof *columns);
@@ -201,10 +206,7 @@ void rename_anonymous(struct profile *profile)
         struct text old = profile_text(profile, function.name);
         buffer_set(&name, text_head(old, old.size - strlen(")")));
         buffer_printf(&name, ":%u)", (unsigned)function.column);
-        function.name = profile_string(&renamed, buffer_text(&name));
-        function.file = copy_string(&copy, function.file);
-        function.symbol = 0;
-        copy.functions[i] = profile_intern_function(&renamed, function);
+        copy_function_as(&copy, i, buffer_text(&name));
     }
     copy_nodes(&copy);
     copy_cells(&copy);
