@@ -23,7 +23,7 @@ const MOST_PARALLEL = 500;
 function blocksOfSlices(selection) {
   const { profile, state, shape, metricIndex } = selection;
   const keepsCalls =
-    !state.invert && !state.fold && state.steps.every((step) => /^(hide|root):/.test(step));
+    !state.invert && !state.fold && state.steps.every((step) => /^(focus|hide|root):/.test(step));
   return profile.slices.cell.map((cell, i) => {
     const block = shape.blockOf[cell];
     return keepsCalls &&
@@ -34,50 +34,80 @@ function blocksOfSlices(selection) {
   });
 }
 
+/** Stands for the caller of the outermost slices. */
+const NO_CALLER = -1;
+
+/**
+ * By slice, its callees: a slice belongs to the last one before it in the nearest block above its own.
+ * @param {number[]} order one thread's slices
+ * @param {Int32Array} blockOf
+ * @param {Int32Array} parent by block
+ */
+function findCallees(order, blockOf, parent) {
+  /** @type {Map<number, number[]>} */
+  const callees = new Map();
+  /** By block. @type {Map<number, number>} */
+  const latest = new Map();
+  for (const slice of order) {
+    let block = parent[blockOf[slice]];
+    while (block && !latest.has(block)) block = parent[block];
+    const caller = latest.get(block) ?? NO_CALLER;
+    if (!callees.get(caller)?.push(slice)) callees.set(caller, [slice]);
+    latest.set(blockOf[slice], slice);
+  }
+  return callees;
+}
+
+/**
+ * Whether one thread's slices each come after their caller, as those of spans do.
+ * @param {number[]} order
+ * @param {Int32Array} blockOf
+ * @param {Int32Array} parent by block
+ */
+function hasCallersFirst(order, blockOf, parent) {
+  const unseen = new Set(order.map((slice) => blockOf[slice]));
+  return order.every((slice) => {
+    unseen.delete(blockOf[slice]);
+    return !unseen.has(parent[blockOf[slice]]);
+  });
+}
+
 /**
  * Puts calls that overlap in rows of their own, each with all that it calls below it.
  * @param {number[]} order one thread's slices, each after its caller
- * @param {{start: Float64Array, length: Float64Array}} slices
  * @param {Int32Array} blockOf
  * @param {ProfileSelection} selection
  * @param {Int32Array} rowOf is filled in
  */
-function packRows(order, { start, length }, blockOf, { shape, depths }, rowOf) {
-  const top = -1;
-  /** By slice, its callees; and by block, its slices that may still be open. */
-  const [callees, open] = /** @type {Map<number, number[]>[]} */ ([new Map(), new Map()]);
-  const end = (/** @type {number} */ slice) => start[slice] + length[slice];
-  for (const slice of order) {
-    let caller = top;
-    for (
-      let block = shape.parent[blockOf[slice]];
-      block && caller === top;
-      block = shape.parent[block]
-    ) {
-      const candidates = open.get(block) ?? [];
-      caller = candidates.findLast((each) => end(each) >= end(slice)) ?? candidates.at(-1) ?? top;
-    }
-    if (!callees.get(caller)?.push(slice)) callees.set(caller, [slice]);
-    const others = (open.get(blockOf[slice]) ?? []).filter((each) => end(each) > start[slice]);
-    open.set(blockOf[slice], [...others.slice(-MOST_PARALLEL), slice]);
-  }
-  /** The rows that each slice takes with its callees. @type {Map<number, number>} */
-  const heights = new Map();
-  for (const caller of [top, ...order].reverse()) {
-    /** @type {number[]} */
+function packRows(order, blockOf, { profile, shape, depths }, rowOf) {
+  const { start, length } = profile.slices;
+  const callees = findCallees(order, blockOf, shape.parent);
+  /**
+   * What a slice takes up with its callees, which may outlive it.
+   * @typedef {{slice: number, from: number, to: number, rows: number}} Area
+   * @type {Map<number, Area>}
+   */
+  const areas = new Map();
+  for (const caller of [NO_CALLER, ...order].reverse()) {
+    const own = { slice: caller, from: start[caller], to: start[caller] + length[caller], rows: 1 };
+    const inner = (callees.get(caller) ?? []).flatMap((slice) => areas.get(slice) ?? []);
+    /** @type {Area[]} */
     let busy = [];
-    let height = 1;
-    for (const slice of callees.get(caller) ?? []) {
-      busy = busy.filter((other) => end(other) > start[slice]).sort((a, b) => rowOf[a] - rowOf[b]);
-      let row = depths[blockOf[slice]] - (caller === top ? 1 : depths[blockOf[caller]]);
-      for (const other of busy.slice(0, MOST_PARALLEL))
-        if (rowOf[other] < row + (heights.get(slice) ?? 1))
-          row = Math.max(row, rowOf[other] + (heights.get(other) ?? 1));
-      rowOf[slice] = row;
-      height = Math.max(height, row + (heights.get(slice) ?? 1));
-      if (busy.length <= MOST_PARALLEL) busy.push(slice);
+    for (const area of inner.sort((a, b) => a.from - b.from || b.to - a.to)) {
+      busy = busy
+        .filter(({ to }) => to > area.from)
+        .sort((a, b) => rowOf[a.slice] - rowOf[b.slice]);
+      let row = depths[blockOf[area.slice]] - (caller === NO_CALLER ? 1 : depths[blockOf[caller]]);
+      for (const other of busy)
+        if (rowOf[other.slice] < row + area.rows)
+          row = Math.max(row, rowOf[other.slice] + other.rows);
+      rowOf[area.slice] = row;
+      own.rows = Math.max(own.rows, row + area.rows);
+      own.from = Math.min(own.from, area.from);
+      own.to = Math.max(own.to, area.to);
+      if (busy.length < MOST_PARALLEL) busy.push(area);
     }
-    heights.set(caller, height);
+    areas.set(caller, own);
   }
   for (const caller of order)
     for (const slice of callees.get(caller) ?? []) rowOf[slice] += rowOf[caller];
@@ -102,8 +132,8 @@ export function layOutSlices(selection) {
     if (!orders.get(thread)?.push(slice)) orders.set(thread, [slice]);
   });
   const rows = new Map();
-  for (const [thread, order] of orders) {
-    order.sort(
+  for (const [thread, given] of orders) {
+    const order = given.toSorted(
       (a, b) =>
         start[a] - start[b] || depths[blockOf[a]] - depths[blockOf[b]] || length[a] - length[b],
     );
@@ -115,7 +145,13 @@ export function layOutSlices(selection) {
       ends[row] = start[slice] + length[slice];
       return isTaken;
     });
-    if (overlaps) packRows(order, profile.slices, blockOf, selection, rowOf);
+    if (overlaps)
+      packRows(
+        hasCallersFirst(given, blockOf, shape.parent) ? given : order,
+        blockOf,
+        selection,
+        rowOf,
+      );
     /** @type {SliceRow[]} */
     const own = [];
     for (const slice of order) {

@@ -15,9 +15,8 @@ struct interval {
 struct placement {
     struct interval whole, critical;
     uint32_t first_child, child_count; /* in the forest's `children` */
-    uint32_t node;
-    uint32_t stay;       /* has its own time, which overlaps no other span's there */
-    uint32_t slice_stay; /* has its slice, which is drawn below its parent's if it can be */
+    uint32_t node, cell;
+    uint32_t stay; /* has its own time, which overlaps no other span's there */
 };
 
 struct forest {
@@ -92,7 +91,7 @@ static void place_roots(struct forest *forest)
         if (spans->list.at[i].parent == NO_ID) {
             struct placement *root = place(forest, i, ROOT_NODE, earliest_ns);
             root->critical = root->whole;
-            root->stay = root->slice_stay = add_stay(forest, root->whole);
+            root->stay = add_stay(forest, root->whole);
         }
     }
 }
@@ -108,8 +107,6 @@ static int last_to_end_first(const void *a, const void *b, void *context)
 
 static void place_children(struct forest *forest, uint32_t index)
 {
-    const struct spans *spans = forest->spans;
-    uint32_t service = spans_service(spans, &spans->list.at[index]);
     const struct placement *parent = &forest->placements[index];
     uint32_t *children = forest->children + parent->first_child;
     for (uint32_t i = 0; i < parent->child_count; i++)
@@ -132,9 +129,6 @@ static void place_children(struct forest *forest, uint32_t index)
         } else {
             child->stay = add_stay(forest, child->whole);
         }
-        bool is_local = spans_service(spans, &spans->list.at[children[i]]) == service;
-        child->slice_stay =
-            is_local || child->stay == parent->stay ? parent->slice_stay : child->stay;
     }
 }
 
@@ -174,11 +168,12 @@ static void add_own_time(struct forest *forest, uint32_t cell, const struct plac
     add_interval(forest, cell, forest->critical, overlap(own, placement->critical));
 }
 
-static void add_slice(struct forest *forest, uint32_t cell, const struct placement *placement)
+static void add_slice(struct forest *forest, const struct placement *placement, uint32_t thread)
 {
-    if (placement->slice_stay != placement->stay && (forest->profile->keep & KEEP_ORDER)) {
-        struct cell beside = forest->profile->cells.at[cell];
-        beside.thread = thread_of(forest, placement->slice_stay);
+    uint32_t cell = placement->cell;
+    struct cell beside = forest->profile->cells.at[cell];
+    if (beside.thread != thread) {
+        beside.thread = thread;
         beside.count = 0; /* its metadata has been counted */
         cell = profile_intern_cell(forest->profile, beside);
     }
@@ -186,12 +181,29 @@ static void add_slice(struct forest *forest, uint32_t cell, const struct placeme
                                                       placement->whole.end_ns, cell, forest->time});
 }
 
+/*
+ * A trace's slices all go to its root's lane, to be drawn below their parents. Each is followed by
+ * its descendants, as nothing else tells which of two parallel spans of one name has a child.
+ */
+static void add_slices(struct forest *forest, uint32_t root)
+{
+    uint32_t thread = thread_of(forest, forest->placements[root].stay);
+    ARRAY(uint32_t) pending = {0};
+    ARRAY_PUSH(pending, root);
+    while (pending.count) {
+        const struct placement *placement = &forest->placements[pending.at[--pending.count]];
+        add_slice(forest, placement, thread);
+        for (uint32_t i = 0; i < placement->child_count; i++)
+            ARRAY_PUSH(pending, forest->children[placement->first_child + i]);
+    }
+    ARRAY_RELEASE(pending);
+}
+
 static void weigh(struct forest *forest, uint32_t index)
 {
-    const struct placement *placement = &forest->placements[index];
-    uint32_t cell = find_cell(forest, index, placement);
+    struct placement *placement = &forest->placements[index];
+    uint32_t cell = placement->cell = find_cell(forest, index, placement);
     struct interval rest = placement->whole;
-    add_slice(forest, cell, placement);
     profile_add(forest->profile, cell, forest->calls, 1, rest.start_ns);
     if (forest->spans->list.at[index].has_failed)
         profile_add(forest->profile, cell, forest->errors, 1, rest.start_ns);
@@ -232,6 +244,9 @@ void spans_finish(struct spans *spans)
         else
             weigh(&forest, i);
     }
+    for (uint32_t i = 0; i < spans->list.count && (profile->keep & KEEP_ORDER); i++)
+        if (spans->list.at[i].parent == NO_ID)
+            add_slices(&forest, i);
     free(forest.placements);
     free(forest.children);
     ARRAY_RELEASE(forest.order);
