@@ -3,6 +3,9 @@
 /** Browsers limit how often the address may change. */
 const ADDRESS_DELAY_MS = 150;
 
+/** After so long a rest, the same gesture is another step. */
+const GESTURE_REST_MS = 1500;
+
 /** The gesture of a change that is no step, such as moving the cursor. */
 export const NO_STEP = "none";
 
@@ -11,6 +14,7 @@ export class Address {
   constructor(isOwn) {
     this.isOwn = isOwn;
     this.gesture = "";
+    this.gestureTime = 0;
     this.pending = "";
     this.timer = 0;
   }
@@ -28,9 +32,22 @@ export class Address {
     });
   }
 
+  /**
+   * A frame without an address of its own refuses, and the viewer goes on without a history.
+   * @param {"pushState" | "replaceState"} method
+   * @param {string} hash
+   */
+  write(method, hash) {
+    try {
+      history[method](null, "", hash);
+    } catch (error) {
+      if (!(error instanceof DOMException)) throw error;
+    }
+  }
+
   flush() {
     clearTimeout(this.timer);
-    if (this.pending) history.replaceState(null, "", this.pending);
+    if (this.pending) this.write("replaceState", this.pending);
     this.pending = "";
   }
 
@@ -40,7 +57,10 @@ export class Address {
    */
   record(hash, gesture) {
     if (!this.isOwn) return;
-    if (gesture === NO_STEP || (gesture && gesture === this.gesture)) {
+    const goesOn =
+      gesture === this.gesture && performance.now() - this.gestureTime < GESTURE_REST_MS;
+    this.gestureTime = performance.now();
+    if (gesture === NO_STEP || (gesture && goesOn)) {
       this.pending = hash;
       clearTimeout(this.timer);
       this.timer = setTimeout(() => this.flush(), ADDRESS_DELAY_MS);
@@ -48,7 +68,7 @@ export class Address {
     }
     this.flush();
     if (hash === (location.hash || "#")) return;
-    history.pushState(null, "", hash);
+    this.write("pushState", hash);
     this.gesture = gesture;
   }
 }

@@ -4,7 +4,7 @@ import { Address, NO_STEP } from "./address.js";
 import { amountOf } from "./amounts.js";
 import { DARK_THEME, LIGHT_THEME } from "./colors.js";
 import { Details } from "./details.js";
-import { download, fill, h, keepingFocus } from "./dom.js";
+import { download, fill, h, keepDoubleClicksInside, keepingFocus } from "./dom.js";
 import { foldedLines } from "./export.js";
 import { factsOfBlock } from "./facts.js";
 import { FlameView } from "./flame_view.js";
@@ -31,7 +31,12 @@ import { Tooltip } from "./tooltip.js";
  */
 
 /** Below these sizes the layout changes. They are the viewer's own, which need not be the window's. */
-const SIZE_CLASSES = { narrow: [720, Infinity], cramped: [1150, Infinity], short: [Infinity, 480] };
+const SIZE_CLASSES = {
+  tiny: [540, Infinity],
+  narrow: [720, Infinity],
+  cramped: [1150, Infinity],
+  short: [Infinity, 480],
+};
 
 export class App {
   /**
@@ -75,6 +80,7 @@ export class App {
     this.announcer = h("div", { class: "unseen", "aria-live": "polite" });
     this.panel = h("main", { role: "tabpanel" });
     this.element = h("div", { class: "prof", tabindex: -1 });
+    this.element.classList.toggle("has-source", Object.keys(settings.sources ?? {}).length > 0);
     this.tooltip = new Tooltip(this.element);
     fill(this.element, [
       this.toolbar.element,
@@ -94,9 +100,12 @@ export class App {
       handleKey(this, /** @type {KeyboardEvent} */ (event)),
     );
     this.address.watch(() => {
-      Object.assign(this.state, stateOfHash(this.address.hash, this.initial));
+      // The theme is no step, so Back leaves it as it is.
+      const usual = { ...this.initial, theme: this.state.theme };
+      Object.assign(this.state, stateOfHash(this.address.hash, usual));
       this.update();
     });
+    keepDoubleClicksInside(this.panel, this.element);
     addEventListener("resize", () => this.view.update()); // which a move to a denser screen is too
     new ResizeObserver(() => this.fitLayout()).observe(this.element);
     this.prefersDark.addEventListener("change", () => this.update());
@@ -239,11 +248,11 @@ export class App {
     this.change({ function: caption, pin: ["function", caption] }, gesture);
   }
 
-  /** @param {number} direction 1 for the pinned function's next faster slice, or at first its slowest */
+  /** @param {number} direction 1 for the pinned function's next faster slice, -1 for the next slower, 0 for its slowest */
   stepSlice(direction) {
     const slices = this.pin ? slowestSlices(this.selection, this.pin.fn) : [];
     const place = slices.indexOf(this.pin?.slice ?? -1);
-    const slice = slices[place < 0 ? 0 : place + direction];
+    const slice = slices[place < 0 || !direction ? 0 : place + direction];
     if (slice === undefined) return;
     const { start, length } = this.profile.slices;
     const window = this.timeView.windowAround(start[slice], length[slice]);

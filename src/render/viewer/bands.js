@@ -1,8 +1,9 @@
 // The lanes of Time order as they are drawn: one band of rows for each thread.
 
-import { cssColor } from "./colors.js";
+import { cssColor, mixColors } from "./colors.js";
 import { buildLanes } from "./lanes.js";
 import { layOutLane, layOutSliceRow } from "./time_layout.js";
+import { sumInto } from "./tree.js";
 /** @import { App } from "./app.js" */
 /** @import { Lane } from "./lanes.js" */
 /** @import { Surface } from "./surface.js" */
@@ -10,15 +11,30 @@ import { layOutLane, layOutSliceRow } from "./time_layout.js";
 /**
  * `gaps` has the stacks that waited, where the metric that is shown has only running.
  * @typedef {{lane: Lane, gaps?: Lane, slices: import("./slices.js").SliceRow[], rowCount: number}} Track
- * @typedef {Track & {top: number, height: number, rowHeight: number}} Band
+ * @typedef {Track & {top: number, height: number, rowHeight: number, isOpen: boolean}} Band
  * @typedef {{from: number, to: number, width: number}} Sight
  */
 
 export const HEADING_HEIGHT = 24;
 const BAND_MARGIN = 6;
 
-/** Lanes up to so many rows keep their labels; deeper ones get lower rows until they are opened. */
-const LABELLED_ROWS = 12;
+/** Lanes of up to so many rows start open, with labels. */
+const OPEN_ROWS = 32;
+
+/** A closed lane's rows are as low as fit this height, and an outline of it is left. */
+const CLOSED_HEIGHT = 150;
+const CLOSED_ROW_HEIGHTS = [2, 5];
+
+/**
+ * Busiest first. Where waiting counts, every thread weighs as much as it lived, so running decides.
+ * @param {App["selection"]} selection
+ */
+function lanesInOrder({ profile, lanes, waitingIndex }) {
+  if (waitingIndex < 0) return lanes.list;
+  const { weights } = profile.metrics[waitingIndex];
+  const waited = sumInto(profile.cells.thread, weights, profile.threads.length);
+  return lanes.list.toSorted((a, b) => b.total - waited[b.thread] - (a.total - waited[a.thread]));
+}
 
 /**
  * @param {App} app
@@ -34,11 +50,13 @@ function findTracks({ profile, selection }) {
   /** @param {Lane | undefined} lane */
   const deepest = (lane) =>
     lane?.cell.reduce((most, cell) => Math.max(most, depths[shape.blockOf[cell]] ?? 0), 0) ?? 0;
-  return lanes.list.flatMap((lane) => {
+  return lanesInOrder(selection).flatMap((lane) => {
     const slices = sliceLayout.rows.get(lane.thread) ?? [];
     // A span's parallel children weigh on lanes of their own, but are drawn below their parent.
     const isDrawnElsewhere =
-      !slices.length && lane.cell.every((cell) => sliceLayout.hasSlices[shape.blockOf[cell]]);
+      !selection.state.threads.length &&
+      !slices.length &&
+      lane.cell.every((cell) => sliceLayout.hasSlices[shape.blockOf[cell]]);
     if (!threadMask[lane.thread] || isDrawnElsewhere) return [];
     const rowCount = Math.max(deepest(lane), deepest(gaps.get(lane.thread)), slices.length, 1);
     return [{ lane, gaps: gaps.get(lane.thread), slices, rowCount }];
@@ -65,18 +83,30 @@ export function arrangeBands(app, room, toggled) {
   const fitting = Math.floor((room - tracks.length * (HEADING_HEIGHT + BAND_MARGIN)) / rows);
   let top = 0;
   return tracks.map((track) => {
-    const isFull = toggled.has(track.lane.thread) !== (tracks.length === 1);
-    const least = Math.min(Math.floor((LABELLED_ROWS * labelled) / track.rowCount), labelled);
-    const rowHeight = isFull ? full : Math.min(Math.max(fitting, least, 2), full);
+    const startsOpen = tracks.length === 1 || track.rowCount <= OPEN_ROWS || fitting >= labelled;
+    const isOpen = startsOpen !== toggled.has(track.lane.thread);
+    const [least, most] = isOpen ? [labelled, full] : CLOSED_ROW_HEIGHTS;
+    const wanted = isOpen ? fitting : Math.floor(CLOSED_HEIGHT / track.rowCount);
+    const rowHeight = Math.min(Math.max(wanted, least), most);
     const band = {
       ...track,
       top,
       rowHeight,
+      isOpen,
       height: HEADING_HEIGHT + track.rowCount * rowHeight + BAND_MARGIN,
     };
     top += band.height;
     return band;
   });
+}
+
+/**
+ * The colour of a stack that waited, where the metric has only running. It is faint, and grey
+ * rather than blue, which is the kernel's.
+ * @param {App["theme"]} theme
+ */
+export function gapColor(theme) {
+  return mixColors(theme.root, theme.ground, 0.4);
 }
 
 /**
@@ -138,14 +168,12 @@ export function drawBand(app, surface, band, sight) {
     const waits = waitingIndex < 0 ? null : app.profile.metrics[waitingIndex].weights;
     layOutLane(lane, shape, depths, { ...sight, waits }, (block, x, width, isWaiting) => {
       const y = first + (depths[block] - 1) * height;
-      if (surface.shows(y, height) && !(band.slices.length && sliceLayout.hasSlices[block]))
-        app.painter.paint(
-          surface,
-          tree,
-          { block, x, y, width, height, isGap },
-          isGap,
-          Number(isWaiting),
-        );
+      if (!surface.shows(y, height) || (band.slices.length && sliceLayout.hasSlices[block])) return;
+      const box = { block, x, y, width, height, isGap };
+      const fn = shape.fn[block];
+      if (isGap && !app.search?.matches[fn])
+        surface.frame(box, gapColor(app.theme), app.profile.captions[fn], true);
+      else app.painter.paint(surface, tree, box, false, Number(isWaiting));
     });
   };
   if (band.gaps) drawRuns(band.gaps, true);
@@ -171,17 +199,14 @@ export function drawBand(app, surface, band, sight) {
  * @param {Surface} surface
  * @param {Band} band
  */
-export function drawHeading(
-  app,
-  { context, width, top: scrolled },
-  { lane, top, height, rowHeight },
-) {
+export function drawHeading(app, { context, width, top: scrolled }, { lane, top, height, isOpen }) {
+  const name = app.profile.threads[lane.thread];
   const y = Math.min(Math.max(top, scrolled), top + height - HEADING_HEIGHT);
   const total = app.amount(app.selection.threadTotals[lane.thread]);
   context.save();
   context.font = `12px ${app.settings.font}`;
   const room = width - context.measureText(total).width - 12;
-  let heading = `${rowHeight < app.settings.rowHeight ? "\u25b8" : "\u25be"} ${app.profile.threads[lane.thread].slice(0, 300)}`;
+  let heading = `${isOpen ? "\u25be" : "\u25b8"} ${name.length > 300 ? name.slice(0, 280) + name.slice(-20) : name}`;
   // The end of a name has the thread's id, so its middle gives way.
   for (
     let kept = heading.length, whole = heading;

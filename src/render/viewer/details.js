@@ -19,7 +19,6 @@ import { linesTable } from "./source_panel.js";
 
 const MOST_ENTRIES = 200;
 const OPEN_LEVELS = 3;
-const DOUBLE_CLICK_MS = 800;
 
 /**
  * A deep value's levels are made as they are opened.
@@ -134,18 +133,6 @@ export class Details {
   constructor(app) {
     this.app = app;
     this.element = h("section", { class: "details", "aria-label": "Details" });
-    /** When the panel last opened. */
-    this.openedAt = 0;
-    // The panel opens under the pointer, so the second click of a double click would hit it.
-    this.element.addEventListener(
-      "click",
-      (event) => {
-        if (event.detail < 2 || event.timeStamp - this.openedAt > DOUBLE_CLICK_MS) return;
-        event.stopPropagation();
-        event.preventDefault();
-      },
-      { capture: true },
-    );
   }
 
   /** @param {Facts | null} facts */
@@ -190,16 +177,6 @@ export class Details {
     const slices = slowestSlices(app.selection, fn);
     const place = slices.indexOf(slice);
     if (!slices.length) return null;
-    if (place < 0)
-      return detailsPart(
-        "Slices",
-        h(
-          "div",
-          { class: "actions" },
-          button("Slowest slice", () => app.stepSlice(1), { title: "Show it in Time order (s)" }),
-          counted(slices.length, "slice"),
-        ),
-      );
     const steps = [
       button("Slower", () => app.stepSlice(-1), { title: "The next slower slice (S)" }),
       button("Faster", () => app.stepSlice(1), { title: "The next faster slice (s)" }),
@@ -207,10 +184,17 @@ export class Details {
     return detailsPart(
       "Slices",
       h(
+        "p",
+        {},
+        place < 0
+          ? counted(slices.length, "slice")
+          : `${grouped(place + 1)} of ${grouped(slices.length)}, slowest first`,
+      ),
+      h(
         "div",
         { class: "actions" },
-        ...steps,
-        `${grouped(place + 1)} of ${grouped(slices.length)}, slowest first`,
+        button("Slowest slice", () => app.stepSlice(0), { title: "Show it in Time order" }),
+        ...(place < 0 ? [] : steps),
       ),
     );
   }
@@ -248,7 +232,6 @@ export class Details {
     const { app } = this;
     const { selection, pin } = app;
     if (!pin) return this.preview(null);
-    if (!this.element.querySelector("header")) this.openedAt = performance.now();
     const { block, fn, slice } = pin;
     const facts =
       slice >= 0

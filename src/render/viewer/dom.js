@@ -52,10 +52,49 @@ export function keepingFocus(container, redraw, otherwise) {
   const now = /** @type {HTMLElement} */ (document.activeElement);
   if (!before || (container.contains(now) && now.getClientRects().length)) return;
   const successor = [...container.querySelectorAll("button")].find(
-    (each) => each.textContent === before.textContent && !each.hidden,
+    (each) => each.textContent === before.textContent && each.getClientRects().length,
   );
   if (successor) successor.focus();
   else otherwise();
+}
+
+/** A pointer that moves less has stayed where it was. */
+const CLICK_PIXELS = 4;
+
+/**
+ * @param {MouseEvent} a
+ * @param {MouseEvent} b
+ */
+function distanceBetween(a, b) {
+  return Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY);
+}
+
+/**
+ * A first click in `part` may move the layout, and the second must not hit what then lies there.
+ * @param {HTMLElement} part
+ * @param {HTMLElement} whole
+ */
+export function keepDoubleClicksInside(part, whole) {
+  const doubleClickMs = 500;
+  /** The last click, if it was in the part. @type {MouseEvent | null} */
+  let first = null;
+  /** @param {MouseEvent} event */
+  const check = (event) => {
+    // Not every browser counts quick taps or clicks in `detail`.
+    const isSecond =
+      first &&
+      distanceBetween(first, event) < CLICK_PIXELS &&
+      (event.detail > 1 || event.timeStamp - first.timeStamp < doubleClickMs);
+    if (event.composedPath().includes(part)) {
+      first = event;
+    } else if (isSecond) {
+      event.stopPropagation();
+      event.preventDefault();
+    } else {
+      first = null;
+    }
+  };
+  whole.addEventListener("click", check, { capture: true });
 }
 
 /**
@@ -65,13 +104,11 @@ export function keepingFocus(container, redraw, otherwise) {
  * @param {(hasMoved: boolean) => void} onRelease
  */
 export function trackPointer(press, onMove, onRelease) {
-  const clickPixels = 4; // a pointer that moves less has clicked
   const stop = new AbortController();
   let hasMoved = false;
   /** @param {PointerEvent} event */
   const move = (event) => {
-    hasMoved ||=
-      Math.hypot(event.clientX - press.clientX, event.clientY - press.clientY) >= clickPixels;
+    hasMoved ||= distanceBetween(press, event) >= CLICK_PIXELS;
     if (hasMoved) onMove(event);
   };
   const release = () => {

@@ -35,14 +35,13 @@ export class FlameGraph {
     this.layout = null;
     this.laidOutFor = "";
     this.extent = 0;
-    this.zoomKey = "";
+    /** How far it is scrolled. The element cannot tell, as a change of its height scrolls it too. */
+    this.fromRoot = 0;
+    /** What has been scrolled into sight. */
+    this.revealed = { zoom: 0, cursor: -1, icicle: false };
     this.element.addEventListener("mousemove", (event) => {
       const box = this.surface.boxAt(event);
       app.hover(box && this.scene ? factsOfBlock(app, this.scene.tree, box.block) : null, event);
-    });
-    this.element.addEventListener("mouseleave", (event) => {
-      this.surface.outline.hidden = true;
-      app.hover(null, event);
     });
     this.element.addEventListener("click", (event) => {
       const box = this.surface.boxAt(event);
@@ -73,13 +72,9 @@ export class FlameGraph {
   arrange({ tree, zoom, cursor, byWeight, icicle, firstDepth }) {
     const { app, surface, element } = this;
     const { rowHeight } = app.settings;
-    const [wasIcicle, oldHeight] = this.laidOutFor.split(" ");
-    const fromRoot =
-      wasIcicle !== String(icicle)
-        ? 0
-        : icicle
-          ? element.scrollTop
-          : this.extent - Number(oldHeight) - element.scrollTop;
+    const { revealed } = this;
+    const isTurned = icicle !== revealed.icicle;
+    const fromRoot = isTurned ? 0 : this.fromRoot;
     const leastWhole = firstDepth ? 0 : app.whole;
     const layout = layOutFlame(tree, zoom, surface.width, {
       byWeight,
@@ -93,25 +88,28 @@ export class FlameGraph {
     );
     surface.setExtent(this.extent);
     element.scrollTop = icicle ? fromRoot : this.extent - surface.height - fromRoot;
-    // Only a new zoom or cursor scrolls: first to what the zoomed frame calls, then to itself.
-    const zoomKey = `${zoom} ${cursor} ${icicle}`;
-    if (zoomKey !== this.zoomKey && zoom && (cursor < 0 || cursor === zoom))
-      surface.reveal(this.yOf(layout.depth - 1), rowHeight);
-    if (zoomKey !== this.zoomKey && (cursor >= 0 || zoom))
-      surface.reveal(this.yOf(cursor >= 0 ? cursorDepth : layout.zoomDepth), rowHeight);
-    this.zoomKey = zoomKey;
+    if (zoom !== revealed.zoom || isTurned) {
+      // The zoomed frame needs room for what it calls, but no more than half of the height.
+      const callees = Math.min(layout.depth - 1 - layout.zoomDepth, surface.height / rowHeight / 2);
+      surface.reveal(this.yOf(layout.zoomDepth + Math.floor(callees)), rowHeight);
+      surface.reveal(this.yOf(layout.zoomDepth), rowHeight);
+    }
+    if (cursor >= 0 && (cursor !== revealed.cursor || isTurned))
+      surface.reveal(this.yOf(cursorDepth), rowHeight);
+    this.revealed = { zoom, cursor, icicle };
     return layout;
   }
 
   draw() {
     const { app, surface, scene } = this;
     if (!scene || !surface.width) return;
-    const size = `${scene.icicle} ${surface.height} ${surface.width}`;
+    const size = `${surface.height} ${surface.width}`;
     if (!this.layout || size !== this.laidOutFor) this.layout = this.arrange(scene);
     this.laidOutFor = size;
 
     const height = app.settings.rowHeight;
     surface.begin();
+    this.fromRoot = scene.icicle ? surface.top : this.extent - surface.bottom;
     for (const { block, depth, x, width } of this.layout.rows) {
       const y = this.yOf(depth);
       if (depth >= scene.firstDepth && surface.shows(y, height))

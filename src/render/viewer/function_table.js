@@ -16,6 +16,9 @@ import { bareName, shortForms } from "./labels.js";
 /** More rows are made as the table is scrolled. */
 const ROWS_AT_ONCE = 150;
 
+/** To make all the rows above one that lies further down would take seconds. */
+const MOST_ROWS_REVEALED = 3000;
+
 /**
  * The package, which gives way first, and the rest.
  * @param {string} name
@@ -41,6 +44,8 @@ export class FunctionTable {
     this.columns = [];
     /** @type {number[]} */
     this.order = [];
+    /** The function whose row was last scrolled into sight. */
+    this.revealed = -1;
   }
 
   /**
@@ -135,10 +140,25 @@ export class FunctionTable {
 
   /** @param {number} chosen */
   highlight(chosen) {
+    if (chosen !== this.revealed) this.reveal(this.order.indexOf(chosen));
+    this.revealed = chosen;
     [...this.body.rows].forEach((row, i) => {
       row.setAttribute("aria-selected", String(this.order[i] === chosen));
       row.tabIndex = this.order[i] === chosen || !i ? 0 : -1;
     });
+  }
+
+  /** @param {number} place in the order */
+  reveal(place) {
+    const { element, body } = this;
+    if (place < 0 || place >= MOST_ROWS_REVEALED) return;
+    while (body.rows.length <= place) this.appendRows();
+    // scrollIntoView would scroll a host page too.
+    const { offsetTop, offsetHeight } = body.rows[place];
+    element.scrollTop = Math.min(
+      Math.max(element.scrollTop, offsetTop + offsetHeight - element.clientHeight),
+      offsetTop - this.head.offsetHeight,
+    );
   }
 
   /** @param {number} fn */
@@ -161,11 +181,17 @@ export class FunctionTable {
     );
   }
 
+  appendRows() {
+    const count = this.body.rows.length;
+    this.body.append(
+      ...this.order.slice(count, count + ROWS_AT_ONCE).map((fn) => this.makeRow(fn)),
+    );
+  }
+
   addRows() {
     const { element, body } = this;
-    const count = body.rows.length;
-    if (!count || element.scrollTop + 2 * element.clientHeight > element.scrollHeight)
-      body.append(...this.order.slice(count, count + ROWS_AT_ONCE).map((fn) => this.makeRow(fn)));
+    if (!body.rows.length || element.scrollTop + 2 * element.clientHeight > element.scrollHeight)
+      this.appendRows();
   }
 
   /** @param {KeyboardEvent} event */

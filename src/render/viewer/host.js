@@ -2,8 +2,9 @@
 
 import { h } from "./dom.js";
 
-/** A page that gives the graph no size of its own gets at least this height. */
+/** A page that gives the graph no size of its own gets a height between these. */
 const LEAST_EMBEDDED_HEIGHT = 480;
+const MOST_EMBEDDED_HEIGHT = 800;
 
 export class Host {
   /** @param {SVGSVGElement} root */
@@ -20,9 +21,10 @@ export class Host {
 
   /** A content policy may block the <style> element, and still let script add its rules. */
   ensureStyles() {
-    if (getComputedStyle(this.root).display === "block") return;
+    const style = this.root.querySelector("style");
+    if (!style || style.sheet) return;
     const sheet = new CSSStyleSheet();
-    sheet.replaceSync(this.root.querySelector("style")?.textContent ?? "");
+    sheet.replaceSync(style.textContent ?? "");
     document.adoptedStyleSheets = [...document.adoptedStyleSheets, sheet];
   }
 
@@ -34,7 +36,10 @@ export class Host {
     root.removeAttribute("viewBox");
     if (!this.isAlone) {
       const height = Number(root.getAttribute("height"));
-      root.setAttribute("height", String(Math.min(Math.max(height, LEAST_EMBEDDED_HEIGHT), 800)));
+      root.setAttribute(
+        "height",
+        String(Math.min(Math.max(height, LEAST_EMBEDDED_HEIGHT), MOST_EMBEDDED_HEIGHT)),
+      );
     }
     // Without this, a phone lays the page out for a desktop and shrinks it.
     if (this.isAlone)

@@ -19,7 +19,11 @@ export class Minimap {
       "aria-label": "Minimap. Drag to choose a time range.",
     });
     this.element.addEventListener("pointerdown", (event) =>
-      view.dragRange(event, event.offsetY < MAP_HEIGHT ? [0, view.lanes.end] : view.window),
+      view.dragRange(
+        event,
+        event.offsetY < MAP_HEIGHT ? [0, view.lanes.end] : view.window,
+        (hasMoved, place) => hasMoved || view.centerOn(place),
+      ),
     );
   }
 
@@ -85,7 +89,9 @@ export class Minimap {
     for (const place of places) {
       const x = Math.round(((place - from) / (to - from)) * width);
       context.fillRect(x, MAP_HEIGHT + 7, 1, AXIS_HEIGHT - 7);
-      context.fillText(place ? this.view.placeText(place, step) : "0", x + 4, MAP_HEIGHT + 17);
+      const text = place ? this.view.placeText(place, step) : "0";
+      if (x + 4 + context.measureText(text).width <= width)
+        context.fillText(text, x + 4, MAP_HEIGHT + 17);
     }
   }
 }

@@ -5,33 +5,55 @@ import { h } from "./dom.js";
 /** @import { App } from "./app.js" */
 
 export class RangeBox {
-  /** @param {App} app */
-  constructor(app) {
+  /**
+   * @param {App} app
+   * @param {(range: number[]) => Partial<import("./state.js").State>} [show] what brings a range into sight
+   */
+  constructor(app, show) {
     this.app = app;
+    this.show = show;
+    /** The range that the field was last given. */
+    this.text = "";
     /** @type {HTMLInputElement} */
     this.input = h("input", {
       type: "text",
+      "aria-label": "Range",
       placeholder: "1.5s..2s",
       spellcheck: "false",
       onchange: () => this.apply(),
     });
-    this.element = h("label", { class: "range hint" }, "Range ", this.input);
+    this.advice = h("span", { class: "error", role: "alert" });
+    this.element = h(
+      "div",
+      { class: "range hint" },
+      h("label", {}, "Range ", this.input),
+      this.advice,
+    );
   }
 
   apply() {
     const { app, input } = this;
     const range = parseRange(input.value, app.profile.duration + 1);
     const isInvalid = !range && input.value.trim() !== "";
-    input.setAttribute("aria-invalid", String(isInvalid));
-    input.title = isInvalid ? "Write FROM..TO, such as 1.5s..2s or ..300ms" : "";
-    if (!isInvalid) app.change({ range: range?.map(String) ?? [] });
+    this.setInvalid(isInvalid);
+    if (!isInvalid)
+      app.change({ range: range?.map(String) ?? [], ...(range && this.show?.(range)) });
+  }
+
+  /** @param {boolean} isInvalid */
+  setInvalid(isInvalid) {
+    this.input.setAttribute("aria-invalid", String(isInvalid));
+    this.advice.textContent = isInvalid ? " Write FROM..TO, such as 1.5s..2s or ..300ms" : "";
   }
 
   update() {
     const { range, metric } = this.app.selection;
+    const text = range?.map(exactTime).join("..") ?? "";
     this.element.hidden = !metric.moments?.stamped;
-    this.input.value = range?.map(exactTime).join("..") ?? "";
-    this.input.removeAttribute("aria-invalid");
+    // What is being typed stays, as when a phone's keyboard resizes the window.
+    if (text === this.text) return;
+    this.input.value = this.text = text;
+    this.setInvalid(false);
   }
 }
 

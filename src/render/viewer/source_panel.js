@@ -54,7 +54,11 @@ export function linesTable(app, lines) {
   const textOf = (/** @type {Line} */ { file, line }) =>
     Object.hasOwn(sources, file) ? sources[file][line] : undefined;
   const most = lines.reduce((top, { total }) => Math.max(top, Math.abs(total)), 0);
-  const rows = withContext(lines, textOf).flatMap((place, i, all) => {
+  const shown = withContext(lines, textOf);
+  // The panel is narrow, so the indentation that all lines share goes.
+  const indents = shown.map((place) => textOf(place)?.search(/\S/) ?? -1);
+  const indent = Math.min(...indents.filter((each) => each >= 0));
+  const rows = shown.flatMap((place, i, all) => {
     const { file, line, self, total } = place;
     const number =
       sourceUrl && file
@@ -69,11 +73,11 @@ export function linesTable(app, lines) {
     );
     const row = h(
       "tr",
-      {},
+      { class: textOf(place) !== undefined && all[i - 1]?.line < line - 1 && "after-gap" },
       selfCell,
       totalCell,
       h("td", { class: "hint" }, number),
-      h("td", { class: "code" }, textOf(place)),
+      h("td", { class: "code" }, textOf(place)?.slice(indent)),
     );
     row.style.background = `rgb(238 90 60 / ${(0.3 * Math.abs(total)) / most})`;
     const isNewFile = file && file !== all[i - 1]?.file;

@@ -30,6 +30,10 @@ export class Surface {
     this.boxes = [];
     this.top = 0;
     this.bottom = 0;
+    this.element.addEventListener("mouseleave", (event) => {
+      this.outline.hidden = true;
+      app.hover(null, event);
+    });
     new ResizeObserver(draw).observe(this.element);
   }
 

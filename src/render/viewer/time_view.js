@@ -1,5 +1,6 @@
 // The view Time order: every thread as a lane, on one clock.
 
+import { NO_STEP } from "./address.js";
 import { counted, inUnit } from "./amounts.js";
 import {
   HEADING_HEIGHT,
@@ -29,26 +30,44 @@ export class TimeView {
       () => this.draw(),
     );
     this.minimap = new Minimap(this);
-    this.rangeBox = new RangeBox(app);
+    this.rangeBox = new RangeBox(app, ([from, to]) => ({
+      window: this.windowAround(from, to - from),
+    }));
     this.notice = h("p", { class: "hint" });
     this.more = button(
       "",
       () => this.surface.element.scrollBy(0, this.surface.height - HEADING_HEIGHT),
       { class: "plain", title: "Scroll down; so do Shift and the wheel" },
     );
-    this.footer = h("div", { class: "row" }, this.rangeBox.element, this.notice, this.more);
+    const zooms = [
+      button("\u2212", () => this.zoom(2, 0.5), {
+        "aria-label": "Zoom out",
+        title: "Zoom out (-)",
+      }),
+      button("+", () => this.zoom(0.5, 0.5), { "aria-label": "Zoom in", title: "Zoom in (+)" }),
+    ];
+    this.footer = h(
+      "div",
+      { class: "row" },
+      ...zooms,
+      this.rangeBox.element,
+      this.notice,
+      this.more,
+    );
     this.element = h("div", { class: "time" });
     /** @type {Band[]} */
     this.bands = [];
-    /** The threads whose headings were clicked, for rows of another height. @type {Set<number>} */
+    /** The threads whose headings were clicked, to open or close their lanes. @type {Set<number>} */
     this.toggled = new Set();
     /** The range being dragged out. @type {number[] | null} */
     this.draft = null;
+    /** Whether the last press moved, so that its release is no click. */
+    this.hasDragged = false;
     const { element } = this.surface;
+    element.addEventListener("click", (event) => this.onClick(event));
     element.addEventListener("wheel", (event) => this.onWheel(event), { passive: false });
     element.addEventListener("pointerdown", (event) => this.onPress(event));
     element.addEventListener("mousemove", (event) => this.onHover(event));
-    element.addEventListener("mouseleave", (event) => app.hover(null, event));
     element.addEventListener("keydown", (event) => this.onKey(event));
   }
 
@@ -141,9 +160,10 @@ export class TimeView {
   /**
    * @param {number} from
    * @param {number} length
+   * @param {string} gesture
    */
-  moveWindow(from, length) {
-    this.app.change({ window: this.windowOf(from, length) }, "window");
+  moveWindow(from, length, gesture = "window") {
+    this.app.change({ window: this.windowOf(from, length) }, gesture);
   }
 
   /**
@@ -158,13 +178,13 @@ export class TimeView {
   }
 
   /**
-   * Opens a thread's lane if its labels would not show, and scrolls to one of its rows.
+   * Opens a thread's lane, and scrolls to one of its rows.
    * @param {number} thread
    * @param {number} row
    */
   revealRow(thread, row) {
     const find = () => this.bands.find((band) => band.lane.thread === thread);
-    if ((find()?.rowHeight ?? Infinity) <= this.app.settings.labelSize) this.toggle(thread);
+    if (find()?.isOpen === false) this.toggle(thread);
     const band = find();
     if (band) this.surface.reveal(band.top + row * band.rowHeight, HEADING_HEIGHT + band.rowHeight);
     this.draw();
@@ -234,16 +254,20 @@ export class TimeView {
     const [from, to] = this.window;
     if (event.altKey || event.ctrlKey || event.metaKey) return;
     if (event.key === "ArrowLeft" || event.key === "ArrowRight")
-      this.moveWindow(from + (to - from) * (event.key === "ArrowLeft" ? -0.2 : 0.2), to - from);
+      this.moveWindow(
+        from + (to - from) * (event.key === "ArrowLeft" ? -0.2 : 0.2),
+        to - from,
+        NO_STEP,
+      );
     else if ("+=-".includes(event.key)) this.zoom(event.key === "-" ? 2 : 0.5, 0.5);
   }
 
   /**
    * @param {PointerEvent} press
    * @param {number[]} axis what the width stands for
-   * @param {() => void} [onClick]
+   * @param {(hasMoved: boolean, place: number) => void} onRelease
    */
-  dragRange(press, [from, to], onClick) {
+  dragRange(press, [from, to], onRelease) {
     /** @param {PointerEvent} event */
     const placeOf = (event) =>
       Math.round(
@@ -251,7 +275,6 @@ export class TimeView {
           (to - from) *
             Math.min(Math.max(this.surface.pointOf(event).x / this.surface.width, 0), 1),
       );
-    const length = this.window[1] - this.window[0];
     /** @param {PointerEvent} event */
     const stretch = (event) => {
       this.draft = [placeOf(press), placeOf(event)].sort((a, b) => a - b);
@@ -261,9 +284,14 @@ export class TimeView {
       const range = this.draft?.map(String) ?? [];
       this.draft = null;
       if (hasMoved) this.app.change({ range });
-      else if (onClick) onClick();
-      else this.moveWindow(placeOf(press) - length / 2, length);
+      onRelease(hasMoved, placeOf(press));
     });
+  }
+
+  /** @param {number} place */
+  centerOn(place) {
+    const [from, to] = this.window;
+    this.moveWindow(place - (to - from) / 2, to - from);
   }
 
   /** @param {number} y */
@@ -277,17 +305,11 @@ export class TimeView {
    */
   onPress(press) {
     const { surface } = this;
-    const { x, y } = surface.pointOf(press);
+    const { x } = surface.pointOf(press);
     const [from, to] = this.window;
     const { scrollTop } = surface.element;
     if (press.button || x >= surface.width) return;
-    const click = () => {
-      const band = this.bandAt(y);
-      if (band && y < band.top + HEADING_HEIGHT) return this.toggle(band.lane.thread);
-      const box = surface.boxAt(press);
-      if (box?.slice !== undefined) this.app.change({ pin: ["slice", String(box.slice)] });
-      else if (box) this.app.pinBlock(box.block);
-    };
+    const release = (/** @type {boolean} */ hasMoved) => (this.hasDragged = hasMoved);
     /** @param {PointerEvent} event */
     const pan = (event) => {
       surface.element.scrollTop = scrollTop + press.clientY - event.clientY;
@@ -297,8 +319,20 @@ export class TimeView {
       );
     };
     if (press.shiftKey || (to - from === this.lanes.end && press.pointerType !== "touch"))
-      this.dragRange(press, [from, to], click);
-    else trackPointer(press, pan, (hasMoved) => hasMoved || click());
+      this.dragRange(press, [from, to], release);
+    else trackPointer(press, pan, release);
+  }
+
+  /** @param {MouseEvent} event */
+  onClick(event) {
+    const { x, y } = this.surface.pointOf(event);
+    if (this.hasDragged || x >= this.surface.width) return;
+    const band = this.bandAt(y);
+    if (band && y < band.top + HEADING_HEIGHT) return this.toggle(band.lane.thread);
+    // After the first click of a double click, another frame may lie under the pointer.
+    const box = event.detail < 2 ? this.surface.boxAt(event) : undefined;
+    if (box?.slice !== undefined) this.app.change({ pin: ["slice", String(box.slice)] });
+    else if (box) this.app.pinBlock(box.block);
   }
 
   /**
@@ -335,12 +369,14 @@ export class TimeView {
       // A callee's arguments are not its caller's, but the reason for a wait is the whole stack's.
       const isOwn =
         run && (term === "This wait" || selection.shape.ownerOf[run.cell] === box.block);
-      return factsOfMoment(
+      const facts = factsOfMoment(
         app,
         box.block,
         run ? [[term, this.stretchText(run.start, run.end - run.start)]] : [],
         isOwn ? run.cell : -1,
       );
+      // The metric that is shown has no total for what fills its gaps.
+      return box.isGap ? { ...facts, numbers: facts.numbers.slice(0, 1) } : facts;
     }
     const rise = y - band.top - HEADING_HEIGHT;
     const { pause } =

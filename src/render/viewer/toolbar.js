@@ -1,6 +1,7 @@
 // The title, the tabs and the controls above the view, and the legend below it.
 
 import { exactTime } from "./amounts.js";
+import { gapColor, tracksOf } from "./bands.js";
 import { describeChange } from "./changes.js";
 import { cssColor } from "./colors.js";
 import { button, fill, h } from "./dom.js";
@@ -19,6 +20,9 @@ export const VIEW_NAMES = new Map([
   ["heat-map", "Heat map"],
 ]);
 
+/** A heading of more letters gets a row to itself, unless the viewer is wide. */
+const LONG_HEADING = 40;
+
 export class Toolbar {
   /** @param {App} app */
   constructor(app) {
@@ -31,19 +35,22 @@ export class Toolbar {
     this.chips = h("div", { class: "chips" });
     this.legend = h("div", { class: "legend", role: "list", "aria-label": "Legend" });
     this.download = button("Download", () => app.downloadSelection(), { "aria-label": "Download" });
-    const tools = [
-      this.download,
+    const tools = h("div", { class: "tools" }, this.searchBox.element, this.download);
+    const corner = h(
+      "div",
+      { class: "corner" },
       button("\u25d0", () => app.toggleTheme(), {
         "aria-label": "Dark theme",
         title: "Light or dark (t)",
       }),
       button("?", () => app.help.showModal(), { "aria-label": "Keys", title: "Keys (?)" }),
-    ];
+    );
+    const isLong = `${app.settings.title}${app.settings.subtitle ?? ""}`.length > LONG_HEADING;
     const heading = h("div", { class: "heading" }, h("h1", {}, app.settings.title), this.summary);
     this.element = h(
       "header",
       { class: "toolbar" },
-      h("div", { class: "row" }, heading, this.searchBox.element, ...tools),
+      h("div", { class: isLong ? "top long" : "top" }, heading, tools, corner),
       h(
         "div",
         { class: "row" },
@@ -214,7 +221,15 @@ export class Toolbar {
   }
 
   makeLegend() {
-    return this.app.painter.legend.map(([label, color]) => {
+    const { app } = this;
+    const entries = [...app.painter.legend];
+    if (
+      app.state.view === "time-order" &&
+      !app.selection.isDiff &&
+      tracksOf(app).some(({ gaps }) => gaps)
+    )
+      entries.push(["waiting", gapColor(app.theme)]);
+    return entries.map(([label, color]) => {
       const swatch = h("i", { class: "swatch" });
       swatch.style.background = cssColor(color);
       return h("span", { role: "listitem" }, swatch, label);
