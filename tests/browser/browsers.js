@@ -20,18 +20,23 @@ function findProgram(...names) {
   return path;
 }
 
-export function launchChromium(args = []) {
-  return chromium.launch({ executablePath: findProgram("chromium", "chromium-browser"), args });
+/** Both take Playwright's options for launching. */
+export function launchChromium(options = {}) {
+  return chromium.launch({
+    executablePath: findProgram("chromium", "chromium-browser"),
+    ...options,
+  });
 }
 
 /**
  * With this channel, Playwright drives an ordinary Firefox over WebDriver BiDi. Playwright 1.65 and
  * later need a command that Firefox ESR 153 lacks, so package.json names an earlier one.
  */
-export function launchFirefox() {
+export function launchFirefox(options = {}) {
   return firefox.launch({
     channel: "moz-firefox",
     executablePath: findProgram("firefox-esr", "firefox"),
     firefoxUserPrefs: FIREFOX_SETTINGS,
+    ...options,
   });
 }

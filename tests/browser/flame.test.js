@@ -1,15 +1,17 @@
 import assert from "node:assert/strict";
-import { test } from "node:test";
 import {
   click,
   details,
   downloaded,
+  goBack,
   hover,
   open,
   pixelAt,
   press,
   prof,
   tab,
+  test,
+  testInChromium,
 } from "./viewer_page.js";
 
 const STACKS = `# prof: {"version":1,"metric":"time","unit":"nanoseconds"}
@@ -52,7 +54,7 @@ test("a click zooms and pins, and the address brings it back", async (t) => {
   await page.reload();
   await page.getByRole("button", { name: "Reset zoom" }).waitFor();
   assert.match(await hover(page, 0.02, 2), /^beta /);
-  await page.goBack();
+  await goBack(page);
   await page.getByRole("button", { name: "Reset zoom" }).waitFor({ state: "detached" });
   assert.match(await hover(page, 0.02, 2), /^alpha /);
   await page.goto(
@@ -61,7 +63,7 @@ test("a click zooms and pins, and the address brings it back", async (t) => {
   await page.getByRole("status").getByText("No matches").waitFor();
 });
 
-test("details show metadata under its origins, and copy", async (t) => {
+testInChromium("details show metadata under its origins, and copy", async (t) => {
   const page = await open(t, STACKS, [], { permissions: ["clipboard-read", "clipboard-write"] });
   const copied = async (label) => {
     await press(page, label);
@@ -71,11 +73,13 @@ test("details show metadata under its origins, and copy", async (t) => {
   await click(page, 0.1, 2);
   assert.match(
     await details(page).innerText(),
-    /calls\s4, self 4[^]*stdin:2[^]*request\s+url \/a\s+id 18446744073709551615/,
+    /Calls\s4[^]*stdin:2[^]*request\s+url \/a\s+id 18446744073709551615/,
   );
   assert.equal(await copied("Copy name"), "alpha");
   assert.equal(await copied("Copy stack"), "main\nalpha");
-  assert.deepEqual(JSON.parse(await copied("Copy JSON")).metrics.time, {
+  const json = await copied("Copy JSON");
+  assert.match(json, /"id": ?18446744073709551615\b/);
+  assert.deepEqual(JSON.parse(json).metrics.time, {
     unit: "nanoseconds",
     self: 2e8,
     total: 2e8,
@@ -96,7 +100,7 @@ test("search is exact, tells its errors, and finds what is too narrow to see", a
   assert.match(await status("^(alpha|gamma)$"), /^40.00% .* 2 functions/);
   assert.match(await status("Alpha"), /^No matches/);
   await press(page, "Regular expression");
-  assert.match(await status("foo("), /^Invalid regular expression: Unterminated group/);
+  assert.match(await status("foo("), /^Invalid regular expression: unterminated /i);
   assert.match(await status("speck"), /^0.00% . 1.00 µs/);
   assert.deepEqual(await pixelAt(page, 0.2005, 4), [0xd3, 0x6b, 0xff, 255]);
   await page.keyboard.press("Enter");
@@ -121,14 +125,14 @@ test("focus, hide, fold and invert give what the command line gives", async (t) 
   await press(page, "Fold recursion");
   await press(page, "Invert");
   await click(page, 0.5, 2);
-  await press(page, "Focus");
+  await press(page, "Root");
   await click(page, 0.5, 2);
   await press(page, "Hide");
   assert.equal(
     await downloaded(page),
     prof(STACKS, "collapse", "--root", "beta", "--hide", "walk"),
   );
-  await page.getByRole("button", { name: "Focus: beta" }).click();
+  await page.getByRole("button", { name: "Root: beta" }).click();
   assert.equal(await downloaded(page), prof(STACKS, "collapse", "--hide", "walk"));
 });
 
@@ -145,7 +149,7 @@ test("the keyboard moves through the tree, and is announced", async (t) => {
   assert.match(await page.getByRole("dialog").innerText(), /Next and previous match/);
 });
 
-test("it fills the window with the root in sight, sharply, light or dark", async (t) => {
+testInChromium("it fills the window with the root in sight, sharply, light or dark", async (t) => {
   const page = await open(t, `${"f;".repeat(300)}g 1\n`, [], {
     deviceScaleFactor: 2,
     colorScheme: "dark",
@@ -163,9 +167,10 @@ test("it fills the window with the root in sight, sharply, light or dark", async
 
 test("a diff shows both sides, what is gone, and a table by change", async (t) => {
   const page = await open(t, "m;fresh 0 10\nm;gone 30 0\nm;p;leaf 20 60\n");
-  assert.match(await hover(page, 0.3, 2), /^gone Total 30 → 0 \(gone\)/);
-  assert.match(await hover(page, 0.9, 2), /^p Total 20 → 60 \(\+200.00%\) Self 0 → 0/);
-  assert.deepEqual(await pixelAt(page, 0.3, 2), [0x1d, 0x4f, 0xa8, 255]);
+  assert.match(await hover(page, 0.3, 2), /^gone Total 30 → 0 \(gone\b/);
+  assert.match(await hover(page, 0.9, 2), /^p Total 20 → 60 \(\+200.00%.*\) Self 0 → 0/);
+  const [red, , blue] = await pixelAt(page, 0.3, 2);
+  assert.ok(blue > red + 100);
   assert.notDeepEqual(await pixelAt(page, 0.9, 2), [0xe4, 0xe4, 0xe7, 255]);
   await page.getByLabel("Change").selectOption("self");
   assert.deepEqual(await pixelAt(page, 0.9, 2), [0xe4, 0xe4, 0xe7, 255]);
@@ -174,11 +179,9 @@ test("a diff shows both sides, what is gone, and a table by change", async (t) =
   await page.getByLabel("Side").selectOption("old");
   assert.match(await hover(page, 0.05, 2), /^gone /);
   assert.deepEqual(await page.getByRole("listitem").allInnerTexts(), [
-    "gone",
     "less",
-    "same",
+    "same, or noise",
     "more",
-    "new",
   ]);
   await tab(page, "Sandwich");
   assert.deepEqual((await page.locator("tbody .name").allTextContents()).slice(0, 3), [

@@ -81,7 +81,7 @@ describe("the app", () => {
   let browser;
 
   before(async () => {
-    browser = await launchChromium(["--enable-unsafe-swiftshader"]);
+    browser = await launchChromium({ args: ["--enable-unsafe-swiftshader"] });
   });
 
   after(() => browser?.close());

@@ -1,17 +1,19 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { test } from "node:test";
 import {
   click,
   details,
   downloaded,
+  drag,
   hover,
+  labels,
   open,
   pointAt,
   press,
   prof,
   tab,
   tableRows,
+  test,
 } from "./viewer_page.js";
 
 const RECORDING = readFileSync(new URL("../../examples/perf-script.txt.gz", import.meta.url));
@@ -25,13 +27,6 @@ const TEN_SECONDS = [
 ].join("");
 const FIRST_LANE = { fromTop: true, offset: 24 };
 const SECOND_LANE = { fromTop: true, offset: 24 + 2 * 18 + 6 + 24 };
-
-async function drag(page, from, to) {
-  await page.mouse.move(...from);
-  await page.mouse.down();
-  await page.mouse.move(...to, { steps: 3 });
-  await page.mouse.up();
-}
 
 test("the table agrees with prof top, by any metric and thread", async (t) => {
   const page = await open(t, RECORDING, ["--view", "sandwich"]);
@@ -63,26 +58,19 @@ test("the sandwich shows callers, callees and the function's metadata", async (t
   const page = await open(t, "a;f;f;x 3 k=1\nb;f 1 k=2\nb 9\n", ["--view", "sandwich"]);
   await page.getByRole("row").filter({ hasText: /f$/ }).last().click();
   assert.match(await details(page).innerText(), /^f\s[^]*Total\s4 \(30.77%\)[^]*k 2/);
-  assert.match(await hover(page, 0.5, 1), /^a Total 3 /);
+  assert.match(await hover(page, 0.5, 1), /^f Total 3 /);
+  assert.match(await hover(page, 0.5, 2), /^a Total 3 /);
   assert.match(await hover(page, 0.9, 1), /^b Total 1 /);
-  assert.match(await hover(page, 0.5, 2, { canvas: 1, fromTop: true }), /^x Total 3 /);
+  assert.match(await hover(page, 0.9, 1, { canvas: 1, fromTop: true }), /^x Total 3 /);
 });
 
 test("lanes share one clock, and a gap is labelled", async (t) => {
   const page = await open(t, TEN_SECONDS);
-  await page.evaluate(() => {
-    const { fillText } = CanvasRenderingContext2D.prototype;
-    globalThis.drawn = [];
-    CanvasRenderingContext2D.prototype.fillText = function (...args) {
-      globalThis.drawn.push(args[0]);
-      fillText.apply(this, args);
-    };
-  });
   await page.keyboard.press("3");
   assert.match(await hover(page, 0.1, 1, FIRST_LANE), /^first This run 3.00 s, from 0 ns/);
   assert.equal(await hover(page, 0.5, 1, FIRST_LANE), "");
   assert.match(await hover(page, 0.55, 1, SECOND_LANE), /^late This run 1.00 s, from 5.00 s/);
-  assert.ok(await page.evaluate(() => globalThis.drawn.includes("off CPU")));
+  assert.ok((await labels(page)).includes("off CPU"));
   await click(page, 0.9, 1, FIRST_LANE);
   assert.match(await details(page).innerText(), /^last\s/);
 });

@@ -1,29 +1,64 @@
-// Draws a profile and opens it in Chromium. $PROF names the prof to test.
+// Draws a profile, and opens it in each browser. $PROF names the prof to test, and $BROWSERS may
+// name fewer browsers than "chromium firefox".
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { once } from "node:events";
+import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { after, before } from "node:test";
+import { after, test as testOnce } from "node:test";
 import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { launchChromium, launchFirefox } from "./browsers.js";
 
 export const ROW = 18;
-export const folder = mkdtempSync(join(tmpdir(), "prof-"));
-let browser;
+const PATIENCE_MS = 8000;
+const LAUNCHERS = { chromium: launchChromium, firefox: launchFirefox };
+const chosen = process.env.BROWSERS?.split(" ") ?? Object.keys(LAUNCHERS);
+const folder = mkdtempSync(join(tmpdir(), "prof-"));
+const downloadsPath = mkdtempSync(join(folder, "downloads-"));
+/** By name, each started when a test first needs it. */
+const browsers = {};
+const browserOfTest = new WeakMap();
 let files = 0;
 
-export function findProgram(name) {
-  return execFileSync("sh", ["-c", `command -v ${name} || true`], { encoding: "utf8" }).trim();
-}
-
-before(async () => {
-  browser = await chromium.launch({ executablePath: findProgram("chromium") });
-});
 after(async () => {
-  await browser.close();
+  for (const browser of Object.values(browsers)) await browser.close();
   rmSync(folder, { recursive: true });
 });
+
+function testIn(names, title, body) {
+  for (const name of names)
+    testOnce(`${title} (${name})`, async (t) => {
+      browserOfTest.set(t, (browsers[name] ??= await LAUNCHERS[name]({ downloadsPath })));
+      await body(t);
+    });
+}
+
+export const test = (title, body) => testIn(chosen, title, body);
+
+/** For what only Chromium lets a test do, such as to pose as a phone or to read the clipboard. */
+export const testInChromium = (title, body) =>
+  testIn(
+    chosen.filter((name) => name === "chromium"),
+    title,
+    body,
+  );
+
+/** Runs in the page. Each canvas keeps the texts that were drawn since it was last cleared. */
+function recordTexts() {
+  const { prototype } = CanvasRenderingContext2D;
+  const { fillText, scale } = prototype;
+  prototype.scale = function (...args) {
+    this.canvas.texts = [];
+    scale.apply(this, args);
+  };
+  prototype.fillText = function (text, x, y) {
+    const place = this.getTransform().transformPoint({ x, y });
+    this.canvas.texts.push({ text, x: place.x / devicePixelRatio, y: place.y / devicePixelRatio });
+    fillText.call(this, text, x, y);
+  };
+}
 
 export function prof(input, ...args) {
   return execFileSync(process.env.PROF, args, { input, encoding: "utf8", maxBuffer: 1 << 28 });
@@ -35,15 +70,22 @@ export function save(text, ending) {
   return pathToFileURL(path).href;
 }
 
-/** Any script error, and any request for something other than a file, fails the test. */
+/** Firefox tells what a content policy blocked as if it were an error of the script's. */
+const isPolicyReport = ({ name }) => name === "Content-Security-Policy";
+
+/** Any script error, and any request for what the test did not set up, fails the test. */
 export async function newPage(t, options = {}) {
-  const page = await browser.newPage({ viewport: { width: 1224, height: 700 }, ...options });
+  const page = await browserOfTest
+    .get(t)
+    .newPage({ viewport: { width: 1224, height: 700 }, ...options });
   const faults = [];
-  page.setDefaultTimeout(20000);
-  page.on("pageerror", (error) => faults.push(error.stack));
+  page.setDefaultTimeout(PATIENCE_MS);
+  await page.addInitScript(recordTexts);
+  page.on("pageerror", (error) => isPolicyReport(error) || faults.push(error.stack));
   page.on(
     "request",
-    (request) => /^(file|blob):/.test(request.url()) || faults.push(request.url()),
+    (request) =>
+      /^(file:|blob:|http:\/\/127\.0\.0\.1:)/.test(request.url()) || faults.push(request.url()),
   );
   t.after(async () => {
     await page.close();
@@ -54,9 +96,92 @@ export async function newPage(t, options = {}) {
 
 export async function open(t, input, args = [], options = {}) {
   const page = await newPage(t, options);
-  await page.goto(save(prof(input, "svg", ...args), "svg"));
+  await page.goto(save(prof(input, "svg", "-q", ...args), "svg"));
   await page.getByRole("tab", { name: "Flame" }).waitFor();
+  await painted(page);
   return page;
+}
+
+/** Opens an SVG from a server of the test's own, which sends a content policy with it. */
+export async function openServed(t, svg, policy) {
+  const headers = { "Content-Type": "image/svg+xml", "Content-Security-Policy": policy };
+  const server = createServer((_, response) => response.writeHead(200, headers).end(svg));
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  t.after(() => server.close().closeAllConnections());
+  const page = await newPage(t);
+  await page.goto(`http://127.0.0.1:${server.address().port}/out.svg`);
+  return page;
+}
+
+/** Waits until what follows from the last click or key has been drawn. */
+export function painted(page) {
+  return page.evaluate(
+    () => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))),
+  );
+}
+
+export async function keys(page, ...names) {
+  for (const name of names) await page.keyboard.press(name);
+}
+
+/** Replaces a field's text, key by key. */
+export async function typeInto(field, text) {
+  await field.click();
+  await keys(field.page(), "Control+a", "Backspace");
+  await field.page().keyboard.type(text);
+}
+
+export async function drag(page, from, to) {
+  await page.mouse.move(...from);
+  await page.mouse.down();
+  await page.mouse.move(...to, { steps: 3 });
+  await page.mouse.up();
+}
+
+/** The texts that can be seen on the canvases, each with a point on it. */
+export async function drawnTexts(page) {
+  await painted(page);
+  return page.evaluate(() =>
+    [...document.querySelectorAll("canvas")].flatMap(({ texts = [] }, i) => {
+      const bounds = document.querySelectorAll("canvas")[i].getBoundingClientRect();
+      return texts
+        .filter(({ y }) => y > 4 && y <= bounds.height)
+        .map(({ text, x, y }) => ({ text, point: [bounds.x + x + 4, bounds.y + y - 4] }));
+    }),
+  );
+}
+
+export const labels = async (page) => (await drawnTexts(page)).map(({ text }) => text);
+
+/** The points of the labels that read so, from left to right. */
+export async function pointsOf(page, label) {
+  const found = (await drawnTexts(page)).filter(({ text }) => text === label);
+  assert.ok(found.length, `nothing is labelled ${label}`);
+  return found.map(({ point }) => point).sort((a, b) => a[0] - b[0]);
+}
+
+export const clickLabel = async (page, label, place = 0) =>
+  page.mouse.click(...(await pointsOf(page, label))[place]);
+
+export const valueOf = (field) => field.evaluate(({ value }) => value);
+
+export function goBack(page) {
+  return page.evaluate(
+    () =>
+      new Promise((done) => {
+        addEventListener("hashchange", () => done());
+        history.back();
+      }),
+  );
+}
+
+export const textOf = async (locator) => (await locator.innerText()).replace(/\s+/g, " ");
+
+/** The tooltip's text there, or "". */
+export async function tooltipAt(page, point) {
+  await page.mouse.move(...point);
+  const tooltip = page.getByRole("tooltip");
+  return (await tooltip.isVisible()) ? textOf(tooltip) : "";
 }
 
 export const details = (page) => page.getByRole("region", { name: "Details" });
@@ -75,11 +200,8 @@ export async function pointAt(
   return [x + share * width, fromTop ? y + rise : y + height - rise];
 }
 
-/** The tooltip's text there, or "". */
 export async function hover(page, ...place) {
-  await page.mouse.move(...(await pointAt(page, ...place)));
-  const tooltip = page.getByRole("tooltip");
-  return (await tooltip.isVisible()) ? (await tooltip.innerText()).replace(/\s+/g, " ") : "";
+  return tooltipAt(page, await pointAt(page, ...place));
 }
 
 export async function click(page, ...place) {
@@ -102,7 +224,17 @@ export async function tableRows(page) {
   );
 }
 
+/** Firefox sends Playwright no word of a download, so this watches the folder. */
 export async function downloaded(page) {
-  const [download] = await Promise.all([page.waitForEvent("download"), press(page, "Download")]);
-  return Buffer.concat(await (await download.createReadStream()).toArray()).toString();
+  const earlier = readdirSync(downloadsPath);
+  const isNew = (name) =>
+    !earlier.includes(name) &&
+    !/\.(part|crdownload)$/.test(name) &&
+    statSync(join(downloadsPath, name), { throwIfNoEntry: false })?.size;
+  await press(page, "Download");
+  for (const start = Date.now(); Date.now() - start < PATIENCE_MS; await page.waitForTimeout(50)) {
+    const name = readdirSync(downloadsPath).find(isNew);
+    if (name) return readFileSync(join(downloadsPath, name), "utf8");
+  }
+  assert.fail("nothing was downloaded");
 }
