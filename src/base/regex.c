@@ -1,5 +1,6 @@
 #include "base/regex.h"
 
+#include "base/buffer.h"
 #include "base/number.h"
 
 #include <tre/tre.h>
@@ -39,6 +40,20 @@ static bool is_too_large(struct text expression)
     return size > MOST_UNFOLDED_BYTES;
 }
 
+/* To glibc, {,3} means {0,3}. TRE takes it too, but lets it repeat once more. */
+static void add_with_lower_bounds(struct buffer *out, struct text expression)
+{
+    bool is_escaped = false;
+    for (size_t i = 0; i < expression.size; i++) {
+        struct text rest = text_after(expression, i);
+        buffer_add_byte(out, expression.at[i]);
+        if (!is_escaped && text_drop_prefix(&rest, "{,") && is_digit(text_first(rest)) &&
+            text_first(text_after(rest, text_span(rest, is_digit))) == '}')
+            buffer_add_byte(out, '0');
+        is_escaped = !is_escaped && expression.at[i] == '\\';
+    }
+}
+
 struct regex *regex_new(struct text expression, bool wants_groups, struct error *error)
 {
     if (is_too_large(expression)) {
@@ -46,8 +61,11 @@ struct regex *regex_new(struct text expression, bool wants_groups, struct error 
         return NULL;
     }
     struct regex *regex = memory_new(1, sizeof *regex);
-    int status = tre_regncomp(&regex->compiled, expression.size ? expression.at : "",
-                              expression.size, REG_EXTENDED | (wants_groups ? 0 : REG_NOSUB));
+    struct buffer spelled = {0};
+    add_with_lower_bounds(&spelled, expression);
+    int status = tre_regncomp(&regex->compiled, spelled.size ? spelled.at : "", spelled.size,
+                              REG_EXTENDED | (wants_groups ? 0 : REG_NOSUB));
+    buffer_release(&spelled);
     if (status == REG_OK)
         return regex;
     char reason[128];

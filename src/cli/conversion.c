@@ -13,7 +13,8 @@ int conversion_run(struct run *run, const char *format_name)
     bool is_sum = run->options.files.list.count > 1;
     if (format->diffs != DIFFS_KEPT && !(format->diffs == DIFFS_KEPT_IN_SUMS && is_sum))
         profile.baseline = NO_ID;
-    if (status == 0 && profile.baseline != NO_ID)
+    /* A stored diff may bring its own rule, which knows the spread between runs as well. */
+    if (status == 0 && profile.baseline != NO_ID && (is_sum || profile.noise.whole == 0))
         profile.noise = noise_rule_of_counts(&profile);
     if (status == 0)
         status = run_write(run, format, &profile);

@@ -10,7 +10,7 @@ static void set_defaults(struct options *options)
     *options = (struct options){
         .meta_limit = -1,
         .limit = -1,
-        .least_share = 1,
+        .least_share = -1,
         .context = 2,
         .old_count = -1,
         .fail_over = -1,

@@ -20,7 +20,7 @@ struct options {
     const char *sort;
     int64_t limit;      /* -1 if it was not given */
     int64_t depth;      /* of a tree; 0 for all */
-    double least_share; /* of a tree, in percent */
+    double least_share; /* of a tree, in percent; negative if it was not given */
     struct words source_paths;
     int64_t context;
     int64_t old_count; /* the files before --vs, or -1 */

@@ -140,6 +140,7 @@ struct report_style run_report_style(const struct run *run, const char *form)
         struct winsize window = {0};
         ioctl(run->output.descriptor, TIOCGWINSZ, &window);
         style.width = window.ws_col ? window.ws_col : USUAL_COLUMNS;
+        style.height = window.ws_row;
         style.has_colour =
             !text_of(getenv("NO_COLOR")).size && !text_is(text_of(getenv("TERM")), "dumb");
     }

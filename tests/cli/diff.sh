@@ -291,3 +291,11 @@ test_the_example_gate_records_the_versions_in_turns() {
     "$EXAMPLES/regression-gate" --record 'cp old "$PROFILE"' false || status=$?
     equal "$status" 2
 }
+
+test_a_drawn_diff_keeps_its_noise_when_it_is_drawn_again() {
+    write_runs old 10000 10100 9900 10000
+    write_runs wild 19000 7000 17000 9000
+    prof diff old? --vs wild? -o diff.svg
+    has "$(cat diff.svg)" ', noise\)</title>'
+    equal "$(prof svg diff.svg | grep -o '<title>.*</title>')" "$(grep -o '<title>.*</title>' diff.svg)"
+}

@@ -105,3 +105,8 @@ test_names_survive_folded_text() {
 test_blanks_before_a_count_only_line_it_up() {
     equal "$(prof collapse <<<$'main;a    1\nmain;a\t2\nmain;bcd 30')" $'main;a 3\nmain;bcd 30'
 }
+
+test_py_spys_samples_without_frames_are_counted() {
+    printf 'main (a.py:1);f (a.py:3) 5\n 2\nmain (a.py:1) 1\n' >in.txt
+    equal "$(prof collapse --strict in.txt | head -n 1)" '(no stack) 2'
+}

@@ -94,3 +94,8 @@ test_reshaping_that_would_outgrow_memory_is_refused() {
     refuses 'group-by input.*--max-input' svg --max-input 2M --group-by input a.txt b.txt
     equal "$(prof collapse --max-input 2M --group-by input a.txt b.txt | total)" 1200
 }
+
+test_a_bound_may_lack_its_lower_number() {
+    printf '%s 1\n' b aab aaab >in.txt
+    prints collapse --focus '^a{,2}b$' in.txt <<<$'aab 1\nb 1'
+}

@@ -93,3 +93,14 @@ test_a_folded_run_does_not_hide_the_program_between_its_libraries() {
     prof tree --metric off-cpu --label wait=lock "$TESTS/../examples/waiting/shop.txt.gz" >waits
     has "$(cat waits)" '⋮ 4 calls, down to lock_ledger$'
 }
+
+test_a_terminal_gets_one_screen_unless_min_is_given() {
+    awk 'BEGIN { for (i = 1; i <= 30; i++) print "main;f" i, (i <= 8 ? 70 : 20) }' >profile
+    equal "$(on_screen 100 24 'tree profile' | grep -c ' f[0-9]')" 8
+    has "$(on_screen 100 24 'tree profile')" 'to fit the screen: 22 branches under 2.5%'
+    equal "$(on_screen 100 24 'tree --min 1 profile' | grep -c ' f[0-9]')" 30
+    equal "$(prof tree profile | grep -c ' f[0-9]')" 30
+    # Here any larger share would leave nothing to see.
+    sed -i 's/ 70$/ 20/' profile
+    equal "$(on_screen 100 24 'tree profile' | grep -c ' f[0-9]')" 30
+}

@@ -104,6 +104,21 @@ static void read_header(struct folded *folded, struct text json, struct settings
         profile_add_fact(profile, fact->key, fact->text);
 }
 
+/* py-spy writes its samples that have no frames as a blank and a count. */
+static bool read_count_alone(struct folded *folded, struct text line)
+{
+    struct profile *profile = folded->reader->profile;
+    int64_t weight;
+    line = text_trim_end(line);
+    if (folded->settings->has_two_counts || !text_drop_prefix(&line, " ") ||
+        !text_all(line, is_digit))
+        return false;
+    if (folded_parse_weight(folded->reader, profile->metric, line, &weight) == 0)
+        profile_add(profile, profile_cell(profile, ROOT_NODE, NO_THREAD), profile->metric, weight,
+                    NO_TIME);
+    return true;
+}
+
 /* False if it is no line of stack and weight. */
 static bool read_stack(struct folded *folded, struct text line)
 {
@@ -113,7 +128,7 @@ static bool read_stack(struct folded *folded, struct text line)
     struct text old = {0};
     if (!folded_split(line, &parts, &folded->document) ||
         (folded->settings->has_two_counts && !folded_take_count(&parts.stack, &old)))
-        return false;
+        return read_count_alone(folded, line);
     if (folded->settings->is_exact)
         parts.stack = text_between(line.at, (old.size ? old.at : parts.weight.at) - 1);
     uint32_t node = node_of_stack(folded, parts.stack);

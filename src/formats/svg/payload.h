@@ -35,6 +35,7 @@ enum payload_section {
     SECTION_FUNCTIONS = 1,
     SECTION_MEANINGS,
     SECTION_SLICES,
+    SECTION_NOISE,
 };
 
 /* Appends the <metadata> element. `by_rank` is the tree merged by the ranking's `rank`. */

@@ -4,6 +4,8 @@
 #include "parse/json_stream.h"
 #include "shapes/stored.h"
 
+#include <stdio.h>
+
 /* The profile's ids, by the payload's numbers. */
 struct ids {
     ARRAY(uint32_t) list;
@@ -17,7 +19,7 @@ struct place {
 struct unpacker {
     struct profile *profile;
     struct cursor cursor;
-    struct text functions, meanings, slices; /* sections of the extras */
+    struct text functions, meanings, slices, noise; /* sections of the extras */
     struct ids strings, threads, frames, nodes, cells, metrics;
     ARRAY(struct place) places;
     uint64_t start_ns;
@@ -271,9 +273,25 @@ static void find_sections(struct unpacker *unpacker, struct text extras)
             unpacker->meanings = bytes;
         else if (number == SECTION_SLICES)
             unpacker->slices = bytes;
+        else if (number == SECTION_NOISE)
+            unpacker->noise = bytes;
     }
     if (sections.failed)
         cursor_fail(&unpacker->cursor);
+}
+
+static struct diff_noise read_noise(const struct json *numbers)
+{
+    double values[4] = {0};
+    size_t count = 0;
+    JSON_FOR_EACH (number, numbers) {
+        char digits[32];
+        snprintf(digits, sizeof digits, "%.*s", TEXT_ARGS(number->text));
+        double value = strtod(digits, NULL);
+        if (count < COUNT_OF(values))
+            values[count++] = isfinite(value) ? fabs(value) : 0;
+    }
+    return (struct diff_noise){values[0], values[1], values[2], values[3]};
 }
 
 int payload_read(struct reader *reader, struct text bytes, struct text extras)
@@ -298,6 +316,7 @@ int payload_read(struct reader *reader, struct text bytes, struct text extras)
     struct json_document document = {0};
     stored_read_meanings(reader->profile,
                          json_get(json_parse(&document, unpacker.meanings), "meanings"));
+    reader->profile->noise = read_noise(json_parse(&document, unpacker.noise));
     json_document_release(&document);
 
     struct ids *lists[] = {&unpacker.strings, &unpacker.threads, &unpacker.frames,

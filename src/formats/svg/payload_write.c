@@ -323,6 +323,18 @@ static void put_slices(struct packer *packer)
     buffer_release(&section);
 }
 
+static void put_noise(struct packer *packer)
+{
+    const struct diff_noise *noise = &packer->profile->noise;
+    if (packer->profile->baseline == NO_ID)
+        return;
+    struct buffer section = {0};
+    buffer_printf(&section, "[%.17g,%.17g,%.17g,%.17g]", noise->whole, noise->variance, noise->rise,
+                  noise->share);
+    add_section(packer, SECTION_NOISE, buffer_text(&section));
+    buffer_release(&section);
+}
+
 static void add_strings(struct buffer *out, const struct packer *packer)
 {
     buffer_add_varint(out, packer->strings.count);
@@ -395,6 +407,7 @@ void payload_write(struct buffer *out, const struct profile *profile, const stru
     size_t metrics_start = packer.body.size;
     put_metrics(&packer);
     put_slices(&packer);
+    put_noise(&packer);
     add_element(out, &packer, metrics_start, jobs);
 
     buffer_release(&packer.body);
