@@ -103,7 +103,7 @@ test("a plain object has room for the graph, and leaves the keyboard to its page
 });
 
 test("inline, two viewers leave the page's styles, keys and address alone", async (t) => {
-  const own = `<main><h1>Report</h1><p class="hint row">text</p><button>Go</button></main>`;
+  const own = `<style>h1 { color: red }</style><main><h1>Report</h1><p class="hint row">text</p><button>Go</button></main>`;
   const stylesOf = (page) =>
     page.locator("body, body > main, body > main *").evaluateAll((all) =>
       all.map((element) => {
@@ -115,6 +115,8 @@ test("inline, two viewers leave the page's styles, keys and address alone", asyn
   const page = await openPage(t, own + prof(STACKS, "svg") + prof("other;work 1\n", "svg"));
   await page.getByRole("tablist").nth(1).waitFor();
   assert.deepEqual(await stylesOf(page), usual);
+  const title = page.getByRole("heading", { name: "Flame Graph" }).first();
+  assert.equal(await title.evaluate((each) => getComputedStyle(each).color), "rgb(28, 30, 36)");
   await keys(page, "2");
   await clickLabel(page, "parse");
   await keys(page, "4");

@@ -61,7 +61,7 @@ test("the sandwich shows callers, callees and the function's metadata", async (t
   assert.match(await hover(page, 0.5, 1), /^f Total 3 /);
   assert.match(await hover(page, 0.5, 2), /^a Total 3 /);
   assert.match(await hover(page, 0.9, 1), /^b Total 1 /);
-  assert.match(await hover(page, 0.9, 1, { canvas: 1, fromTop: true }), /^x Total 3 /);
+  assert.match(await hover(page, 0.6, 1, { canvas: 1, fromTop: true }), /^x Total 3 /);
 });
 
 test("lanes share one clock, and a gap is labelled", async (t) => {

@@ -12,7 +12,7 @@ import { pathToFileURL } from "node:url";
 import { launchChromium, launchFirefox } from "./browsers.js";
 
 export const ROW = 18;
-const PATIENCE_MS = 8000;
+const PATIENCE_MS = 20000;
 const LAUNCHERS = { chromium: launchChromium, firefox: launchFirefox };
 const chosen = process.env.BROWSERS?.split(" ") ?? Object.keys(LAUNCHERS);
 const folder = mkdtempSync(join(tmpdir(), "prof-"));

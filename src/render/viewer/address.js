@@ -33,15 +33,15 @@ export class Address {
   }
 
   /**
-   * A frame without an address of its own refuses, and the viewer goes on without a history.
    * @param {"pushState" | "replaceState"} method
    * @param {string} hash
    */
   write(method, hash) {
     try {
       history[method](null, "", hash);
-    } catch (error) {
-      if (!(error instanceof DOMException)) throw error;
+    } catch {
+      // Firefox refuses in an <object>, and every browser in a frame without an address of its own.
+      // The viewer works without a history.
     }
   }
 

@@ -140,11 +140,13 @@ export class FunctionTable {
 
   /** @param {number} chosen */
   highlight(chosen) {
-    if (chosen !== this.revealed) this.reveal(this.order.indexOf(chosen));
+    const place = this.order.indexOf(chosen);
+    if (chosen !== this.revealed) this.reveal(place);
     this.revealed = chosen;
+    const tabStop = place >= 0 && place < this.body.rows.length ? place : 0;
     [...this.body.rows].forEach((row, i) => {
-      row.setAttribute("aria-selected", String(this.order[i] === chosen));
-      row.tabIndex = this.order[i] === chosen || !i ? 0 : -1;
+      row.setAttribute("aria-selected", String(i === place));
+      row.tabIndex = i === tabStop ? 0 : -1;
     });
   }
 
