@@ -10,7 +10,7 @@
 #include <zstd.h>
 #endif
 
-#define VERSION 2
+#define NEWEST_VERSION 2
 #define RECORDS_AHEAD 8
 #define PIPE_HEADER_BYTES 16
 /* A multiple of any page size. Between one and two times this of a mapped file stay in memory. */
@@ -211,7 +211,7 @@ int container_version(struct text head)
         !text_starts(text_after(head, 1), PERF_DATA_BIG_ENDIAN_MAGIC))
         return 0;
     int version = is_digit(text_first(head)) ? text_first(head) - '0' : 0;
-    return version >= VERSION ? version : 0;
+    return version >= NEWEST_VERSION ? version : 0;
 }
 
 void container_open_bare(struct container *container, struct header *header, struct input *input)
@@ -230,7 +230,7 @@ int container_open(struct container *container, struct header *header, struct in
         return reader_fail(header->reader, "a perf.data file starts with " PERF_DATA_MAGIC "2");
     if (!text_starts(magic, PERF_DATA_MAGIC))
         return header_refuse(header, "read a recording from a big-endian machine", "");
-    reader_check_version(header->reader, "perf.data", container_version(magic), VERSION);
+    reader_check_version(header->reader, "perf.data", container_version(magic), NEWEST_VERSION);
     if (cursor_u64(&cursor) != PIPE_HEADER_BYTES)
         return open_file(container, &cursor);
     take(container, PIPE_HEADER_BYTES, &magic);
