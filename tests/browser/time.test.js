@@ -130,6 +130,19 @@ test("parallel spans lie below their whole parent, each above its own child", as
   assert.ok((await labels(page)).includes("query"));
 });
 
+test("the slowest of parallel spans keeps its arguments", async (t) => {
+  const spans = spansOf([
+    ["a0", "", "front", "dispatch", 0, 1000],
+    ["b1", "a0", "routes", "route", 100, 800],
+    ["b2", "a0", "routes", "route", 700, 290],
+    ["c1", "b1", "db", "query", 101, 798],
+  ]);
+  const page = await open(t, spans, ["--meta-limit", "1"]);
+  await clickLabel(page, "route");
+  await keys(page, "s");
+  assert.match(await textOf(details(page)), /Length 800.00 ms.* who b1 /);
+});
+
 test("rare samples are as wide as their period, and the gaps show", async (t) => {
   const page = await open(
     t,

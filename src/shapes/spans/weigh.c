@@ -172,7 +172,7 @@ static void add_slice(struct forest *forest, const struct placement *placement, 
 {
     uint32_t cell = placement->cell;
     struct cell beside = forest->profile->cells.at[cell];
-    if (beside.thread != thread) {
+    if (beside.thread != thread && (forest->profile->keep & KEEP_ORDER)) {
         beside.thread = thread;
         beside.count = 0; /* its metadata has been counted */
         cell = profile_intern_cell(forest->profile, beside);
@@ -244,7 +244,7 @@ void spans_finish(struct spans *spans)
         else
             weigh(&forest, i);
     }
-    for (uint32_t i = 0; i < spans->list.count && (profile->keep & KEEP_ORDER); i++)
+    for (uint32_t i = 0; i < spans->list.count; i++)
         if (spans->list.at[i].parent == NO_ID)
             add_slices(&forest, i);
     free(forest.placements);
