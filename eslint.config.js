@@ -2,7 +2,8 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: ["build*/"] },
+  // The second is what a bundler wrote.
+  { ignores: ["build*/", "tests/data/source-maps/inline/"] },
   js.configs.recommended,
   { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error", "no-shadow": "error" } },
   { files: ["src/**/*.js"], languageOptions: { globals: globals.browser } },

@@ -5,12 +5,12 @@ import { execFileSync } from "node:child_process";
 import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { launchChromium } from "../tests/browser/browsers.js";
 
 const RUNS = 5;
 const SPEEDSCOPE = new URL("../node_modules/speedscope/dist/release/index.html", import.meta.url);
 const run = (program, ...args) => execFileSync(program, args, { encoding: "utf8" }).trim();
-const browser = await chromium.launch({ executablePath: run("sh", "-c", "command -v chromium") });
+const browser = await launchChromium();
 
 function countNodes(folded) {
   let [nodes, previous] = [0, []];

@@ -45,7 +45,8 @@ static size_t package_size(struct text rest)
 {
     size_t size = 0;
     size_t words = 0;
-    for (size_t word; is_lower_case(text_first(text_after(rest, size))); size += word + 1, words++) {
+    for (size_t word; is_lower_case(text_first(text_after(rest, size)));
+         size += word + 1, words++) {
         word = text_span(text_after(rest, size), is_package_character);
         if (text_first(text_after(rest, size + word)) != '.')
             return 0;
@@ -91,7 +92,7 @@ static bool starts_name(struct text rest)
                                            "func", "html", "json", NULL};
     struct text word = text_head(rest, text_span(rest, is_letter));
     return is_lower_case(text_first(rest)) ? word.size > 3 && !text_is_any(word, suffixes)
-                         : !is_digit(text_first(rest));
+                                           : !is_digit(text_first(rest));
 }
 
 /* Rust's "::<T>" and "::{closure#0}" say nothing without the name before them. */

@@ -18,7 +18,8 @@ double statistics_normal_limit(double chance)
     return high;
 }
 
-/* The chance that |t| is below sqrt(freedom) tan(angle): Abramowitz and Stegun, 26.7.3 and 26.7.4. */
+/* The chance that |t| is below sqrt(freedom) tan(angle): Abramowitz and Stegun, 26.7.3 and 26.7.4.
+ */
 static double chance_within(double angle, size_t freedom)
 {
     double cosine = cos(angle);

@@ -95,8 +95,8 @@ static uint32_t frame_of(struct profile *profile, const struct json *json)
 {
     struct text type = json_text(get_member(json, "libtype"));
     struct frame_texts frame = {.name = json_text(get_member(json, "name")),
-                                .kind = text_is(type, "user") ? FRAME_NATIVE
-                                                              : frame_kind_named(type)};
+                                .kind =
+                                    text_is(type, "user") ? FRAME_NATIVE : frame_kind_named(type)};
     frame.name = frame.name.size ? frame.name : TEXT("[unknown]");
     return profile_frame(profile, &frame);
 }
@@ -169,7 +169,8 @@ static int read_tree(struct reader *reader)
 const struct format d3_flame_graph_format = {
     .name = "d3-flame-graph",
     .summary = "a tree of names and values, as d3-flame-graph draws it",
-    .json_marks = (const char *const[]){"children/[]/value", "children/[]/children/[]/value",
-                                        "children/[]/children/[]/children/[]/value", "c/[]/v", NULL},
+    .json_marks =
+        (const char *const[]){"children/[]/value", "children/[]/children/[]/value",
+                              "children/[]/children/[]/children/[]/value", "c/[]/v", NULL},
     .read = read_tree,
 };

@@ -6,9 +6,9 @@
  *      "metadata":{"format":"single","units":"samples","sampleRate":100}}
  *
  * A level is a row of the picture. A bar in it is its gap from the bar before, its total, its own
- * weight and its name; its parent is the bar above it. The format "double" is a diff, with the first
- * three numbers for each side. The top bar stands for the whole. CPU time may come as "samples" at
- * a rate of a billion, which are nanoseconds.
+ * weight and its name; its parent is the bar above it. The format "double" is a diff, with the
+ * first three numbers for each side. The top bar stands for the whole. CPU time may come as
+ * "samples" at a rate of a billion, which are nanoseconds.
  */
 #include "base/number.h"
 #include "base/time_units.h"
@@ -80,8 +80,7 @@ static int weigh_level(struct graph *graph, const struct level *level)
         if (graph->rate && self / graph->rate >= INT64_MAX / SECOND_NS)
             return reader_fail(graph->reader, "a bar's time overflows 64 bits");
         if (graph->rate)
-            weight = self / graph->rate * SECOND_NS +
-                     self % graph->rate * SECOND_NS / graph->rate;
+            weight = self / graph->rate * SECOND_NS + self % graph->rate * SECOND_NS / graph->rate;
         uint32_t cell = profile_cell(profile, bar->node, NO_THREAD);
         profile_add(profile, cell, graph->metrics[i % graph->sides], weight, NO_TIME);
         if (graph->samples != NO_ID)
@@ -120,8 +119,10 @@ static int read_level(struct graph *graph, const struct json *numbers, struct le
     level->bars.count = 0;
     for (size_t i = 0; i < numbers->count; i += step) {
         if (!read_bar(graph, numbers, i, &bar))
-            return reader_fail(graph->reader, "a level is not bars of %zu numbers, the last of "
-                                              "which is one of the \"names\"", step);
+            return reader_fail(graph->reader,
+                               "a level is not bars of %zu numbers, the last of "
+                               "which is one of the \"names\"",
+                               step);
         if (bar.start == bar.end)
             continue;
         while (above && place < above->bars.count && above->bars.at[place].end < bar.end)
@@ -201,6 +202,7 @@ static int read_flamebearer(struct reader *reader)
 const struct format flamebearer_format = {
     .name = "flamebearer",
     .summary = "Pyroscope's flame graphs and diffs, as JSON",
-    .json_marks = (const char *const[]){"flamebearer/levels", "flamegraph/levels", "numTicks", NULL},
+    .json_marks =
+        (const char *const[]){"flamebearer/levels", "flamegraph/levels", "numTicks", NULL},
     .read = read_flamebearer,
 };

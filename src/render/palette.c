@@ -184,8 +184,8 @@ static int read_kept_colors(struct kept_colors *kept, struct error *error)
 /* A write that fails is undone, since half a line would make the file unreadable. */
 static int append_kept_colors(const struct kept_colors *kept, size_t first, struct error *error)
 {
-    struct output output = {
-        .descriptor = open(PALETTE_FILE, O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, 0666)};
+    struct output output = {.descriptor =
+                                open(PALETTE_FILE, O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, 0666)};
     if (output.descriptor < 0)
         return error_set(error, PALETTE_FILE ": cannot write: %s", strerror(errno));
     off_t old_size = lseek(output.descriptor, 0, SEEK_END);

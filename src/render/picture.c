@@ -194,7 +194,8 @@ static double swatch_width(const struct render_options *options, const struct sw
     return options->font_size * (2.25 + options->font_width * (double)strlen(swatch->label));
 }
 
-/* At the right of the title if there is room, or else on lines below `y`. Returns where all ends. */
+/* At the right of the title if there is room, or else on lines below `y`. Returns where all ends.
+ */
 static double add_legend(const struct scene *scene, struct picture *picture, double y)
 {
     const struct swatch waiting[] = {{"running", color_of_waiting(0)},

@@ -128,7 +128,8 @@ static int scene_init(struct scene *scene, const struct rendering *rendering)
     placement_init(
         &scene->placement, profile, &scene->tree, arrangement,
         (struct placement_limits){whole, least_width(options),
-                                  (uint32_t)fmax(TALLEST_GRAPH / scene->row_height - 1, 1), !options->min_width});
+                                  (uint32_t)fmax(TALLEST_GRAPH / scene->row_height - 1, 1),
+                                  !options->min_width});
     if (scene->placement.is_cut && options->is_static)
         warnings_add(
             rendering->warnings, false,

@@ -40,7 +40,8 @@ static void make_profile(struct profile *profile, uint64_t seed)
         struct frame_texts frame = {.name = i < 4 ? text_head(text_after(TEXT("pqrs"), i), 1)
                                                   : odd_text(&seed, &text)};
         frame.file = i % 2 ? TEXT("x.c") : TEXT("");
-        frame.first_line = (int64_t)(i % 2 * i);
+        /* A name has one line in all profiles. One that moves keeps the line that came first. */
+        frame.first_line = (int64_t)(i % 2 * frame.name.size);
         frames[i] = profile_frame(profile, &frame);
     }
     for (int64_t sample = 0; sample < 40; sample++) {

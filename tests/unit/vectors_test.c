@@ -144,13 +144,13 @@ TEST(patterns)
     JSON_FOR_EACH (vector, vectors("patterns")) {
         struct regex *regex = regex_new(text_at(vector, "text"), false, &(struct error){0});
         assert_int_equal(regex != NULL, json_get(vector, "matches") != NULL);
-                JSON_FOR_EACH (name, json_get(vector, "matches"))
+        JSON_FOR_EACH (name, json_get(vector, "matches"))
             if (!regex_matches(regex, name->text))
                 fail_msg("%s misses %.*s", string_at(vector, "text"), TEXT_ARGS(name->text));
         JSON_FOR_EACH (name, json_get(vector, "misses"))
             if (regex_matches(regex, name->text))
                 fail_msg("%s matches %.*s", string_at(vector, "text"), TEXT_ARGS(name->text));
-regex_free(regex);
+        regex_free(regex);
     }
 }
 

@@ -144,8 +144,9 @@ static int read_text(struct reader *reader)
 
 static int read_austin(struct reader *reader)
 {
-    return mojo_has_magic(input_peek(reader->input, 4)) ? mojo_read(reader)
-                                                        : reader_read_whole_lines(reader, read_text);
+    return mojo_has_magic(input_peek(reader->input, 4))
+               ? mojo_read(reader)
+               : reader_read_whole_lines(reader, read_text);
 }
 
 static enum bid bid_austin(const struct probe *probe)

@@ -2,14 +2,17 @@
 
 #include "shapes/waiting.h"
 
-static const char *const mode_names[] = {
-    [AUSTIN_WALL] = "wall", [AUSTIN_CPU] = "cpu", [AUSTIN_MEMORY] = "memory", [AUSTIN_FULL] = "full"};
+static const char *const mode_names[] = {[AUSTIN_WALL] = "wall",
+                                         [AUSTIN_CPU] = "cpu",
+                                         [AUSTIN_MEMORY] = "memory",
+                                         [AUSTIN_FULL] = "full"};
 
 int recording_add_setting(struct recording *recording, struct text key, struct text value)
 {
     if (!text_is(key, "map"))
         profile_add_fact(recording->reader->profile, key, value);
-    recording->has_end = text_is(key, "duration") || (recording->has_end && !text_is(key, "austin"));
+    recording->has_end =
+        text_is(key, "duration") || (recording->has_end && !text_is(key, "austin"));
     if (!text_is(key, "mode"))
         return 0;
     size_t mode = 0;
@@ -40,7 +43,8 @@ static void add_metrics(struct recording *recording)
         return;
     recording->has_metrics = true;
     if (mode != AUSTIN_MEMORY)
-        recording->time = add_metric(profile, mode == AUSTIN_CPU ? "cpu" : "wall", UNIT_NANOSECONDS);
+        recording->time =
+            add_metric(profile, mode == AUSTIN_CPU ? "cpu" : "wall", UNIT_NANOSECONDS);
     if (mode == AUSTIN_FULL) {
         recording->cpu = add_metric(profile, "cpu", UNIT_NANOSECONDS);
         recording->off_cpu = waiting_metric(profile, recording->time);

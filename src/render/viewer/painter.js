@@ -77,11 +77,7 @@ export class Painter {
     const fn = tree.shape.fn[box.block];
     const isMatch = Boolean(search?.matches[fn]);
     const isFaded = !isMatch && (isAside || Boolean(search && !search.error));
-    const color = isMatch
-      ? theme.match
-      : box.isGap
-        ? waitingColor(1, theme)
-        : this.colorOf(tree, box.block, fn, waitingShare);
+    const color = isMatch ? theme.match : this.colorOf(tree, box.block, fn, waitingShare);
     surface.frame(
       box,
       isFaded ? mixColors(color, theme.ground, 0.6) : color,
