@@ -384,6 +384,8 @@ libprof_a_SOURCES = \
 	src/formats/svg/payload.h \
 	src/formats/svg/payload_read.c \
 	src/formats/svg/payload_write.c \
+	src/formats/svg/preorder.c \
+	src/formats/svg/preorder.h \
 	src/formats/svg/svg.c \
 	src/formats/table.c \
 	src/formats/v8_heap.c \

@@ -54,6 +54,8 @@ AC_DEFUN([PROF_OPTIONAL], [
         [left_out="$left_out
     $4 (package $3)"])])
 
+dnl yajl gives its static library another name.
+AS_IF([test "x$enable_static" = xyes], [AC_CHECK_LIB([yajl_s], [yajl_alloc], [YAJL_LIBS=-lyajl_s])])
 PROF_REQUIRE([YAJL], [yajl >= 2.1], [libyajl-dev])
 PROF_REQUIRE([ZLIB], [zlib], [zlib1g-dev])
 PROF_REQUIRE([TRE], [tre], [libtre-dev])
@@ -89,7 +91,8 @@ AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 
 saved_CFLAGS=$CFLAGS
 for flag in -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes -Wvla \
-    -Wformat=2 -Wno-format-nonliteral -Wno-format-truncation -Wno-missing-field-initializers; do
+    -Wformat=2 -Wno-format-nonliteral -Wno-format-truncation -Wno-missing-field-initializers \
+    -Wno-psabi; do
     CFLAGS="$saved_CFLAGS -Werror $flag"
     AC_COMPILE_IFELSE([AC_LANG_SOURCE([extern int probe;])], [WARNING_CFLAGS="$WARNING_CFLAGS $flag"])
 done

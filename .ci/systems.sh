@@ -24,7 +24,8 @@ unpack_libraries() {
 run_elsewhere() {
     local root=$tools/$1 build=$scratch/$1 program
     unpack_libraries "$1"
-    build_apart "$1" --host="$2" CFLAGS="-O1 --sysroot=$root" \
+    build_apart "$1" --host="$2" CFLAGS="-O1 --sysroot=$root -B$root/usr/lib/$3" \
+        CPPFLAGS="-isystem $root/usr/include/$3 -isystem $root/usr/include" \
         LDFLAGS="-Wl,-rpath-link=$root/usr/lib/$3:$root/lib/$3" \
         PKG_CONFIG="env PKG_CONFIG_SYSROOT_DIR=$root PKG_CONFIG_LIBDIR=$root/usr/lib/$3/pkgconfig pkg-config"
     make --silent -j"$(nproc)" -C "$build" check-programs >/dev/null
@@ -51,7 +52,7 @@ step_32_bits() {
 step_musl_and_macos() {
     local target flags
     mkdir "$scratch/headers"
-    (cd /usr/include && cp -r yajl libxml2/libxml unicode tre minizip z{lib,conf,std,std_errors}.h xxhash.h "$scratch/headers")
+    (cd /usr/include && cp -r yajl libxml2/libxml unicode tre minizip/* z{lib,conf,std,std_errors}.h xxhash.h "$scratch/headers")
     flags="$(sed -n 's/^WARNING_CFLAGS = //p' Makefile) -Werror -D_GNU_SOURCE -DHAVE_ZSTD -DHAVE_MINIZIP"
     for target in x86_64-linux-musl aarch64-macos; do
         # shellcheck disable=SC2086

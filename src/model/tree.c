@@ -43,13 +43,27 @@ static void sort_waiting(struct waiting *items, size_t count)
     }
 }
 
-void tree_init(struct tree *tree, const struct profile *profile, const struct ranking *ranking,
-               const uint32_t *rank)
+/* All zeros thins nothing. */
+struct thinning {
+    const int64_t *totals; /* by node */
+    double least_total;
+};
+
+static bool is_too_light(struct thinning thinning, const struct waiting *nodes, size_t count)
+{
+    int64_t total = 0;
+    for (size_t i = 0; thinning.totals && i < count; i++)
+        total += thinning.totals[nodes[i].node];
+    return (double)total < thinning.least_total;
+}
+
+static void build(struct tree *tree, const struct profile *profile, const struct ranking *ranking,
+                  const uint32_t *rank, struct thinning thinning)
 {
     const struct node *nodes = profile->nodes.at;
     size_t map_size = profile->nodes.count * sizeof(uint32_t);
     *tree = (struct tree){.block_of_node = memset(memory_new(map_size, 1), 0xff, map_size)};
-    ARRAY_RESERVE(tree->blocks, profile->nodes.count);
+    ARRAY_RESERVE(tree->blocks, thinning.totals ? 0 : profile->nodes.count);
     struct links *links = link_used_nodes(profile);
 
     /* The next block's nodes are on top. Their children take their place. */
@@ -64,7 +78,7 @@ void tree_init(struct tree *tree, const struct profile *profile, const struct ra
         size_t end = stack.count;
         size_t start = end - 1;
         uint32_t only = links[top.node].child;
-        if (only && !links[only].sibling &&
+        if (only && !links[only].sibling && !is_too_light(thinning, &top, 1) &&
             (!start || stack.at[start - 1].parent_block != top.parent_block)) {
             /* Most nodes are links in a chain, with nothing to merge or sort. */
             tree->block_of_node[top.node] = block;
@@ -74,10 +88,12 @@ void tree_init(struct tree *tree, const struct profile *profile, const struct ra
         while (start > 0 && stack.at[start - 1].parent_block == top.parent_block &&
                rank[nodes[stack.at[start - 1].node].frame] == rank[frame])
             start--;
+        bool is_end = is_too_light(thinning, stack.at + start, end - start);
         for (size_t i = start; i < end; i++) {
             uint32_t node = stack.at[i].node;
             tree->block_of_node[node] = block;
-            for (uint32_t child = links[node].child; child; child = links[child].sibling)
+            for (uint32_t child = is_end ? 0 : links[node].child; child;
+                 child = links[child].sibling)
                 ARRAY_PUSH(stack,
                            (struct waiting){ranking->detail[nodes[child].frame], child, block});
         }
@@ -93,6 +109,36 @@ void tree_init(struct tree *tree, const struct profile *profile, const struct ra
     }
     ARRAY_RELEASE(stack);
     free(links);
+}
+
+void tree_init(struct tree *tree, const struct profile *profile, const struct ranking *ranking,
+               const uint32_t *rank)
+{
+    build(tree, profile, ranking, rank, (struct thinning){0});
+}
+
+void tree_init_thinned(struct tree *tree, const struct profile *profile,
+                       const struct ranking *ranking, double least_share)
+{
+    const struct metric *metric = &profile->metrics.at[profile->metric];
+    /* In a diff, or with negative weights, a light block can have wide children. */
+    if (profile->baseline != NO_ID || (uint64_t)metric_total(metric) != metric->magnitude) {
+        tree_init(tree, profile, ranking, ranking->rank);
+        return;
+    }
+    const struct node *nodes = profile->nodes.at;
+    int64_t *totals = memory_new(profile->nodes.count, sizeof *totals);
+    for (size_t i = 0; i < metric->weights.values.count; i++)
+        totals[profile->cells.at[weights_cell(&metric->weights, i)].node] +=
+            metric->weights.values.at[i];
+    for (size_t i = profile->nodes.count - 1; i > 0; i--)
+        totals[nodes[i].parent] += totals[i];
+    build(tree, profile, ranking, ranking->rank,
+          (struct thinning){totals, least_share * (double)metric->magnitude});
+    free(totals);
+    for (size_t i = 1; i < profile->nodes.count; i++)
+        if (tree->block_of_node[i] == NO_ID)
+            tree->block_of_node[i] = tree->block_of_node[nodes[i].parent];
 }
 
 void tree_release(struct tree *tree)

@@ -23,6 +23,15 @@ struct tree {
 /* Merges by `rank`, which is the ranking's `rank` or, to merge nothing, its `detail`. */
 void tree_init(struct tree *tree, const struct profile *profile, const struct ranking *ranking,
                const uint32_t *rank);
+
+/*
+ * The tree by `rank`, for a picture. A block with less than `least_share` of the default metric may
+ * get no children, and then stands for all nodes below it. That is much quicker for a large
+ * profile.
+ */
+void tree_init_thinned(struct tree *tree, const struct profile *profile,
+                       const struct ranking *ranking, double least_share);
+
 void tree_release(struct tree *tree);
 
 /* A metric by block, over all threads. The caller frees the array. */

@@ -119,7 +119,7 @@ static int scene_init(struct scene *scene, const struct rendering *rendering)
     scene_choose_sizes(scene);
     ranking_init(&scene->ranking, profile);
     captions_init(&scene->captions, profile, &scene->ranking);
-    tree_init(&scene->tree, profile, &scene->ranking, scene->ranking.rank);
+    tree_init_thinned(&scene->tree, profile, &scene->ranking, least_width(options));
     enum arrangement arrangement = options->flame_chart                     ? ARRANGE_BY_TIME
                                    : strcmp(scene->view, "left-heavy") == 0 ? ARRANGE_BY_WEIGHT
                                                                             : ARRANGE_BY_NAME;
@@ -198,8 +198,7 @@ int render_svg(struct buffer *out, const struct rendering *rendering)
             viewer_write(out, &scene, rendering->warnings);
         picture_write(out, &scene);
         if (!options->is_static)
-            rendering->add_data(out, rendering->profile, &scene.ranking, &scene.tree,
-                                rendering->jobs);
+            rendering->add_data(out, rendering->profile, &scene.ranking, rendering->jobs);
         buffer_add_string(out, "</svg>\n");
         if (strcasecmp(encoding, "UTF-8") != 0)
             reduce_to_ascii(out);

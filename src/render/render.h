@@ -3,7 +3,7 @@
 #define PROF_RENDER_H
 
 #include "base/warnings.h"
-#include "model/tree.h"
+#include "model/ranking.h"
 #include "render/options.h"
 
 struct rendering {
@@ -13,9 +13,9 @@ struct rendering {
     struct error *error;
     struct source_texts *sources; /* for --source, or NULL */
     int64_t jobs;
-    /* Appends the element that holds the profile. The tree is merged by the ranking's `rank`. */
+    /* Appends the element that holds the profile. */
     void (*add_data)(struct buffer *out, const struct profile *profile,
-                     const struct ranking *ranking, const struct tree *tree, int64_t jobs);
+                     const struct ranking *ranking, int64_t jobs);
 };
 
 /* Call it before reading, so that a mistake costs no wait. */

@@ -109,9 +109,9 @@ static void judge(struct changes *changes, struct change *change, const struct e
 static void find_outliers(struct changes *changes, const struct runs *runs, struct estimate whole)
 {
     enum {
-        FEWEST_RUNS = 3,
-        FAR = 5
+        FEWEST_RUNS = 3
     };
+    const double far = 5;
     const double deviations_per_median_distance = 1.4826;
     size_t count = runs->list.count;
     if (count < FEWEST_RUNS)
@@ -125,7 +125,7 @@ static void find_outliers(struct changes *changes, const struct runs *runs, stru
     for (size_t i = 0; i < count; i++)
         sorted[i] = fabs(totals[i] - median);
     double sampling = whole.samples > 0 ? fabs(median) / sqrt(whole.samples / (double)count) : 0;
-    double least = fmax(FAR * deviations_per_median_distance * statistics_median(sorted, count),
+    double least = fmax(far * deviations_per_median_distance * statistics_median(sorted, count),
                         fmax(3 * sampling, fabs(median) / 20));
     for (size_t i = 0; i < count; i++)
         if (fabs(totals[i] - median) > least)

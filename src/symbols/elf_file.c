@@ -10,6 +10,7 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <sys/auxv.h>
+#include <sys/mman.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -49,7 +50,7 @@ static Elf *map_file(const char *path)
     if (descriptor < 0)
         return NULL;
     Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP_PRIVATE, NULL);
-    if (elf_kind(elf) != ELF_K_ELF || elf_cntl(elf, ELF_C_FDREAD) != 0) {
+    if (elf_kind(elf) != ELF_K_ELF || elf_cntl(elf, ELF_C_FDDONE) != 0 || !elf_rawfile(elf, NULL)) {
         elf_end(elf);
         elf = NULL;
     }
@@ -295,6 +296,26 @@ bool elf_file_address(const struct elf_file *file, uint64_t offset, uint64_t *ad
         }
     }
     return false;
+}
+
+/* Only pages that lie wholly in a section go, as the sections' headers may have been changed. */
+void elf_file_drop_pages(const struct elf_file *file)
+{
+    size_t size;
+    char *bytes = file->elf && !file->copy.size ? elf_rawfile(file->elf, &size) : NULL;
+    size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    if (!bytes)
+        return;
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
+        if (!gelf_getshdr(section, &header) || header.sh_type == SHT_NOBITS ||
+            header.sh_offset > size || header.sh_size > size - header.sh_offset)
+            continue;
+        size_t start = ((size_t)header.sh_offset + page - 1) / page * page;
+        size_t end = (size_t)(header.sh_offset + header.sh_size) / page * page;
+        if (start < end)
+            madvise(bytes + start, end - start, MADV_DONTNEED);
+    }
 }
 
 void elf_file_release(struct elf_file *file)

@@ -51,6 +51,9 @@ struct text elf_section_bytes(struct Elf_Scn *section);
 /* Makes libdw overlook a section, which may be NULL. The file is not changed. */
 void elf_section_hide(struct Elf_Scn *section);
 
+/* Gives back the memory that reading its sections took. What is used again is read again. */
+void elf_file_drop_pages(const struct elf_file *file);
+
 /* The address that the linker gave to the byte at an offset. False if it is not loaded. */
 bool elf_file_address(const struct elf_file *file, uint64_t offset, uint64_t *address);
 

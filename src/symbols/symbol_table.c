@@ -1,10 +1,12 @@
 #include "symbols/symbol_table.h"
 
 #include "base/keyed.h"
+#include "base/search.h"
 #include "symbols/spelling.h"
 
 /* How far the last symbol reaches if it has no size. */
 #define LAST_SYMBOL_BYTES 4096
+#define MOST_LINKED_SYMBOLS ((1U << 29) - 1)
 
 static bool is_underscore(char c)
 {
@@ -47,11 +49,19 @@ static void choose_name(struct symbol *first)
     buffer_release(&other);
 }
 
+/* Of the first `count` symbols, the last that holds the address; as a count too, so 0 for none. */
+static size_t find_holder(const struct symbol *symbols, size_t count, uint64_t address)
+{
+    while (count && address - symbols[count - 1].start >= symbols[count - 1].size)
+        count -= symbols[count - 1].outer_distance;
+    return count;
+}
+
 void symbol_table_finish_linked(struct symbol_table *table)
 {
     ARRAY_SORT_BY_KEY(table->symbols);
     struct symbol *symbols = table->symbols.at;
-    size_t count = table->symbols.count;
+    size_t count = MIN(table->symbols.count, MOST_LINKED_SYMBOLS);
     size_t kept = 0;
     size_t leader = 0; /* the first that is kept at the latest address */
     for (size_t i = 0; i < count; i++) {
@@ -69,7 +79,7 @@ void symbol_table_finish_linked(struct symbol_table *table)
         if (order == 0) {
             last->size = MAX(last->size, symbol.size);
             symbols[kept - 1].has_rival = true;
-            symbol.size = 0; /* so that it gets no range of its own */
+            symbol.size = 0; /* so that it holds no address itself */
         } else if (is_alias) {
             kept = leader;
         } else {
@@ -77,8 +87,11 @@ void symbol_table_finish_linked(struct symbol_table *table)
         }
         symbols[kept++] = symbol;
     }
+    for (size_t i = 0; i < kept; i++)
+        symbols[i].outer_distance =
+            (i + 1 - find_holder(symbols, i, symbols[i].start)) & MOST_LINKED_SYMBOLS;
     table->symbols.count = kept;
-    symbol_table_finish_in_order(table);
+    table->is_linked = true;
 }
 
 void symbol_table_finish_in_order(struct symbol_table *table)
@@ -91,9 +104,16 @@ void symbol_table_finish_in_order(struct symbol_table *table)
     ranges_finish(&table->ranges);
 }
 
+static uint32_t find_linked(const struct symbol_table *table, uint64_t address)
+{
+    size_t count = ARRAY_COUNT_UP_TO(table->symbols, keyed_compare, &address);
+    return (uint32_t)find_holder(table->symbols.at, count, address) - 1;
+}
+
 const struct symbol *symbol_table_find(struct symbol_table *table, uint64_t address)
 {
-    uint32_t found = ranges_find(&table->ranges, address);
+    uint32_t found =
+        table->is_linked ? find_linked(table, address) : ranges_find(&table->ranges, address);
     if (found == NO_ID)
         return NULL;
     struct symbol *symbol = &table->symbols.at[found];

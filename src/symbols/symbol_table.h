@@ -16,14 +16,17 @@ struct symbol {
     uint64_t start;
     const char *name; /* borrowed, and not read until its address is looked up */
     uint32_t size;
-    uint8_t binding;
-    bool has_rival; /* the next is an alias, and only their names can decide between them */
+    uint32_t binding : 2;
+    uint32_t has_rival : 1; /* the next is an alias, and only their names can decide between them */
+    /* In a linker's table: how far back the nearest symbol is that is still open at `start`. */
+    uint32_t outer_distance : 29;
 };
 
 /* Push symbols, and then finish the table in one of the two ways. */
 struct symbol_table {
     ARRAY(struct symbol) symbols;
-    struct ranges ranges;
+    bool is_linked;
+    struct ranges ranges; /* of a table that is finished in order */
 };
 
 /* For a linker's: one without a size reaches the next, and of aliases perf's choice stays. */

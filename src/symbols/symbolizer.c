@@ -69,12 +69,19 @@ static void tell_missing(const struct binary *binary)
              wanted->path);
 }
 
+static void drop_pages(const struct binary *binary)
+{
+    elf_file_drop_pages(&binary->file);
+    elf_file_drop_pages(&binary->debug_file);
+}
+
 static void load(struct binary *binary, unsigned details)
 {
     struct elf_file *file = &binary->file;
     if (!binary->is_opened && elf_file_find(file, &binary->wanted, &binary->is_other)) {
         elf_file_find_debug(&binary->debug_file, &binary->wanted, file);
         elf_symbols_init(&binary->symbols, file, &binary->debug_file);
+        drop_pages(binary);
     }
     binary->is_opened = true;
     if (!details || !file->elf || binary->has_tried_dwarf)
@@ -143,6 +150,11 @@ static void tell_missing(const struct binary *binary)
          binary->wanted.path);
 }
 
+static void drop_pages(const struct binary *binary)
+{
+    (void)binary;
+}
+
 static void load(struct binary *binary, unsigned details)
 {
     (void)details;
@@ -170,6 +182,13 @@ void symbolizer_load(struct binary *binary, unsigned details)
 {
     pthread_mutex_lock(&binary->names_lock);
     load(binary, details);
+    pthread_mutex_unlock(&binary->names_lock);
+}
+
+void symbolizer_drop_pages(struct binary *binary)
+{
+    pthread_mutex_lock(&binary->names_lock);
+    drop_pages(binary);
     pthread_mutex_unlock(&binary->names_lock);
 }
 

@@ -46,6 +46,9 @@ struct binary *symbolizer_mapped_binary(struct symbolizer *symbolizer, struct te
                                         struct text build_id, int32_t pid,
                                         struct file_identity identity);
 
+/* Gives back the memory that look-ups have read the binary into. Their texts stay valid. */
+void symbolizer_drop_pages(struct binary *binary);
+
 /* Warns, once, if the binary has been looked for in vain. */
 void symbolizer_tell(struct binary *binary);
 

@@ -182,6 +182,8 @@ static void search_module(void *context, size_t item, size_t member)
         find_lines(naming->reader, names, &naming->sites->list.at[new->site]);
         new->line_count = (uint32_t)(names->lines.count - before);
     }
+    if (names->module->binary)
+        symbolizer_drop_pages(names->module->binary);
 }
 
 /* perf demangles a symbol before it prints it, and what it prints is then spelled for prof. */

@@ -156,6 +156,7 @@ static void trace_some(void *context, size_t item, size_t member)
         tracer_init(&stacks->members[member]->tracer, &stacks->tracing);
     }
     struct tracer *tracer = &stacks->members[member]->tracer;
+    tracer_forget_chains(tracer);
     size_t end = MIN((item + 1) * STACKS_AN_ITEM, stacks->batch.count);
     for (size_t i = item * STACKS_AN_ITEM; i < end; i++) {
         uint32_t id = (uint32_t)(stacks->traced.count - stacks->batch.count + i);

@@ -1,5 +1,6 @@
 #include "formats/perf_data/tracer.h"
 
+#include "base/scan.h"
 #include "parse/cursor.h"
 
 #define MAPPING_CACHE_SIZE ((size_t)1 << 11)
@@ -77,6 +78,11 @@ void tracer_release(struct tracer *tracer)
     ARRAY_RELEASE(tracer->sites);
     free(tracer->mapping_cache);
     free(tracer->site_cache);
+}
+
+void tracer_forget_chains(struct tracer *tracer)
+{
+    memset(tracer->recent, 0, sizeof tracer->recent);
 }
 
 static inline bool holds(const struct cached_mapping *slot, uint32_t space, uint64_t address)
@@ -228,23 +234,52 @@ static uint32_t space_of(struct stack_context context, enum cpu_mode mode)
                                  : EMPTY_SPACE;
 }
 
+static void repeat_sites(struct tracer *tracer, size_t end, size_t count)
+{
+    ARRAY_RESERVE(tracer->sites, tracer->sites.count + count);
+    memcpy(tracer->sites.at + tracer->sites.count, tracer->sites.at + end - count,
+           count * sizeof *tracer->sites.at);
+    tracer->sites.count += count;
+    tracer->next_use += count;
+}
+
+/* Pushes the return addresses up to the next mark, or the chain's end. */
+static void push_callers(struct tracer *tracer, const struct raw_stack *stack, struct cursor *chain,
+                         uint32_t space)
+{
+    /* simpleperf has already moved each return address into its call. */
+    enum address_role role =
+        tracer->tracing->modules->header->is_of_simpleperf ? ADDRESS_SAMPLED : ADDRESS_OF_RETURN;
+    struct recent_chain *recent =
+        &tracer->recent[(uint32_t)stack->sample.stamp.tid % RECENT_CHAINS];
+    struct text callers = chain->rest;
+    size_t shared = recent->space == space ? scan_shared_end(recent->callers, callers) : 0;
+    while (chain->rest.size > shared) {
+        struct cursor ahead = *chain;
+        uint64_t address = cursor_u64(&ahead);
+        if (address >= LOWEST_CONTEXT)
+            return;
+        *chain = ahead;
+        push_address(tracer, space, address, role);
+    }
+    if (chain->rest.size)
+        repeat_sites(tracer, recent->sites_end, chain->rest.size / WORD_BYTES);
+    chain->rest.size = 0;
+    *recent = (struct recent_chain){callers, space, tracer->sites.count};
+}
+
 /* `mode` is that of the addresses before the first mark. */
 static void push_chain(struct tracer *tracer, const struct raw_stack *stack, struct text chain,
                        enum cpu_mode mode)
 {
-    /* simpleperf has already moved each return address into its call. */
-    enum address_role role_of_callers =
-        tracer->tracing->modules->header->is_of_simpleperf ? ADDRESS_SAMPLED : ADDRESS_OF_RETURN;
-    uint32_t space = space_of(stack->context, mode);
-    bool is_leaf = true;
     for (struct cursor cursor = cursor_over(chain); cursor.rest.size;) {
         uint64_t address = cursor_u64(&cursor);
         if (address < LOWEST_CONTEXT) {
-            struct cached_site *site =
-                push_address(tracer, space, address, is_leaf ? ADDRESS_SAMPLED : role_of_callers);
-            if (is_leaf && mode == MODE_USER && stack->sample.registers.size)
-                push_caller_of_leaf(tracer, stack, site, cursor);
-            is_leaf = false;
+            uint32_t space = space_of(stack->context, mode);
+            struct cached_site *leaf = push_address(tracer, space, address, ADDRESS_SAMPLED);
+            if (mode == MODE_USER && stack->sample.registers.size)
+                push_caller_of_leaf(tracer, stack, leaf, cursor);
+            push_callers(tracer, stack, &cursor, space);
         } else if (address == CONTEXT_USER_DEFERRED) {
             return;
         } else if (address == CONTEXT_USER && stack->sample.calls.size) {
@@ -254,8 +289,6 @@ static void push_chain(struct tracer *tracer, const struct raw_stack *stack, str
             mode = address == CONTEXT_USER     ? MODE_USER
                    : address == CONTEXT_KERNEL ? MODE_KERNEL
                                                : MODE_OTHER;
-            space = space_of(stack->context, mode);
-            is_leaf = true;
         }
     }
 }

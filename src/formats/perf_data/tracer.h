@@ -34,11 +34,21 @@ struct unwind_tally {
     uint64_t unwound, cut, stopped;
 };
 
+#define RECENT_CHAINS 8
+
+/* The end of a thread's last chain, which its next is likely to share. */
+struct recent_chain {
+    struct text callers; /* return addresses, all in one space */
+    uint32_t space;
+    size_t sites_end; /* where their sites end among the tracer's */
+};
+
 struct tracer {
     struct tracing *tracing;
     ARRAY(uint32_t) sites; /* of its stacks so far, each leaf first */
     struct unwind_tally tally;
     uint64_t next_use;
+    struct recent_chain recent[RECENT_CHAINS];
     struct cached_mapping *mapping_cache;
     struct cached_site *site_cache;
 };
@@ -48,6 +58,9 @@ bool tracing_find_layout(struct tracing *tracing, const struct recorded_event *e
 
 void tracer_init(struct tracer *tracer, struct tracing *tracing);
 void tracer_release(struct tracer *tracer);
+
+/* Call it before `sites` is emptied, or the bytes of the stacks so far go away. */
+void tracer_forget_chains(struct tracer *tracer);
 
 /* Appends the stack to `sites`. A tracer must be given stacks in the order of their numbers. */
 void tracer_add(struct tracer *tracer, const struct raw_stack *stack);

@@ -2,7 +2,7 @@
 #ifndef PROF_PAYLOAD_H
 #define PROF_PAYLOAD_H
 
-#include "model/tree.h"
+#include "model/ranking.h"
 #include "reader/reader.h"
 
 #define PAYLOAD_VERSION 1
@@ -38,9 +38,9 @@ enum payload_section {
     SECTION_NOISE,
 };
 
-/* Appends the <metadata> element. `by_rank` is the tree merged by the ranking's `rank`. */
+/* Appends the <metadata> element. */
 void payload_write(struct buffer *out, const struct profile *profile, const struct ranking *ranking,
-                   const struct tree *by_rank, int64_t jobs);
+                   int64_t jobs);
 
 /* Both are decoded and inflated. Files of the first release have no extras. */
 int payload_read(struct reader *reader, struct text bytes, struct text extras);

@@ -2,6 +2,7 @@
 #include "base/deflater.h"
 #include "base/number.h"
 #include "formats/svg/payload.h"
+#include "formats/svg/preorder.h"
 #include "shapes/stored.h"
 
 /* libxml2 refuses a text node over 10 MB. A multiple of 3, so that only the last has padding. */
@@ -9,7 +10,7 @@
 
 struct packer {
     const struct profile *profile;
-    const struct tree *tree;
+    struct preorder order;
     const uint32_t *frame_numbers;
     uint32_t *string_numbers; /* plus one; by first use, so that ids leave no trace */
     ARRAY(uint32_t) strings;
@@ -125,42 +126,46 @@ static void put_frames(struct packer *packer)
 
 static void put_nodes(struct packer *packer)
 {
-    const struct block *blocks = packer->tree->blocks.at;
-    size_t count = packer->tree->blocks.count;
-    put(packer, count - 1);
-    for (size_t i = 1; i < count; i++)
-        put(packer, blocks[i - 1].depth + 1 - blocks[i].depth);
+    const struct node *nodes = packer->profile->nodes.at;
     /* By the caller's frame, plus one: the root has none. */
     struct recent_callees *callees = memory_new(packer->profile->frames.count + 1, sizeof *callees);
-    for (size_t i = 1; i < count; i++) {
-        struct recent_callees *recent = &callees[(uint32_t)(blocks[blocks[i].parent].frame + 1)];
-        uint32_t frame = packer->frame_numbers[blocks[i].frame];
+    struct buffer frames = {0};
+    uint32_t depth = 0;
+    put(packer, packer->order.count - 1);
+    for (size_t i = 1; i < packer->order.count; i++) {
+        const struct node *node = &nodes[packer->order.nodes[i]];
+        put(packer, depth + 1 - node->depth);
+        depth = node->depth;
+        struct recent_callees *recent = &callees[(uint32_t)(nodes[node->parent].frame + 1)];
+        uint32_t frame = packer->frame_numbers[node->frame];
         uint64_t code = 0;
         while (code < RECENT_CALLEES && recent->frames[code] != frame)
             code++;
-        put(packer, code < RECENT_CALLEES ? code : code + frame);
+        buffer_add_varint(&frames, code < RECENT_CALLEES ? code : code + frame);
         recent_callees_remember(recent, code, frame);
     }
+    buffer_add(&packer->body, buffer_text(&frames));
+    buffer_release(&frames);
     free(callees);
 }
 
-static uint32_t block_of_cell(const struct packer *packer, size_t cell)
+static uint32_t place_of_cell(const struct packer *packer, size_t cell)
 {
-    return packer->tree->block_of_node[packer->profile->cells.at[cell].node];
+    return packer->order.place_of_node[packer->profile->cells.at[cell].node];
 }
 
 static void sort_cells(struct packer *packer)
 {
     size_t count = packer->profile->cells.count;
-    uint32_t *next = memory_new(packer->tree->blocks.count + 1, sizeof *next);
+    uint32_t *next = memory_new(packer->order.count + 1, sizeof *next);
     for (size_t i = 0; i < count; i++)
-        next[block_of_cell(packer, i) + 1]++;
-    for (size_t block = 0; block < packer->tree->blocks.count; block++)
-        next[block + 1] += next[block];
+        next[place_of_cell(packer, i) + 1]++;
+    for (size_t place = 0; place < packer->order.count; place++)
+        next[place + 1] += next[place];
     packer->cell_numbers = memory_new(count, sizeof(uint32_t));
     packer->sorted_cells = memory_new(count, sizeof(uint32_t));
     for (uint32_t i = 0; i < count; i++) {
-        packer->cell_numbers[i] = next[block_of_cell(packer, i)]++;
+        packer->cell_numbers[i] = next[place_of_cell(packer, i)]++;
         packer->sorted_cells[packer->cell_numbers[i]] = i;
     }
     free(next);
@@ -174,7 +179,7 @@ static void put_cells(struct packer *packer)
     put(packer, count);
     for (size_t i = 0; i < count; i++)
         put(packer,
-            block_of_cell(packer, sorted[i]) - (i ? block_of_cell(packer, sorted[i - 1]) : 0));
+            place_of_cell(packer, sorted[i]) - (i ? place_of_cell(packer, sorted[i - 1]) : 0));
     for (size_t i = 0; i < count; i++)
         put(packer, cells[sorted[i]].thread);
     for (size_t i = 0; i < count; i++) {
@@ -386,24 +391,21 @@ static void add_element(struct buffer *out, const struct packer *packer, size_t 
 }
 
 void payload_write(struct buffer *out, const struct profile *profile, const struct ranking *ranking,
-                   const struct tree *by_rank, int64_t jobs)
+                   int64_t jobs)
 {
-    struct tree by_frame = {0};
-    bool ranks_are_frames = ranking->count == profile->frames.count;
-    if (!ranks_are_frames)
-        tree_init(&by_frame, profile, ranking, ranking->detail);
     struct packer packer = {
         .profile = profile,
-        .tree = ranks_are_frames ? by_rank : &by_frame,
         .frame_numbers = ranking->detail,
         .string_numbers = memory_new(pool_size(&profile->strings), sizeof(uint32_t)),
     };
+    preorder_init(&packer.order, profile, ranking);
     number_string(&packer, 0);
     sort_cells(&packer);
     put_about(&packer);
     put_frames(&packer);
     put_nodes(&packer);
     put_cells(&packer);
+    preorder_release(&packer.order);
     size_t metrics_start = packer.body.size;
     put_metrics(&packer);
     put_slices(&packer);
@@ -416,5 +418,4 @@ void payload_write(struct buffer *out, const struct profile *profile, const stru
     free(packer.string_numbers);
     free(packer.cell_numbers);
     free(packer.sorted_cells);
-    tree_release(&by_frame);
 }
