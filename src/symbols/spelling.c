@@ -30,7 +30,11 @@ static bool drop_rust_hash(struct text *name)
     enum {
         DIGITS = 16
     };
-    struct text rest = text_head(*name, text_find(*name, ".llvm."));
+    struct text rest = *name;
+    /* Searching for one byte is much quicker, and rules out most names. */
+    if (rest.size < DIGITS || text_find_byte(rest, ':') == NOT_FOUND)
+        return false;
+    rest = text_head(rest, text_find(rest, ".llvm."));
     if (rest.size < DIGITS || !text_all(text_after(rest, rest.size - DIGITS), is_hex_digit))
         return false;
     rest.size -= DIGITS;
@@ -46,7 +50,9 @@ static bool finish_rust(struct buffer *out, struct text name)
     enum {
         LONGEST_ESCAPE = 8
     };
-    if (!drop_rust_hash(&name) && !text_contains(name, "$LT$") && !text_contains(name, "$u7b$"))
+    struct text escaped = text_after(name, text_find_byte(name, '$'));
+    if (!drop_rust_hash(&name) && !text_contains(escaped, "$LT$") &&
+        !text_contains(escaped, "$u7b$"))
         return false;
     /* Only the first padding _ goes: "f::_{{closure}}" is how stored results spell it. */
     if (text_starts(name, "_$"))
