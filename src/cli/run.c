@@ -192,7 +192,8 @@ int run_write(struct run *run, const struct format *format, struct profile *prof
         .render = &run->options.render,
         .jobs = run->options.read.jobs,
     };
-    if (run->options.render.with_source && !(writer.sources = run_find_sources(run)))
+    if ((writer.render->with_source || render_links_to_code_host(writer.render)) &&
+        !(writer.sources = run_find_sources(run)))
         return -1;
     int status = format->write(&writer);
     source_texts_free(writer.sources);

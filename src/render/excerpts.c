@@ -3,6 +3,7 @@
 #include "base/escape.h"
 #include "base/map.h"
 #include "base/number.h"
+#include "base/object.h"
 #include "report/line_weights.h"
 #include "report/source_texts.h"
 
@@ -108,4 +109,27 @@ void excerpts_write(struct buffer *out, const struct scene *scene, struct warnin
     map_release(&collector.seen);
     arena_release(&collector.texts);
     buffer_release(&collector.scratch);
+}
+
+void excerpts_write_paths(struct buffer *out, const struct scene *scene)
+{
+    const struct profile *profile = scene->profile;
+    struct line_weights lines;
+    struct map seen = {0};
+    struct object paths = {0};
+    line_weights_init(&lines, profile, &scene->ranking, NULL);
+    for (size_t i = 0; i < lines.list.count; i++) {
+        struct text file = profile_text(profile, lines.list.at[i].file);
+        if (map_get(&seen, lines.list.at[i].file) != NO_ID)
+            continue;
+        map_put(&seen, lines.list.at[i].file, true);
+        const struct source_text *source = source_texts_find(scene->sources, file);
+        if (source && source->found_at.size && text_first(source->found_at) != '/')
+            escape_json(object_key(&paths, file), source->found_at);
+    }
+    struct text json = object_finish(&paths);
+    buffer_add(out, json.size ? json : TEXT("{}"));
+    object_release(&paths);
+    map_release(&seen);
+    line_weights_release(&lines);
 }

@@ -2,8 +2,7 @@
 #ifndef PROF_RENDER_OPTIONS_H
 #define PROF_RENDER_OPTIONS_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "base/text.h"
 
 struct render_options {
     const char *title, *subtitle, *notes;
@@ -28,5 +27,11 @@ struct render_options {
     {                                                                                              \
         .width = 1200, .font_size = 12, .font_width = 0.59, .factor = 1                            \
     }
+
+/* A code host wants a path from the top of the repository, where an editor wants a whole one. */
+static inline bool render_links_to_code_host(const struct render_options *options)
+{
+    return text_starts(text_of(options->source_url), "http");
+}
 
 #endif

@@ -11,7 +11,7 @@ struct rendering {
     const struct render_options *options;
     struct warnings *warnings;
     struct error *error;
-    struct source_texts *sources; /* for --source, or NULL */
+    struct source_texts *sources; /* for --source and --source-url, or NULL */
     int64_t jobs;
     /* Appends the element that holds the profile. */
     void (*add_data)(struct buffer *out, const struct profile *profile,

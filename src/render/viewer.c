@@ -122,8 +122,10 @@ void viewer_write(struct buffer *out, struct scene *scene, struct warnings *warn
     add_real(&settings, "labelSize", scene->label_size);
     object_add_flag(&settings, "isByKind", scene->palette.is_by_kind);
     object_add_text(&settings, "sourceUrl", text_of(options->source_url));
-    if (scene->sources)
+    if (scene->sources && options->with_source)
         excerpts_write(object_key(&settings, TEXT("sources")), scene, warnings);
+    if (scene->sources && render_links_to_code_host(options))
+        excerpts_write_paths(object_key(&settings, TEXT("linkedPaths")), scene);
     add_real(&settings, "factor", options->factor);
     add_real(&settings, "total", options->total);
     object_add_flag(&settings, "icicle", options->inverted);

@@ -1,6 +1,6 @@
 // Scrolling, the history, the keyboard's focus, and the lines in Details.
 import assert from "node:assert/strict";
-import { basename, dirname } from "node:path";
+import { basename, dirname, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import {
   clickLabel,
@@ -137,4 +137,13 @@ test("Details weighs the lines of a call path, with their source and links", asy
     await page.getByRole("link", { name: "3" }).getAttribute("href"),
     `https://code.example/my%20app/${basename(source)}#L3`,
   );
+});
+
+test("A link to a code host has the file's path from the working folder", async (t) => {
+  const here = relative(process.cwd(), fileURLToPath(import.meta.url));
+  const frames = JSON.stringify({ "prof.frames": [{ file: `/build/${here}`, line: 3 }] });
+  const page = await open(t, `f 1 ${frames}\n`, ["--source-url", "https://code.example/{file}"]);
+  await clickLabel(page, "f");
+  const link = page.getByRole("link", { name: "3" });
+  assert.equal(await link.getAttribute("href"), `https://code.example/${here}`);
 });

@@ -50,8 +50,8 @@ test_a_signal_leaves_no_temporary_file() {
     local status=0
     mkdir out && mkfifo pipe
     "$PROF" collapse -o out/file pipe &
-    exec 4>pipe
-    has "$(ls -A out)" '^\.prof-'
+    exec 4<>pipe
+    until [[ $(ls -A out) == .prof-* ]]; do kill -0 $!; done
     kill -TERM $!
     wait $! || status=$?
     equal "$status $(ls -A out)" '143 '

@@ -155,3 +155,13 @@ test_odd_source_cannot_harm_the_terminal() {
     profile_in a.c 4294967295
     has "$(prof source -q -C 9223372036854775807 f profile)" '▶ 4294967295$'
 }
+
+test_links_to_a_code_host_start_at_the_working_folder() {
+    need jq xmllint
+    mkdir -p src/shop && seq 9 >src/shop/cart.c
+    echo 'f;g 1 {"prof.frames":[{"file":"/ci/42/src/shop/cart.c","line":3},{"file":"/usr/x.h","line":1}]}' >profile
+    prof svg --source-url 'https://code.example/{file}#L{line}' profile >hosted.svg
+    equal "$(xmllint --xpath 'string(//*[@id="settings"])' hosted.svg | jq -c '[.linkedPaths, .sources]')" \
+        '[{"/ci/42/src/shop/cart.c":"src/shop/cart.c"},null]'
+    lacks "$(prof svg --source-url 'vscode://file{file}:{line}' profile)" '"src/shop/cart.c'
+}

@@ -50,7 +50,7 @@ function withContext(lines, textOf) {
  * @param {Line[]} lines
  */
 export function linesTable(app, lines) {
-  const { sources = {}, sourceUrl } = app.settings;
+  const { sources = {}, sourceUrl, linkedPaths = {} } = app.settings;
   const textOf = (/** @type {Line} */ { file, line }) =>
     Object.hasOwn(sources, file) ? sources[file][line] : undefined;
   const most = lines.reduce((top, { total }) => Math.max(top, Math.abs(total)), 0);
@@ -60,11 +60,12 @@ export function linesTable(app, lines) {
   const indent = Math.min(...indents.filter((each) => each >= 0));
   const rows = shown.flatMap((place, i, all) => {
     const { file, line, self, total } = place;
+    const linked = { ...place, file: Object.hasOwn(linkedPaths, file) ? linkedPaths[file] : file };
     const number =
       sourceUrl && file
         ? h(
             "a",
-            { href: sourceAddress(sourceUrl, place), target: "_blank", rel: "noopener" },
+            { href: sourceAddress(sourceUrl, linked), target: "_blank", rel: "noopener" },
             String(line),
           )
         : String(line);

@@ -27,6 +27,7 @@
  * @property {import("./changes.js").Noise} noise
  * @property {Record<string, Record<string, string>>} [sources] by file and line
  * @property {string} [sourceUrl]
+ * @property {Record<string, string>} [linkedPaths] by the profile's path, where a link needs another
  * @typedef {ReturnType<typeof initialState>} State
  */
 
