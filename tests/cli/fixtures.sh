@@ -96,15 +96,16 @@ check_every_metric() {
     done < <(jq -r .name expected)
 }
 
+# One case of each input is enough, as every case has all the metrics.
+check_every_metric_once() {
+    [[ $seen == *" $1 "* ]] || check_every_metric "$@"
+    seen+="$1 "
+}
+
 each_format_keeps_every_metric() {
     need jq
-    # One case of each input is enough, as every case has all the metrics.
-    local seen=' '
-    once_an_input() {
-        [[ $seen == *" $1 "* ]] || check_every_metric "$@"
-        seen+="$1 "
-    }
-    for_each_case "$1" once_an_input
+    seen=' '
+    for_each_case "$1" check_every_metric_once
 }
 
 each_format_survives_every_writer() {

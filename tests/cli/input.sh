@@ -40,16 +40,20 @@ test_damaged_packing_is_refused() {
     { head -c -8 whole.gz && echo 1234567; } | refuses 'gzip data is damaged' collapse
 }
 
-# usage: for_each_text_fixture FORMAT FILTER...; the filtered file must give the clean one's stacks
-for_each_text_fixture() {
+# usage: for_each_saved_fixture FORMAT FILTER...; the filtered file must give the clean one's stacks.
+# One that is no text is packed twice instead, as when a web server packs a download again.
+for_each_saved_fixture() {
     local folder=$DATA/$1 words
     shift
     while read -r -a words <&3; do
         if [ "${#words[@]}" = 0 ] || [[ ${words[0]} == '#'* || ${words[1]} == refuse:* ]]; then continue; fi
-        if [ ! -f "$folder/${words[0]}" ] || ! iconv -f UTF-8 -t UTF-8 "$folder/${words[0]}" >clean 2>/dev/null ||
-            ! grep -Iq . clean; then continue; fi
+        [ -f "$folder/${words[0]}" ] || continue
         echo "case: ${words[*]}"
-        sed -e '1s/^\xef\xbb\xbf//' -e 's/\r$//' clean | "$@" | prof collapse -q "${words[@]:2}" | diff -u "$folder/${words[1]}" -
+        if iconv -f UTF-8 -t UTF-8 "$folder/${words[0]}" >clean 2>/dev/null && grep -Iq . clean; then
+            sed -e '1s/^\xef\xbb\xbf//' -e 's/\r$//' clean | "$@"
+        else
+            gzip <"$folder/${words[0]}" | gzip
+        fi | prof collapse -q "${words[@]:2}" | diff -u "$folder/${words[1]}" -
     done 3<"$folder/cases"
 }
 
@@ -63,9 +67,9 @@ with_a_prompt_above() {
     cat
 }
 
-each_format_reads_text_as_people_save_it() {
-    for_each_text_fixture "$1" as_windows_saves_it
-    for_each_text_fixture "$1" with_a_prompt_above
+each_format_reads_a_file_as_people_save_it() {
+    for_each_saved_fixture "$1" as_windows_saves_it
+    for_each_saved_fixture "$1" with_a_prompt_above
 }
 
 test_json_is_found_by_a_key_that_comes_late() {
