@@ -167,6 +167,19 @@ static double add_heading(const struct scene *scene, struct picture *picture, do
     return y;
 }
 
+/* Only those with samples: a reader may also have met a thread under an earlier name. */
+static size_t count_threads(const struct profile *profile)
+{
+    size_t count = 0;
+    bool *is_counted = memory_new(profile->threads.count, sizeof *is_counted);
+    for (size_t i = 0; i < profile->cells.count; i++) {
+        count += !is_counted[profile->cells.at[i].thread];
+        is_counted[profile->cells.at[i].thread] = true;
+    }
+    free(is_counted);
+    return count;
+}
+
 static void summarize(const struct scene *scene, struct buffer *words)
 {
     const struct profile *profile = scene->profile;
@@ -179,8 +192,9 @@ static void summarize(const struct scene *scene, struct buffer *words)
     if (profile->baseline == NO_ID && metric->unit > UNIT_COUNT &&
         !text_is(profile_text(profile, metric->name), "time"))
         buffer_printf(words, " %s", profile_text(profile, metric->name).at);
-    if (profile->threads.count > 2)
-        buffer_printf(words, " · %zu threads", profile->threads.count - 1);
+    size_t threads = count_threads(profile);
+    if (threads > 1)
+        buffer_printf(words, " · %zu threads", threads);
     for (size_t i = 0; i < profile->facts.count; i++)
         if (text_is(profile_text(profile, profile->facts.at[i].key), "paths"))
             buffer_printf(words, " · paths are %s",

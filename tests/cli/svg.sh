@@ -176,3 +176,7 @@ test_the_profile_stands_without_its_extras() {
     sed 's|<extras [^>]*>||; /^<piece>/d; s|</extras>||' out.svg | prof collapse | cmp - <(prof collapse out.svg)
     sed 's/<piece>..../<piece>AAAA/' out.svg | refuses 'damaged' collapse
 }
+
+test_the_picture_counts_only_threads_that_have_samples() {
+    has "$(prof svg --static --metric wall "$TESTS/../examples/waiting/shop.txt.gz")" ' wall · 3 threads<'
+}
