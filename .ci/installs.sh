@@ -11,7 +11,7 @@ try_pipeline() {
 # usage: try_installation PREFIX
 try_installation() {
     try_pipeline "$1/bin/prof"
-    ls "$1"/share/man/man1/prof.1* "$1"/share/man/man7/prof-formats.7* "$1/share/bash-completion/completions/prof" >/dev/null
+    ls "$1"/share/man/man1/prof.1* "$1"/share/man/man7/prof-formats.7* "$1/share/bash-completion/completions/prof.bash" >/dev/null
 }
 
 # usage: logged COMMAND...; shows its output only if it fails

@@ -3,6 +3,7 @@
 #include "base/escape.h"
 #include "base/number.h"
 #include "base/utf8.h"
+#include "base/worker.h"
 #include "render/picture.h"
 #include "render/viewer.h"
 
@@ -101,7 +102,8 @@ static void scene_choose_sizes(struct scene *scene)
     scene->label_size = fmin(options->font_size, scene->row_height - 1);
 }
 
-static int scene_init(struct scene *scene, const struct rendering *rendering)
+static int scene_init(struct scene *scene, const struct rendering *rendering,
+                      struct ranking ranking)
 {
     const struct profile *profile = rendering->profile;
     const struct render_options *options = rendering->options;
@@ -115,9 +117,9 @@ static int scene_init(struct scene *scene, const struct rendering *rendering)
         .font_family = options->font_family ? options->font_family : DEFAULT_FONT,
         .count_name = choose_count_name(rendering),
         .sources = rendering->sources,
+        .ranking = ranking,
     };
     scene_choose_sizes(scene);
-    ranking_init(&scene->ranking, profile);
     captions_init(&scene->captions, profile, &scene->ranking);
     tree_init_thinned(&scene->tree, profile, &scene->ranking, least_width(options));
     enum arrangement arrangement = options->flame_chart                     ? ARRANGE_BY_TIME
@@ -147,7 +149,6 @@ static int scene_init(struct scene *scene, const struct rendering *rendering)
 
 static void scene_release(struct scene *scene)
 {
-    ranking_release(&scene->ranking);
     captions_release(&scene->captions);
     tree_release(&scene->tree);
     placement_release(&scene->placement);
@@ -183,13 +184,33 @@ static void reduce_to_ascii(struct buffer *out)
     *out = ascii;
 }
 
+/* The element that holds the whole profile. It is made beside the picture. */
+struct stored_data {
+    const struct rendering *rendering;
+    struct ranking ranking;
+    struct buffer element;
+};
+
+static void *encode_data(void *argument)
+{
+    struct stored_data *data = argument;
+    const struct rendering *rendering = data->rendering;
+    rendering->add_data(&data->element, rendering->profile, &data->ranking, rendering->jobs);
+    return NULL;
+}
+
 int render_svg(struct buffer *out, const struct rendering *rendering)
 {
     const struct render_options *options = rendering->options;
+    const char *encoding = options->encoding ? options->encoding : "UTF-8";
+    struct stored_data data = {rendering};
+    struct worker encoder = {0};
     struct scene scene;
-    int status = scene_init(&scene, rendering);
+    ranking_init(&data.ranking, rendering->profile);
+    if (!options->is_static)
+        worker_start(&encoder, encode_data, &data, rendering->jobs > 1);
+    int status = scene_init(&scene, rendering, data.ranking);
     if (status == 0) {
-        const char *encoding = options->encoding ? options->encoding : "UTF-8";
         buffer_printf(out, "<?xml version=\"1.0\" encoding=\"%s\"?>\n", encoding);
         if (options->notes)
             add_notes(out, options->notes);
@@ -197,12 +218,16 @@ int render_svg(struct buffer *out, const struct rendering *rendering)
         if (!options->is_static)
             viewer_write(out, &scene, rendering->warnings);
         picture_write(out, &scene);
-        if (!options->is_static)
-            rendering->add_data(out, rendering->profile, &scene.ranking, rendering->jobs);
+    }
+    worker_wait(&encoder);
+    if (status == 0) {
+        buffer_add(out, buffer_text(&data.element));
         buffer_add_string(out, "</svg>\n");
         if (strcasecmp(encoding, "UTF-8") != 0)
             reduce_to_ascii(out);
     }
+    buffer_release(&data.element);
+    ranking_release(&data.ranking);
     scene_release(&scene);
     return status;
 }

@@ -19,7 +19,7 @@ struct scene {
     double row_height, label_size;
     const char *count_name;       /* --countname, where it applies; or NULL */
     struct source_texts *sources; /* or NULL */
-    struct ranking ranking;
+    struct ranking ranking;       /* borrowed */
     struct captions captions;
     struct tree tree;
     struct placement placement;
