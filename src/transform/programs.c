@@ -123,11 +123,12 @@ static bool is_one_program(struct side *old, struct side *new)
     bool are_alone =
         fmin(old->shares.at[old->program], new->shares.at[new->program]) >= SHARE_OF_A_LONE_ROOT;
     bool share_code = runs_code_of(old, new) || runs_code_of(new, old);
-    if (old->has_groups || new->has_groups)
+    if (old->has_groups && new->has_groups)
         return are_alone || share_code;
-    /* If one calls the other, the stacks only start at another depth. */
-    return are_alone && share_code && !calls(new, program_name(old)) &&
-           !calls(old, program_name(new));
+    /* Any other root may be a function. If one calls the other, they only start at two depths. */
+    if (!share_code || calls(new, program_name(old)) || calls(old, program_name(new)))
+        return false;
+    return are_alone || old->has_groups || new->has_groups;
 }
 
 static void rename_program(struct side *old, struct side *new)

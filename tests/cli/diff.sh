@@ -270,6 +270,12 @@ test_one_program_pairs_under_two_names() {
     has "$(cat culprits)" "'app-main' and 'app-pr' run the same code"
 }
 
+test_a_program_does_not_pair_with_a_function() {
+    process app main 5 >old
+    prints diff -q old <(echo 'main 7') <<<$'app;main 5000 0\nmain 0 7'
+    prints diff -q old <(echo 'serve;parse 7') <<<$'app;main 5000 0\nserve;parse 0 7'
+}
+
 test_different_programs_do_not_pair() {
     { process make wait 5 && process gcc lex 5; } >old
     { process make wait 5 && process rustc borrow 5; } >new
