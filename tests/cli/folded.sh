@@ -110,3 +110,10 @@ test_py_spys_samples_without_frames_are_counted() {
     printf 'main (a.py:1);f (a.py:3) 5\n 2\nmain (a.py:1) 1\n' >in.txt
     equal "$(prof collapse --strict in.txt | head -n 1)" '(no stack) 2'
 }
+
+test_a_last_line_without_an_end_is_read_and_told() {
+    { seq -f 'main;f%g 1' 100 && printf 'main;last 12'; } >cut.txt
+    warns ':101: the last line has no end' collapse --strict cut.txt
+    equal "$(total <actual.out)" 112
+    equal "$(printf 'main;a 1\nmain;b 2' | prof collapse 2>&1)" $'main;a 1\nmain;b 2'
+}

@@ -67,3 +67,9 @@ test_missing_rows_are_told() {
     printf '%s\t%s\t%s\n' Weight 'Self Weight' 'Symbol Name' '4.00 s' '1.00 s' main '2.00 s' '2.00 s' ' work' >short.txt
     warns "rows hold 75% of the tree's weight" collapse short.txt
 }
+
+test_a_cut_before_the_last_name_makes_up_no_frame() {
+    printf 'Bytes Used\tCount\tSymbol Names\n3 Bytes\t2\tmain\n1 Bytes\t1\t ' >cut.txt
+    warns 'stops before its name' collapse cut.txt
+    equal "$(cat actual.out)" 'main 3'
+}

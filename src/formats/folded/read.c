@@ -7,6 +7,12 @@
 #include "shapes/stored.h"
 #include "transform/merge.h"
 
+/*
+ * A last line without an end is read, as some producers write it so. It earns a warning, but not in
+ * text so short that someone may have typed it.
+ */
+#define MOST_TYPED_BYTES 256
+
 /* The node that a stack leads to by the end of one of its names. */
 struct mark {
     size_t end; /* of the name's semicolon */
@@ -170,7 +176,9 @@ static int read_part(struct reader *reader, void *state)
     uint64_t comments = 0;
     if (reader->is_part)
         add_metrics(reader->profile, &file->settings);
-    for (struct text line; input_line(reader->input, &line);) {
+    uint64_t start = reader->input->offset;
+    for (struct text line; input_line(reader->input, &line); start = reader->input->offset) {
+        bool has_end = reader->input->offset - start > line.size;
         if (!file->settings.is_exact || text_starts(line, BYTE_ORDER_MARK FOLDED_HEADER))
             text_drop_prefix(&line, BYTE_ORDER_MARK); /* of a file that was joined on */
         if (text_drop_prefix(&line, FOLDED_HEADER)) {
@@ -181,6 +189,9 @@ static int read_part(struct reader *reader, void *state)
             reader_lose(reader, "skipped a line that is not a stack and a weight: \"%.*s\"",
                         TEXT_ARGS(line));
             file->bad_lines++;
+        } else if (!has_end && start >= MOST_TYPED_BYTES && reader_is_in_order(reader)) {
+            reader_warn(reader, "the last line has no end; if the file is cut short, so is that "
+                                "line's weight");
         }
     }
     if (!reader->error->failed)

@@ -185,6 +185,10 @@ static int read_row(struct deep_copy *copy)
                                 .module = sheet_text(sheet, copy->module),
                                 .file = sheet_text(sheet, copy->file),
                                 .kind = FRAME_NATIVE};
+    if (!texts.name.size && !sheet->row.rest.size && sheet->lacks_last_break) {
+        reader_lose(sheet->reader, "skipped the last row, which stops before its name");
+        return 0;
+    }
     struct outline_row row = {.depth = indentation_of(copy) - copy->margin, .frame = NO_ID};
     copy->heading_depth = MIN(copy->heading_depth, row.depth);
     if (copy->heading_depth == row.depth && read_heading(copy, texts.name, &row))
