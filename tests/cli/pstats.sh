@@ -25,6 +25,13 @@ test_recursion_is_told_and_makes_no_roots() {
         $'<built-in method builtins.exec>\n<method \'disable\' of \'_lsprof.Profiler\' objects>'
 }
 
+# pstats gives the script 12.4 ms with its callees, which is all of the time.
+test_the_script_is_not_mixed_with_the_modules_that_exec_runs_too() {
+    prof collapse -q --by file "$DATA/pstats/imports.prof.gz" >out
+    equal "$(grep -c '^[^;]*;<string>;.*;<string>[; ]' out || :)" 0
+    equal "$(grep '^[^;]*;<string>[; ]' out | total | cut -c1-3)" 124
+}
+
 test_python_2_and_a_samplers_calls() {
     local half='g\0\0\0\0\0\0\340\77' none='i\377\377\377\377'
     # shellcheck disable=SC2059

@@ -11,7 +11,7 @@
 #include "base/number.h"
 #include "formats/format.h"
 #include "formats/pstats/marshal.h"
-#include "shapes/callgraph/graph.h"
+#include "formats/pstats/outer_calls.h"
 
 #include <math.h>
 
@@ -55,6 +55,7 @@ struct pstats {
     struct pool keys; /* a function's number is its key's id less one */
     struct buffer key;
     bool is_sampled;
+    struct recursions recursions;
     double total_ns;
     struct callee most_recursive; /* whose callers account for most beyond its time */
 };
@@ -144,8 +145,12 @@ static bool add_row(struct pstats *pstats, const struct marshal_value *key)
     pstats->is_sampled |= calls < 0;
     pstats->total_ns += (double)self_ns;
     struct callee callee = {.function = function, .calls_left = calls};
-    if (!read_number(items[ROW_TOTAL], 1e9, &callee.ns_left))
+    int64_t outer_calls;
+    int64_t total_ns;
+    if (!read_number(items[ROW_OUTER_CALLS], 1, &outer_calls) ||
+        !read_number(items[ROW_TOTAL], 1e9, &total_ns))
         return false;
+    callee.ns_left = total_ns;
     callee.ns_per_call = calls > 0 ? (double)callee.ns_left / (double)calls : 0;
     const struct marshal_value *caller = items[ROW_CALLERS] + 1;
     for (uint32_t i = 0; i < items[ROW_CALLERS]->count; i++, caller += caller->extent)
@@ -153,6 +158,9 @@ static bool add_row(struct pstats *pstats, const struct marshal_value *key)
             return false;
     /* Under recursion the times of the edges do not add up, but their calls do. */
     pstats->graph.functions.at[function].has_all_callers = !callee.calls_left;
+    if (outer_calls < calls)
+        ARRAY_PUSH(pstats->recursions.list,
+                   (struct recursion){function, total_ns, callee.calls_left});
     if (callee.ns_left < pstats->most_recursive.ns_left)
         pstats->most_recursive = callee;
     return true;
@@ -192,6 +200,8 @@ static int read_pstats(struct reader *reader)
     if (!status && rest.size)
         reader_lose(reader, "skipped %zu bytes after the profile; name each file by itself",
                     rest.size);
+    if (!status && !pstats.is_sampled)
+        pstats_part_outer_calls(&pstats.graph, &pstats.time, &pstats.calls, &pstats.recursions);
     pstats.time.metric = profile_metric(profile, TEXT("time"), UNIT_NANOSECONDS);
     ARRAY_PUSH(pstats.graph.costs, pstats.time);
     if (pstats.is_sampled) {
@@ -208,6 +218,7 @@ static int read_pstats(struct reader *reader)
     }
     call_graph_release(&pstats.graph);
     ARRAY_RELEASE(pstats.marshal.values);
+    ARRAY_RELEASE(pstats.recursions.list);
     pool_release(&pstats.keys);
     buffer_release(&pstats.key);
     return status;

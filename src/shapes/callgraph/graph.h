@@ -61,6 +61,11 @@ void call_graph_add_scaled_cost(struct call_graph *graph, uint32_t metric, int64
 bool call_cost_add_self(struct call_cost *cost, uint32_t function, int64_t amount);
 void call_cost_add_inclusive(struct call_cost *cost, uint32_t edge, int64_t amount);
 
+static inline int64_t call_cost_inclusive(const struct call_cost *cost, size_t edge)
+{
+    return edge < cost->inclusive.count ? cost->inclusive.at[edge] : 0;
+}
+
 /* Says where a cost lies that is added to a function or an edge as well. */
 void call_cost_add_line(struct call_cost *cost, uint32_t line, int64_t amount);
 

@@ -68,7 +68,7 @@ static double *weigh_edges(const struct call_graph *graph, const struct call_cos
 {
     double *weights = memory_new(graph->edges.count, sizeof *weights);
     for (size_t i = 0; i < graph->edges.count; i++) {
-        int64_t weight = i < cost->inclusive.count ? cost->inclusive.at[i] : 0;
+        int64_t weight = call_cost_inclusive(cost, i);
         if (!cost->inclusive.count)
             weight = graph->edges.at[i].calls;
         weights[i] = weight ? (double)number_magnitude(weight) : 1e-9;
