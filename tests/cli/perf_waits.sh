@@ -181,3 +181,20 @@ test_the_number_of_jobs_changes_no_wait() {
         prints collapse -q "-j$jobs" -m off-cpu in.txt <<<'app;nap 51000000000'
     done
 }
+
+# stackcollapse-perf-sched.awk gives app;main;nap 30000 and app;main;load 4000, in microseconds.
+test_the_kernels_own_delays_time_the_sleeps() {
+    local slept='sched:sched_stat_sleep: comm=app pid=7 delay=30000000 [ns]'
+    {
+        event 0 1 "$slept" idle
+        switch 7 2 S 0 nap main
+        event 0 32 "$slept" idle
+        event 0 32 "$slept" idle
+        switch 7 40 R 9 work main
+        switch 7 60 D 0 load main
+        event 0 64 'sched:sched_stat_blocked: comm=app pid=7 delay=4000000 [ns]' idle
+    } >in
+    warns 'only sleeps that began and ended' collapse -m off-cpu in
+    equal "$(cat actual.out)" $'app;main;load 4000000\napp;main;nap 30000000'
+    prints collapse -q -m off-cpu --label state=disk in <<<'app;main;load 4000000'
+}

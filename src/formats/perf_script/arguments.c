@@ -49,6 +49,9 @@ struct perf_sched_fields perf_parse_sched_fields(struct text arguments)
     size_t arrow = text_find(arguments, " ==> ");
     if (arrow == NOT_FOUND) {
         fields.pid = find_id(arguments, " pid=");
+        struct text delay = after_last(arguments, " delay=");
+        if (!number_parse_integer(text_take_word(&delay), &fields.delay_ns))
+            fields.delay_ns = 0;
         return fields;
     }
     struct text before = text_head(arguments, arrow);

@@ -7,7 +7,7 @@
 /* As a JSON object: "fd=3 name=a b" has two members, and any other text one. */
 struct text perf_describe_arguments(struct object *metadata, struct text arguments);
 
-/* Of sched:sched_switch or sched:sched_waking, in the kernel's spelling or in perf's short one. */
+/* Of the scheduler's tracepoints, in the kernel's spelling or in perf's short one. */
 struct perf_sched_fields perf_parse_sched_fields(struct text arguments);
 
 #endif

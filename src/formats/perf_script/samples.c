@@ -86,7 +86,7 @@ void perf_samples_flush(struct perf_samples *samples)
 static bool is_of_scheduler(enum perf_event_kind kind)
 {
     return kind == PERF_EVENT_SWITCH || kind == PERF_EVENT_SWITCH_COUNT ||
-           kind == PERF_EVENT_WAKING;
+           kind == PERF_EVENT_WAKING || kind == PERF_EVENT_SLEPT;
 }
 
 static void add_with_arguments(struct perf_samples *samples)

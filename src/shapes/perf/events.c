@@ -23,6 +23,9 @@ static enum perf_event_kind kind_of(struct text name, bool has_period)
     if (text_is(base, "sched") &&
         (text_is(tracepoint, "sched_waking") || text_is(tracepoint, "sched_wakeup")))
         return PERF_EVENT_WAKING;
+    if (text_is(base, "sched") &&
+        (text_is(tracepoint, "sched_stat_sleep") || text_is(tracepoint, "sched_stat_blocked")))
+        return PERF_EVENT_SLEPT;
     return PERF_EVENT_OTHER;
 }
 

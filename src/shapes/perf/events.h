@@ -16,6 +16,7 @@ enum perf_event_kind {
     PERF_EVENT_SWITCH_COUNT, /* context-switches */
     PERF_EVENT_SWITCH,       /* sched:sched_switch */
     PERF_EVENT_WAKING,       /* sched:sched_waking and sched:sched_wakeup */
+    PERF_EVENT_SLEPT,        /* sched:sched_stat_sleep and sched:sched_stat_blocked */
 };
 
 struct perf_event {

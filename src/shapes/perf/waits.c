@@ -2,6 +2,7 @@
 
 #include "base/map.h"
 #include "shapes/perf/causes.h"
+#include "shapes/perf/sleeps.h"
 #include "shapes/perf/wall.h"
 
 #include <inttypes.h>
@@ -24,6 +25,7 @@ enum {
 struct perf_waits {
     struct reader reader;
     struct scheduler *scheduler;
+    struct perf_sleeps sleeps;
     struct perf_switch_evidence evidence;
     struct map stacks;     /* by node */
     struct map idle_cells; /* a set */
@@ -62,12 +64,14 @@ struct perf_waits *perf_waits_new(const struct reader *reader)
     waits->reader = *reader;
     waits->reader.input = NULL;
     waits->scheduler = scheduler_new(&waits->reader);
+    waits->sleeps.list.reader = &waits->reader;
     return waits;
 }
 
 void perf_waits_free(struct perf_waits *waits)
 {
     scheduler_free(waits->scheduler);
+    perf_sleeps_release(&waits->sleeps);
     map_release(&waits->stacks);
     map_release(&waits->idle_cells);
     map_release(&waits->inner_tids);
@@ -112,6 +116,10 @@ static void switch_out(struct perf_waits *waits, const struct perf_wait_sample *
                                    .witness = sample->kind == PERF_EVENT_SWITCH ? WITNESS_TRACEPOINT
                                                                                 : WITNESS_COUNTER};
     scheduler_switch_out(waits->scheduler, &out);
+    if (letter && out.state != WAIT_STATE_PREEMPTED)
+        perf_sleeps_begin(
+            &waits->sleeps, sample->fields->prev_pid,
+            (struct wait_cause){task.root, task.thread, out.node, out.state, out.kind});
 }
 
 static void read_sched_switch(struct perf_waits *waits, const struct perf_wait_sample *sample)
@@ -181,6 +189,9 @@ void perf_waits_sample(struct perf_waits *waits, const struct perf_wait_sample *
         map_put(&waits->idle_cells, sample->cell, 0);
     if (sample->kind == PERF_EVENT_WAKING)
         read_waking(waits, sample);
+    if (sample->kind == PERF_EVENT_SLEPT && sample->fields)
+        perf_sleeps_end(&waits->sleeps, sample->fields->pid, sample->time_ns,
+                        sample->fields->delay_ns);
 }
 
 void perf_waits_switch(struct perf_waits *waits, struct scheduler_task task, int64_t time_ns,
@@ -222,5 +233,9 @@ int perf_waits_finish(struct perf_waits *waits)
     if (waits->reader.profile->fault.failed)
         return 0;
     const struct wait_list *list = scheduler_close(waits->scheduler, &waits->evidence.tally);
+    waits->evidence.has_only_sleeps =
+        waits->sleeps.list.sums.count && !perf_knows_returns(&waits->evidence);
+    if (waits->evidence.has_only_sleeps)
+        list = &waits->sleeps.list;
     return perf_add_wait_metrics(&waits->reader, list, &waits->evidence, &waits->idle_cells);
 }

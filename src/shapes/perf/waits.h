@@ -16,7 +16,8 @@
 struct perf_sched_fields {
     int64_t prev_pid, next_pid; /* of sched_switch */
     char prev_state;            /* its first letter as perf script prints it, or 0 */
-    int64_t pid;                /* of sched_waking */
+    int64_t pid;                /* of sched_waking and the next two */
+    int64_t delay_ns;           /* of sched_stat_sleep and sched_stat_blocked, or 0 */
 };
 
 /* `task.id` is the tid, here and below. */
@@ -25,7 +26,7 @@ struct perf_wait_sample {
     struct scheduler_task task;
     int64_t time_ns;
     uint32_t cell;
-    const struct perf_sched_fields *fields; /* for PERF_EVENT_SWITCH and PERF_EVENT_WAKING */
+    const struct perf_sched_fields *fields; /* for the scheduler's tracepoints */
 };
 
 /* The letter for sched_switch's prev_state as perf.data has it. */

@@ -13,7 +13,7 @@
  * Without records, only sched_switch's next_pid tells of returns. In a recording of one process
  * that is by chance, when one of its threads follows another.
  */
-static bool knows_returns(const struct perf_switch_evidence *evidence)
+bool perf_knows_returns(const struct perf_switch_evidence *evidence)
 {
     const struct scheduler_tally *tally = &evidence->tally;
     return evidence->has_records || evidence->is_system_wide ||
@@ -70,8 +70,14 @@ static void add_measured_waits(struct reader *reader, uint32_t event, uint32_t o
     object_release(&metadata);
 }
 
-static void tell_of_gaps(struct reader *reader, const struct scheduler_tally *tally)
+static void tell_of_gaps(struct reader *reader, const struct perf_switch_evidence *evidence)
 {
+    if (evidence->has_only_sleeps) {
+        reader_warn(reader, "only sleeps that began and ended in the recording are timed, and no "
+                            "wait for a processor; for those, " HOW_TO_RECORD);
+        return;
+    }
+    const struct scheduler_tally *tally = &evidence->tally;
     uint64_t guesses = tally->missing_ins + tally->missing_outs;
     if (guesses)
         reader_lose(reader,
@@ -104,10 +110,11 @@ int perf_add_wait_metrics(struct reader *reader, const struct wait_list *waits,
     struct profile *profile = reader->profile;
     bool is_wall_asked = text_is(text_of(reader->options->metric), "wall");
     bool is_asked = is_wall_asked || text_is(text_of(reader->options->metric), "off-cpu");
-    bool has_switches = evidence->has_samples && knows_returns(evidence);
+    bool has_ends = evidence->has_only_sleeps || perf_knows_returns(evidence);
+    bool has_switches = evidence->has_samples && has_ends;
     uint32_t measured = perf_events_find(profile, PERF_EVENT_OFF_CPU);
     uint32_t clock = perf_events_find(profile, PERF_EVENT_CLOCK);
-    if (knows_returns(evidence))
+    if (has_ends)
         wait_list_add_pauses(waits);
     if (!has_switches && measured == NO_ID) {
         const char *lack = evidence->has_samples
@@ -135,6 +142,6 @@ int perf_add_wait_metrics(struct reader *reader, const struct wait_list *waits,
     else
         add_measured_waits(reader, measured, off_cpu, wall);
     if (has_switches && (is_asked || (profile->keep & KEEP_METRICS)))
-        tell_of_gaps(reader, &evidence->tally);
+        tell_of_gaps(reader, evidence);
     return 0;
 }

@@ -6,11 +6,15 @@
 #include "shapes/scheduler/scheduler.h"
 
 struct perf_switch_evidence {
-    bool has_samples;    /* of sched:sched_switch or context-switches */
-    bool has_records;    /* of --switch-events */
-    bool is_system_wide; /* an idle task switched out */
+    bool has_samples;     /* of sched:sched_switch or context-switches */
+    bool has_records;     /* of --switch-events */
+    bool is_system_wide;  /* an idle task switched out */
+    bool has_only_sleeps; /* the waits are those of sleeps.h */
     struct scheduler_tally tally;
 };
+
+/* Whether the recording says when its threads ran again. */
+bool perf_knows_returns(const struct perf_switch_evidence *evidence);
 
 /* The clock's weight on `idle_cells` stays out of `wall`. */
 int perf_add_wait_metrics(struct reader *reader, const struct wait_list *waits,
