@@ -39,6 +39,9 @@ static const struct unread_format unread_formats[] = {
     {{{BYTES("BeginHeader")}, {BYTES("TimeStamp,"), 12, 200}},
      .refusal = "this is xperf's CSV; give prof the .etl file itself, or for native names run "
                 "`node etlfold.js FILE PROGRAM.exe` (from ETWFlamegraph) and give it FILE.fold"},
+    {{{BYTES("<!DOCTYPE html>")}, {BYTES("var pyinstrumentHTMLRenderer"), 15, 400}},
+     .refusal = "this is pyinstrument's page; `pyinstrument -r session -o FILE.pyisession app.py` "
+                "records what prof reads"},
     {.members = {"Callstacks.txt", "Symbols.txt"},
      .refusal = "this is a capture of Very Sleepy; open it there, and give prof what File > Export "
                 "as Callgrind writes"},

@@ -213,6 +213,7 @@ test_formats_that_are_not_read_are_named_with_a_way_out() {
     printf 'go 1.5 trace\0\0\0\0\1' | refuses 'go tool trace -pprof' collapse
     printf 'JAVA PROFILE 1.0.2\0\0\0\0\10' | refuses 'heap dump \(HPROF\).*JFR.start' collapse
     refuses 'stackcollapse-hprof' collapse <<<'JAVA PROFILE 1.0.1, created Fri Mar 14 09:26:53 2025'
+    refuses 'pyinstrument -r session' collapse <<<'<!DOCTYPE html><script>var pyinstrumentHTMLRenderer='
     refuses "xperf's CSV.*\.etl" collapse <<<$'BeginHeader\r\n   P-Start,  TimeStamp,  Process Name ( PID)\r'
     equal "$(prof collapse <<<'BeginHeader;memray 1')" 'BeginHeader;memray 1'
 }
