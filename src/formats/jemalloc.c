@@ -10,6 +10,8 @@
  *
  *     MAPPED_LIBRARIES:
  *
+ * `jeprof --raw` puts a list of names above all this, from "--- symbol" to "--- heap".
+ *
  * Scaling up is not linear, so threads that are scaled one by one would not sum to what jeprof
  * shows. A stack is scaled as a whole, and shared out. Thread numbers are jemalloc's own.
  */
@@ -41,11 +43,26 @@ static bool parse_header(struct text line, int64_t *version, int64_t *rate)
            number_parse_integer(line, rate);
 }
 
+/* Takes the list of names off the start, if there is one. All is taken if it has no end. */
+static struct text take_names(struct text *rest)
+{
+    struct text start = *rest;
+    if (!text_starts(text_trim_start(start), "--- symbol"))
+        return TEXT("");
+    *rest = text_after(start, text_find(start, "\n--- heap"));
+    text_take_line(rest);
+    text_take_line(rest);
+    return text_head(start, start.size - rest->size);
+}
+
 static enum bid bid_jemalloc(const struct probe *probe)
 {
     int64_t version;
     int64_t rate;
-    struct text rest = text_trim_start(probe->head);
+    struct text rest = probe->head;
+    if (take_names(&rest).size && !text_contains(rest, "]") && !probe->is_whole)
+        return BID_MORE;
+    rest = text_trim_start(rest);
     return parse_header(text_take_line(&rest), &version, &rate) &&
                    text_starts(text_trim_start(rest), "t*:")
                ? BID_CERTAIN
@@ -110,6 +127,38 @@ static bool read_figures(struct jemalloc *heap, struct text line)
     return true;
 }
 
+/* Where jemalloc is linked into the program, only names tell its code. */
+static bool is_allocator(const struct profile *profile, uint32_t frame)
+{
+    static const char *const starts[] = {"je_",        "_rjem_",   "prof_backtrace",
+                                         "prof_tctx_", "imalloc",  "prof_alloc_prep",
+                                         "irallocx_",  "newImpl<", "fallback_impl<"};
+    static const char *const entries[] = {"malloc",         "calloc",  "realloc", "posix_memalign",
+                                          "aligned_alloc",  "mallocx", "rallocx", "operator new",
+                                          "operator new[]", NULL};
+    struct text name = profile_frame_name(profile, frame);
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        if (text_starts(name, starts[i]))
+            return true;
+    return text_is_any(name, entries);
+}
+
+/* Every stack ends in the code that recorded it, which would own all the bytes. */
+static uint32_t parse_stack_to_allocator(struct jemalloc *heap, struct text words)
+{
+    const struct profile *profile = heap->reader->profile;
+    uint64_t address;
+    for (struct text rest = words; number_parse_hex(text_take_word(&rest), &address); words = rest)
+        if (!text_starts(text_basename(addresses_path(heap->addresses, address)), "libjemalloc.") ||
+            !text_trim(rest).size)
+            break;
+    uint32_t node = addresses_parse_stack(heap->addresses, words);
+    while (node != ROOT_NODE && profile->nodes.at[node].parent != ROOT_NODE &&
+           is_allocator(profile, profile->nodes.at[node].frame))
+        node = profile->nodes.at[node].parent;
+    return node;
+}
+
 static void read_records(struct jemalloc *heap, struct text rest)
 {
     struct reader *reader = heap->reader;
@@ -118,7 +167,7 @@ static void read_records(struct jemalloc *heap, struct text rest)
         reader->input->line++;
         if (text_drop_prefix(&line, "@")) {
             close_stack(heap);
-            heap->node = addresses_parse_stack(heap->addresses, line);
+            heap->node = parse_stack_to_allocator(heap, line);
         } else if (line.size && !read_figures(heap, line)) {
             reader_lose(reader, "skipped a line that is no record: \"%.*s\"", TEXT_ARGS(line));
         }
@@ -129,6 +178,9 @@ static void read_records(struct jemalloc *heap, struct text rest)
 static int read_jemalloc(struct reader *reader)
 {
     struct text rest = input_peek_all_lines(reader->input);
+    struct text names = take_names(&rest);
+    for (struct text counted = names; counted.size; text_take_line(&counted))
+        reader->input->line++;
     struct text line;
     do {
         line = text_take_line(&rest);
@@ -145,6 +197,7 @@ static int read_jemalloc(struct reader *reader)
     struct jemalloc heap = {reader, .node = NO_ID};
     heap_sampling_init(&heap.sampling, reader, rate);
     heap.addresses = addresses_new(reader, text_after(rest, map));
+    addresses_use_list(heap.addresses, names);
     read_records(&heap, text_head(rest, map));
     if (map == NOT_FOUND)
         reader_lose(reader, "the profile is cut short, and lacks the memory map that names its "

@@ -18,6 +18,8 @@ struct addresses {
     struct ranges ranges;
     struct map first_frames; /* by address: a place in `frames` */
     ARRAY(uint32_t) frames;  /* for each address, outermost first, and then NO_ID */
+    struct map listed;       /* by address: a place in `names` */
+    ARRAY(struct text) names;
 };
 
 /* "400000-4cb000 r-xp 00001000 08:01 2130 /opt/app", or in brief "400000-4cb000: /opt/app" */
@@ -74,7 +76,57 @@ void addresses_free(struct addresses *addresses)
     ranges_release(&addresses->ranges);
     ARRAY_RELEASE(addresses->frames);
     map_release(&addresses->first_frames);
+    map_release(&addresses->listed);
+    ARRAY_RELEASE(addresses->names);
     free(addresses);
+}
+
+struct text addresses_path(const struct addresses *addresses, uint64_t address)
+{
+    uint32_t found = ranges_find(&addresses->ranges, address);
+    return found == NO_ID ? TEXT("") : addresses->mappings.at[found].path;
+}
+
+void addresses_use_list(struct addresses *addresses, struct text list)
+{
+    while (list.size) {
+        struct text line = text_take_line(&list);
+        uint64_t address;
+        if (number_parse_hex(text_take_word(&line), &address) && text_trim(line).size) {
+            map_put(&addresses->listed, address, (uint32_t)addresses->names.count);
+            ARRAY_PUSH(addresses->names, text_trim(line));
+        }
+    }
+}
+
+static struct text take_listed_name(struct text *names)
+{
+    size_t end = text_find(*names, "--");
+    if (end != NOT_FOUND && text_ends(text_head(*names, end), "operator")) {
+        size_t more = text_find(text_after(*names, end + 2), "--");
+        end = more == NOT_FOUND ? NOT_FOUND : end + 2 + more;
+    }
+    struct text name = text_head(*names, end);
+    *names = text_after(text_after(*names, end), 2);
+    size_t tag = text_find_last(name, "<0000");
+    return tag != NOT_FOUND && name.size - tag == strlen("<0000000000000000>")
+               ? text_head(name, tag)
+               : name;
+}
+
+/* A caller is listed as it is looked up, one below its return address. A leaf is not. */
+static bool add_listed_frames(struct addresses *addresses, struct frame_texts frame)
+{
+    uint32_t place = map_get(&addresses->listed, frame.address);
+    place = place == NO_ID ? map_get(&addresses->listed, frame.address + 1) : place;
+    if (place == NO_ID)
+        return false;
+    for (struct text names = addresses->names.at[place]; names.size; frame.kind = FRAME_INLINED) {
+        frame.name = take_listed_name(&names);
+        uint32_t id = native_frame(addresses->reader, frame);
+        ARRAY_PUSH(addresses->frames, id);
+    }
+    return true;
 }
 
 static void add_frames(struct addresses *addresses, uint64_t address)
@@ -88,7 +140,7 @@ static void add_frames(struct addresses *addresses, uint64_t address)
         frame.mapping = place_of(mapping);
     }
     struct code_place place = {0};
-    if (mapping && text_first(mapping->path) != '[')
+    if (mapping && !addresses->names.count && text_first(mapping->path) != '[')
         place = symbolizer_find(symbolizer_binary(addresses->symbolizer, mapping->path, TEXT("")),
                                 address - mapping->start + mapping->offset,
                                 CODE_INLINED | native_details(reader));
@@ -101,7 +153,7 @@ static void add_frames(struct addresses *addresses, uint64_t address)
         uint32_t id = native_frame(reader, frame);
         ARRAY_PUSH(addresses->frames, id);
     }
-    if (!place.count)
+    if (!place.count && !add_listed_frames(addresses, frame))
         ARRAY_PUSH(addresses->frames, native_address_frame(reader, address, frame));
     ARRAY_PUSH(addresses->frames, NO_ID);
 }
