@@ -68,8 +68,7 @@ test_bad_input_is_refused() {
     refuses 'neither a CPU nor a heap profile' collapse --from gperftools "$DATA/gprof/orchard.txt"
 }
 
-test_a_heap_profile_without_a_trailer_passes_strict() {
-    printf '%s\n' 'heap profile: 1: 64 [1: 64] @ heapprofile' '1: 64 [1: 64] @ 0x401000 0x402000' >old.heap
-    warns 'may be cut short' collapse --strict old.heap
-    equal "$(total <actual.out)" 64
+test_an_early_go_heap_profile_needs_no_trailer() {
+    printf '%s\n' 'heap profile: 1: 64 [1: 64] @ heap/2' '1: 64 [1: 64] @ 0x401000 0x402000' >old.heap
+    equal "$(prof collapse --strict old.heap | total)" 64
 }

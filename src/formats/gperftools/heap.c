@@ -116,10 +116,11 @@ int gperftools_read_heap(struct reader *reader)
         map = text_find(rest, "--- Memory map: ---");
     heap.addresses = addresses_new(reader, text_after(rest, map));
     int status = read_records(&heap, text_head(rest, map));
-    /* No sure loss: early versions of Go wrote neither. */
-    if (map == NOT_FOUND && !text_contains(rest, "# runtime.MemStats"))
-        reader_warn(reader, "the profile may be cut short: it ends with neither a memory map nor "
-                            "Go's memory statistics");
+    /* Early versions of Go wrote no trailer, and no comments at all. */
+    bool is_early_go = text_starts(kind, "heap/") && !text_contains(rest, "\n#");
+    if (map == NOT_FOUND && !is_early_go && !text_contains(rest, "# runtime.MemStats"))
+        reader_lose(reader, "the profile is cut short: it ends with neither a memory map nor Go's "
+                            "memory statistics");
     addresses_free(heap.addresses);
     stack_release(&heap.named);
     return status;
