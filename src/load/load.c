@@ -1,5 +1,6 @@
 #include "load/load.h"
 
+#include "base/number.h"
 #include "base/utf8.h"
 #include "input/file.h"
 #include "input/unpack.h"
@@ -61,12 +62,14 @@ static int refuse_input(struct input *input, struct detection found)
     if (found.refusal.failed)
         return input_fail(input, "%s", found.refusal.message);
     struct text head = text_trim_start(input_peek(input, 1));
-    struct text line = utf8_head(text_take_line(&head), 60);
+    struct text whole_line = text_trim_end(text_take_line(&head));
+    struct text line = utf8_head(whole_line, 60);
     if (!utf8_is_valid(line) || text_find_byte(line, '\0') != NOT_FOUND)
         return input_fail(input, "not a profile in any format that `prof formats` lists");
+    bool ends_in_count = number_decimals(text_take_last_word(&whole_line)) >= 0 && whole_line.size;
     return input_fail(
-        input, "not a profile in any format that `prof formats` lists; it starts with \"%.*s\"",
-        TEXT_ARGS(line));
+        input, "not a profile in any format that `prof formats` lists; it starts with \"%.*s\"%s",
+        TEXT_ARGS(line), ends_in_count ? "; if these are folded stacks, say --from folded" : "");
 }
 
 static int load_archive(struct loader *loader, struct archive *archive, struct profile *profile);

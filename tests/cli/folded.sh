@@ -117,3 +117,9 @@ test_a_last_line_without_an_end_is_read_and_told() {
     equal "$(total <actual.out)" 112
     equal "$(printf 'main;a 1\nmain;b 2' | prof collapse 2>&1)" $'main;a 1\nmain;b 2'
 }
+
+test_doubted_stacks_name_the_way_to_read_them() {
+    printf 'draw: 3\nsetFrame: 4\n' >selectors.txt
+    refuses 'say --from folded' collapse selectors.txt
+    prints collapse --from folded selectors.txt <selectors.txt
+}
