@@ -23,7 +23,7 @@ struct log_line {
     struct text type, object, function;
 };
 
-struct stack {
+struct script_stack {
     struct levels levels;
     uint32_t thread;
     int64_t queued_ns; /* since when its next call has waited, or NO_TIME */
@@ -32,7 +32,7 @@ struct stack {
 struct papyrus {
     struct reader *reader;
     struct map stack_of_id;
-    ARRAY(struct stack) stacks;
+    ARRAY(struct script_stack) stacks;
     struct buffer name;
     struct object metadata;
     uint32_t time, calls, queued;
@@ -74,12 +74,12 @@ static enum bid bid(const struct probe *probe)
     return parse_event(text_trim(line), &event) ? BID_STRONG : BID_NONE;
 }
 
-static struct stack *find_stack(struct papyrus *papyrus, uint64_t id)
+static struct script_stack *find_stack(struct papyrus *papyrus, uint64_t id)
 {
     struct profile *profile = papyrus->reader->profile;
     uint32_t *place = map_at(&papyrus->stack_of_id, id);
     if (*place == NO_ID) {
-        struct stack stack = {.queued_ns = NO_TIME};
+        struct script_stack stack = {.queued_ns = NO_TIME};
         stack.thread = profile_thread(profile, UNKNOWN_PID, (int64_t)id, TEXT("stack"), TEXT(""));
         nesting_init(&stack.levels.nesting, profile, papyrus->time, papyrus->calls);
         *place = (uint32_t)papyrus->stacks.count;
@@ -99,7 +99,7 @@ static uint32_t frame_of(struct papyrus *papyrus, struct text function)
     return profile_frame(papyrus->reader->profile, &texts);
 }
 
-static void push(struct papyrus *papyrus, struct stack *stack, const struct log_line *event)
+static void push(struct papyrus *papyrus, struct script_stack *stack, const struct log_line *event)
 {
     struct reader *reader = papyrus->reader;
     levels_leave(&stack->levels, event->depth, event->time_ns);
@@ -117,7 +117,7 @@ static void push(struct papyrus *papyrus, struct stack *stack, const struct log_
 
 static void add_event(struct papyrus *papyrus, const struct log_line *event)
 {
-    struct stack *stack = find_stack(papyrus, event->stack);
+    struct script_stack *stack = find_stack(papyrus, event->stack);
     papyrus->last_ns = event->time_ns;
     if (text_is(event->type, "PUSH"))
         push(papyrus, stack, event);

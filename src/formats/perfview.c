@@ -25,15 +25,15 @@
 
 #define NO_STACK (-1)
 
-enum progress {
+enum resolution {
     UNRESOLVED,
     RESOLVING,
     RESOLVED
 };
 
-struct stack {
+struct perfview_stack {
     int64_t id, caller, frame;
-    enum progress progress;
+    enum resolution progress;
     struct perfview_place place;
 };
 
@@ -42,7 +42,7 @@ struct spelled_stack {
     struct perfview_place place;
 };
 
-struct sample {
+struct perfview_sample {
     int64_t stack, time_ns, weight;
     int decimals; /* of the weight */
     uint64_t position;
@@ -56,13 +56,13 @@ struct perfview {
     uint32_t wall, off_cpu; /* NO_ID unless the weights are times */
     struct map frames;      /* by id: a label */
     struct map stack_ids;   /* by id: an index of `stacks` */
-    ARRAY(struct stack) stacks;
+    ARRAY(struct perfview_stack) stacks;
     ARRAY(struct spelled_stack) spelled;
     struct index spelled_index;
     struct buffer names_of_sample;
     ARRAY(uint32_t) path;
-    ARRAY(struct sample) early; /* samples that came before what they refer to */
-    struct sample sample;       /* the one being read; a missing time is the one before's */
+    ARRAY(struct perfview_sample) early; /* samples that came before what they refer to */
+    struct perfview_sample sample; /* the one being read; a missing time is the one before's */
     int64_t frame_id;
     size_t source_depth; /* of the open StackSource element, or 0 */
 };
@@ -94,7 +94,7 @@ static int choose_metric(struct perfview *view)
 static int start_sample(struct perfview *view, struct text time, struct text metric,
                         uint64_t position)
 {
-    struct sample *sample = &view->sample;
+    struct perfview_sample *sample = &view->sample;
     time = text_trim(time);
     metric = text_trim(metric);
     sample->position = position;
@@ -116,7 +116,7 @@ static int start_sample(struct perfview *view, struct text time, struct text met
         TEXT_ARGS(metric));
 }
 
-static int add_sample(struct perfview *view, const struct sample *sample,
+static int add_sample(struct perfview *view, const struct perfview_sample *sample,
                       struct perfview_place place)
 {
     struct profile *profile = view->reader->profile;
@@ -187,7 +187,7 @@ static struct obstacle climb(struct perfview *view, int64_t id, struct perfview_
         uint32_t index = find_stack(view, id);
         if (index == NO_ID)
             return (struct obstacle){"stack %" PRId64 " is used but not defined", id};
-        struct stack *stack = &view->stacks.at[index];
+        struct perfview_stack *stack = &view->stacks.at[index];
         if (stack->progress == RESOLVED) {
             *place = stack->place;
             break;
@@ -207,7 +207,7 @@ static struct obstacle resolve(struct perfview *view, int64_t id, struct perfvie
 {
     struct obstacle obstacle = climb(view, id, place);
     while (view->path.count) {
-        struct stack *stack = &view->stacks.at[view->path.at[--view->path.count]];
+        struct perfview_stack *stack = &view->stacks.at[view->path.at[--view->path.count]];
         stack->progress = obstacle.message ? UNRESOLVED : RESOLVED;
         if (!obstacle.message)
             stack->place = *place = perfview_descend(
@@ -219,7 +219,7 @@ static struct obstacle resolve(struct perfview *view, int64_t id, struct perfvie
 static int add_early_samples(struct perfview *view)
 {
     for (size_t i = 0; i < view->early.count; i++) {
-        const struct sample *sample = &view->early.at[i];
+        const struct perfview_sample *sample = &view->early.at[i];
         struct perfview_place place;
         struct obstacle obstacle = resolve(view, sample->stack, &place);
         view->reader->input->line = sample->position;
@@ -243,7 +243,7 @@ static inline int read_id(struct perfview *view, const struct xml_element *eleme
 
 static int open_stack(struct perfview *view, const struct xml_element *element)
 {
-    struct stack stack = {0};
+    struct perfview_stack stack = {0};
     if (read_id(view, element, "ID", &stack.id) != 0 ||
         read_id(view, element, "CallerID", &stack.caller) != 0 ||
         read_id(view, element, "FrameID", &stack.frame) != 0)

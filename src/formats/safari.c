@@ -27,7 +27,7 @@ struct stack_trace {
 };
 
 /* The samples of one page or worker wait here for their durations. */
-struct timeline {
+struct safari_target {
     struct reader *reader;
     ARRAY(struct stack_trace) samples;
     ARRAY(int64_t) durations_ns;
@@ -36,7 +36,7 @@ struct timeline {
     ARRAY(uint32_t) frames;
 };
 
-static uint32_t read_frame(struct timeline *timeline, const struct json *frame)
+static uint32_t read_frame(struct safari_target *timeline, const struct json *frame)
 {
     const struct json *expression = json_get(frame, "expressionLocation");
     struct frame_texts texts = {.name = json_text(json_get(frame, "name")),
@@ -50,7 +50,7 @@ static uint32_t read_frame(struct timeline *timeline, const struct json *frame)
 
 static int take_stack_trace(void *state, const struct json *trace)
 {
-    struct timeline *timeline = state;
+    struct safari_target *timeline = state;
     struct stack_trace sample;
     timeline->frames.count = 0;
     JSON_FOR_EACH (item, json_get(trace, "stackFrames")) {
@@ -67,7 +67,7 @@ static int take_stack_trace(void *state, const struct json *trace)
 
 static int take_duration(void *state, const struct json *duration)
 {
-    struct timeline *timeline = state;
+    struct safari_target *timeline = state;
     int64_t ns;
     if (!json_decimal(duration, SECOND_DECIMALS, &ns) || ns < 0)
         return reader_fail(timeline->reader, "a sample's duration is not a number of seconds");
@@ -77,7 +77,7 @@ static int take_duration(void *state, const struct json *duration)
 
 static int take_target(void *state, const struct json *target)
 {
-    struct timeline *timeline = state;
+    struct safari_target *timeline = state;
     struct text name = json_text(json_get(target, "name"));
     if (!name.size)
         name = json_text(json_get(target, "type"));
@@ -88,7 +88,7 @@ static int take_target(void *state, const struct json *target)
 
 static int add_samples(void *state)
 {
-    struct timeline *timeline = state;
+    struct safari_target *timeline = state;
     struct profile *profile = timeline->reader->profile;
     uint32_t samples = profile_samples_metric(profile, TEXT("samples"));
     uint32_t time = NO_ID;
@@ -114,13 +114,13 @@ static int add_samples(void *state)
 
 static int take_name(void *state, const struct json *name)
 {
-    profile_add_fact(((struct timeline *)state)->reader->profile, TEXT("name"), name->text);
+    profile_add_fact(((struct safari_target *)state)->reader->profile, TEXT("name"), name->text);
     return 0;
 }
 
 static int take_version(void *state, const struct json *version)
 {
-    reader_check_version(((struct timeline *)state)->reader, "Safari's timeline format",
+    reader_check_version(((struct safari_target *)state)->reader, "Safari's timeline format",
                          json_integer(version, 0), NEWEST_VERSION);
     return 0;
 }
@@ -138,7 +138,7 @@ static int read_safari(struct reader *reader)
         {"recording/samples/[]/stackTraces/[]", .take = take_stack_trace},
         {"recording/samples/[]/durations/[]", .take = take_duration},
     };
-    struct timeline timeline = {.reader = reader};
+    struct safari_target timeline = {.reader = reader};
     int status = json_read(reader->input, routes, COUNT_OF(routes), &timeline, 0);
     if (status == 0 && !reader->profile->cells.count) {
         samples_time_metric(reader->profile);

@@ -17,7 +17,7 @@
 #include "shapes/native.h"
 #include "shapes/outline.h"
 
-struct sample {
+struct sample_report {
     struct reader *reader;
     struct outline outline;
     struct buffer process;
@@ -38,7 +38,7 @@ static enum bid bid(const struct probe *probe)
 }
 
 /* "demo (pid 501) every 1 millisecond" */
-static void read_banner(struct sample *sample, struct text line)
+static void read_banner(struct sample_report *sample, struct text line)
 {
     size_t name_end = text_find_last(line, " (pid ");
     buffer_set(&sample->process, text_head(line, name_end));
@@ -53,7 +53,7 @@ static void read_banner(struct sample *sample, struct text line)
 }
 
 /* True once it is past the line that starts the graph. */
-static bool read_header(struct sample *sample)
+static bool read_header(struct sample_report *sample)
 {
     static const char *const facts[][2] = {
         {"Path", "command"},   {"Version", "version"}, {"Code Type", "architecture"},
@@ -74,7 +74,7 @@ static bool read_header(struct sample *sample)
 }
 
 /* "7001: name", "7001   DispatchQueue_1: queue  (serial)" or "<multiple>   DispatchQueue_9: ..." */
-static uint32_t thread_of(struct sample *sample, struct text label)
+static uint32_t thread_of(struct sample_report *sample, struct text label)
 {
     int64_t tid = UNKNOWN_PID;
     number_parse_integer(text_head(label, text_span(label, is_digit)), &tid);
@@ -87,7 +87,7 @@ static uint32_t thread_of(struct sample *sample, struct text label)
                           buffer_text(&sample->process));
 }
 
-static uint32_t frame_of(struct sample *sample, struct text label)
+static uint32_t frame_of(struct sample_report *sample, struct text label)
 {
     struct frame_texts texts = {.name = text_head(label, text_find(label, "  ")),
                                 .kind = FRAME_NATIVE};
@@ -111,7 +111,7 @@ static bool is_guide(char c)
     return c == ' ' || c == '+' || c == '!' || c == ':' || c == '|';
 }
 
-static int read_row(struct sample *sample, struct text line)
+static int read_row(struct sample_report *sample, struct text line)
 {
     size_t indentation = text_span(line, is_guide);
     if (sample->margin == NOT_FOUND)
@@ -133,7 +133,7 @@ static int read_row(struct sample *sample, struct text line)
     return outline_add(&sample->outline, row);
 }
 
-static int read_graph(struct sample *sample)
+static int read_graph(struct sample_report *sample)
 {
     struct reader *reader = sample->reader;
     outline_close(&sample->outline, 0);
@@ -160,7 +160,7 @@ static int read_graph(struct sample *sample)
 
 static int read_sample(struct reader *reader)
 {
-    struct sample sample = {
+    struct sample_report sample = {
         .reader = reader, .outline = {.reader = reader}, .pid = UNKNOWN_PID, .margin = NOT_FOUND};
     int status = 0;
     while (status == 0 && read_header(&sample)) /* reports may have been joined */

@@ -30,7 +30,7 @@ enum record_field {
     RECORD_FACTS,
     RECORD_SWITCH
 };
-enum sample_field {
+enum simpleperf_sample_field {
     SAMPLE_TIME = 1,
     SAMPLE_TID,
     SAMPLE_CALL,

@@ -35,7 +35,7 @@ struct step {
     uint32_t path;
 };
 
-struct run {
+struct repeated_stack {
     uint32_t path;
     int64_t count;
 };
@@ -49,7 +49,7 @@ struct stackprof {
     ARRAY(struct step) stack; /* the run at hand up to `depth`, and the one before it from there */
     size_t depth, frames_left;
     bool is_in_run;
-    ARRAY(struct run) runs;
+    ARRAY(struct repeated_stack) runs;
     ARRAY(uint32_t) raw_lines;
     ARRAY(int64_t) stamps_ns, elapsed_ns;
     bool is_timed, counts_objects;
@@ -181,7 +181,7 @@ static int take_raw(void *state, const struct json *number)
                            TEXT_ARGS(number->text),
                            stackprof->is_in_run ? "count" : "depth within the limit of 1,000,000");
     if (stackprof->is_in_run)
-        ARRAY_PUSH(stackprof->runs, (struct run){current_path(stackprof), count});
+        ARRAY_PUSH(stackprof->runs, (struct repeated_stack){current_path(stackprof), count});
     else
         stackprof->frames_left = (size_t)count;
     stackprof->depth = 0;

@@ -9,7 +9,7 @@ struct candidate {
 };
 
 /* What is known comes before what is not, so that a block shows the frame that says the most. */
-static int compare_strings(const struct profile *profile, uint32_t a, uint32_t b)
+static int compare_known_first(const struct profile *profile, uint32_t a, uint32_t b)
 {
     return a && b ? profile_compare_strings(profile, a, b) : !a - !b;
 }
@@ -23,12 +23,12 @@ static int compare_functions(const struct profile *profile, uint32_t first, uint
 {
     const struct function *a = &profile->functions.at[first];
     const struct function *b = &profile->functions.at[second];
-    int order = compare_strings(profile, a->file, b->file);
+    int order = compare_known_first(profile, a->file, b->file);
     order = order ? order : compare_positions(a->line, b->line);
     order = order ? order : compare_positions(a->column, b->column);
-    order = order ? order : compare_strings(profile, a->symbol, b->symbol);
+    order = order ? order : compare_known_first(profile, a->symbol, b->symbol);
     order = order ? order : COMPARE(a->traits, b->traits);
-    return order ? order : compare_strings(profile, a->name, b->name);
+    return order ? order : compare_known_first(profile, a->name, b->name);
 }
 
 static int compare_candidates(const void *left, const void *right, void *profile)
@@ -131,11 +131,11 @@ static int compare_frames(const void *left, const void *right, void *context)
     const struct frame *b = &profile->frames.at[second];
     int order = COMPARE(by->is_used[second], by->is_used[first]);
     order = order ? order
-                  : compare_strings(profile, profile->modules.at[a->module].path,
-                                    profile->modules.at[b->module].path);
+                  : compare_known_first(profile, profile->modules.at[a->module].path,
+                                        profile->modules.at[b->module].path);
     order = order ? order
-                  : compare_strings(profile, profile_line_file(profile, first),
-                                    profile_line_file(profile, second));
+                  : compare_known_first(profile, profile_line_file(profile, first),
+                                        profile_line_file(profile, second));
     order = order ? order : compare_positions(a->line, b->line);
     order = order ? order : compare_positions(a->kind, b->kind);
     order = order ? order : compare_positions(a->column, b->column);

@@ -1,12 +1,12 @@
 #include "model/tree.h"
 
-struct links {
+struct block_links {
     uint32_t child, sibling; /* 0 for none, as the root is neither */
 };
 
-static struct links *link_used_nodes(const struct profile *profile)
+static struct block_links *link_used_nodes(const struct profile *profile)
 {
-    struct links *links = memory_new(profile->nodes.count, sizeof *links);
+    struct block_links *links = memory_new(profile->nodes.count, sizeof *links);
     for (uint32_t i = (uint32_t)profile->nodes.count - 1; i > 0; i--) {
         const struct node *node = &profile->nodes.at[i];
         if (links[i].child || node->first_cell != NO_ID) {
@@ -64,7 +64,7 @@ static void build(struct tree *tree, const struct profile *profile, const struct
     size_t map_size = profile->nodes.count * sizeof(uint32_t);
     *tree = (struct tree){.block_of_node = memset(memory_new(map_size, 1), 0xff, map_size)};
     ARRAY_RESERVE(tree->blocks, thinning.totals ? 0 : profile->nodes.count);
-    struct links *links = link_used_nodes(profile);
+    struct block_links *links = link_used_nodes(profile);
 
     /* The next block's nodes are on top. Their children take their place. */
     ARRAY(struct waiting) stack = {0};

@@ -94,7 +94,7 @@ static void add_numbers(struct tree_writer *writer, struct sides total, int64_t 
 }
 
 /* An only child stands right below its caller, so that the tree widens only where it forks. */
-static void add_indent(struct tree_writer *writer, const struct branch *branch, enum tone tone)
+static void add_indent(struct tree_writer *writer, const struct shown_block *branch, enum tone tone)
 {
     struct buffer *indent = &writer->indent;
     bool forks = !branch->is_only;
@@ -108,14 +108,14 @@ static void add_indent(struct tree_writer *writer, const struct branch *branch, 
     writer->indent_sizes.at[branch->depth] = indent->size;
 }
 
-static struct text caption_of(const struct tree_writer *writer, const struct branch *branch)
+static struct text caption_of(const struct tree_writer *writer, const struct shown_block *branch)
 {
     return functions_caption(writer->functions,
                              functions_of_block(writer->functions, branch->block));
 }
 
 /* How many only children, from this one on, each pass nearly all of their weight to another. */
-static size_t count_passing(const struct tree_writer *writer, const struct branch *first)
+static size_t count_passing(const struct tree_writer *writer, const struct shown_block *first)
 {
     size_t count = 0;
     while (first[count].is_only && first[count].depth > 1 && first[count].shown_children == 1 &&
@@ -129,7 +129,7 @@ static size_t count_passing(const struct tree_writer *writer, const struct branc
  * A run is cut after the last call that each of its modules makes. Otherwise one line would hide
  * the program's own function between the start of its thread and the kernel.
  */
-static size_t count_to_module_end(const struct tree_writer *writer, const struct branch *first,
+static size_t count_to_module_end(const struct tree_writer *writer, const struct shown_block *first,
                                   size_t count)
 {
     const struct profile *profile = writer->functions->profile;
@@ -153,7 +153,7 @@ static size_t count_to_module_end(const struct tree_writer *writer, const struct
 }
 
 /* How many branches, from this one on, are one function that calls itself and shows no other. */
-static size_t count_recursing(const struct tree_writer *writer, const struct branch *first)
+static size_t count_recursing(const struct tree_writer *writer, const struct shown_block *first)
 {
     size_t count = 1;
     while (first[count - 1].shown_children == 1 &&
@@ -169,7 +169,7 @@ struct fold {
     bool is_recursion;
 };
 
-static struct fold fold_at(const struct tree_writer *writer, const struct branch *first)
+static struct fold fold_at(const struct tree_writer *writer, const struct shown_block *first)
 {
     size_t recursing = count_recursing(writer, first);
     size_t passing = count_to_module_end(writer, first, count_passing(writer, first));
@@ -178,7 +178,7 @@ static struct fold fold_at(const struct tree_writer *writer, const struct branch
     return (struct fold){MAX(recursing, passing), recursing >= passing};
 }
 
-static void add_line(struct tree_writer *writer, const struct branch *branch, struct fold fold)
+static void add_line(struct tree_writer *writer, const struct shown_block *branch, struct fold fold)
 {
     struct buffer *texts = &writer->table.texts;
     bool is_passing = fold.count > 1 && !fold.is_recursion;
@@ -271,7 +271,7 @@ static void write_table(struct tree_writer *writer, struct buffer *out)
 }
 
 /* In a reversed tree, the functions that ran come first, below the roots of --group-by. */
-static int64_t self_of(const struct tree_writer *writer, const struct branch *branch)
+static int64_t self_of(const struct tree_writer *writer, const struct shown_block *branch)
 {
     const struct functions *functions = writer->functions;
     if (!writer->options.is_reversed)
@@ -283,7 +283,7 @@ static int64_t self_of(const struct tree_writer *writer, const struct branch *br
     return is_first ? branch->total.new : 0;
 }
 
-static struct text json_members(const struct tree_writer *writer, const struct branch *branch,
+static struct text json_members(const struct tree_writer *writer, const struct shown_block *branch,
                                 struct object *item)
 {
     const struct profile *profile = writer->functions->profile;
@@ -309,7 +309,7 @@ static struct text json_members(const struct tree_writer *writer, const struct b
 static void write_json(const struct tree_writer *writer, struct buffer *out)
 {
     struct object item = {0};
-    const struct branch *branches = writer->pruned.branches.at;
+    const struct shown_block *branches = writer->pruned.branches.at;
     for (size_t i = 0; i < writer->pruned.branches.count; i++) {
         buffer_add(out, json_members(writer, &branches[i], &item));
         buffer_add_string(out, ",\"children\":[");

@@ -11,7 +11,7 @@
 /* A line is marked as hot from this share of its function's total. */
 #define HOT_SHARE 0.1
 
-struct listed_function {
+struct source_function {
     uint32_t function;
     struct function_weight weight;
     const struct line_weight *first, *end;
@@ -31,7 +31,7 @@ struct lister {
     const struct metric *metric;
     struct functions functions;
     bool has_lines; /* the profile has, for some function */
-    ARRAY(struct listed_function) list;
+    ARRAY(struct source_function) list;
     ARRAY(struct listed_line) lines; /* of the function at hand */
 };
 
@@ -97,7 +97,7 @@ static void gather_file(struct lister *lister, const struct line_weight *first,
     }
 }
 
-static void gather_lines(struct lister *lister, const struct listed_function *listed)
+static void gather_lines(struct lister *lister, const struct source_function *listed)
 {
     const struct function *function =
         ranking_function(&lister->functions.ranking, lister->functions.profile, listed->function);
@@ -122,7 +122,7 @@ static void add_weight(const struct lister *lister, struct buffer *out, int64_t 
     unit_format(out, lister->metric->unit, weight, lister->metric->decimals);
 }
 
-static void write_heading(const struct lister *lister, const struct listed_function *listed)
+static void write_heading(const struct lister *lister, const struct source_function *listed)
 {
     struct buffer line = {0};
     buffer_add(&line, functions_caption(&lister->functions, listed->function));
@@ -178,7 +178,7 @@ static void add_file_row(const struct lister *lister, struct table *table,
         buffer_printf(&table->texts, " (for %s)", path.at);
 }
 
-static void write_table(const struct lister *lister, const struct listed_function *listed)
+static void write_table(const struct lister *lister, const struct source_function *listed)
 {
     struct table table = {0};
     write_heading(lister, listed);
@@ -208,7 +208,7 @@ static void add_json_weights(const struct lister *lister, struct object *item, i
     number_format(object_key(item, TEXT("total")), total, lister->metric->decimals);
 }
 
-static void write_json(const struct lister *lister, const struct listed_function *listed)
+static void write_json(const struct lister *lister, const struct source_function *listed)
 {
     const struct profile *profile = lister->functions.profile;
     struct object function = {0};
@@ -249,8 +249,8 @@ static void write_json(const struct lister *lister, const struct listed_function
 
 static int compare_functions(const void *left, const void *right, void *sort)
 {
-    const struct function_weight *a = &((const struct listed_function *)left)->weight;
-    const struct function_weight *b = &((const struct listed_function *)right)->weight;
+    const struct function_weight *a = &((const struct source_function *)left)->weight;
+    const struct function_weight *b = &((const struct source_function *)right)->weight;
     int self = COMPARE(number_magnitude(b->self), number_magnitude(a->self));
     int total = COMPARE(number_magnitude(b->total), number_magnitude(a->total));
     return strcmp(sort, "name") == 0                       ? 0
@@ -271,7 +271,7 @@ static void choose_functions(struct lister *lister, struct line_weights *lines)
         const struct line_weight *line = &lines->list.at[i];
         if (!i || line[-1].function != line->function)
             ARRAY_PUSH(lister->list,
-                       (struct listed_function){line->function, weights[line->function], line});
+                       (struct source_function){line->function, weights[line->function], line});
         ARRAY_LAST(lister->list).end = line + 1;
     }
     ARRAY_SORT(lister->list, compare_functions, (void *)lister->options->rows.sort);

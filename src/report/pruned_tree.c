@@ -2,14 +2,14 @@
 
 #include <math.h>
 
-struct pruner {
+struct tree_pruner {
     const struct tree *tree;
     int64_t *old, *new; /* by block: totals */
     double *importance; /* by block: the largest weight, or change, at or below it */
 };
 
 /* Changes of opposite signs cancel in a caller, which must still lead to them. */
-static void weigh(struct pruner *pruner, const struct profile *profile)
+static void weigh(struct tree_pruner *pruner, const struct profile *profile)
 {
     const struct tree *tree = pruner->tree;
     pruner->old = tree_self_weights(tree, profile, profile->baseline);
@@ -27,8 +27,8 @@ static void weigh(struct pruner *pruner, const struct profile *profile)
 
 static int least_important_first(const void *left, const void *right, void *importance)
 {
-    uint32_t a = ((const struct branch *)left)->block;
-    uint32_t b = ((const struct branch *)right)->block;
+    uint32_t a = ((const struct shown_block *)left)->block;
+    uint32_t b = ((const struct shown_block *)right)->block;
     int order = COMPARE(((double *)importance)[a], ((double *)importance)[b]);
     return order ? order : COMPARE(b, a);
 }
@@ -44,14 +44,14 @@ void pruned_tree_init(struct pruned_tree *pruned, const struct functions *functi
 {
     const struct profile *profile = functions->profile;
     const struct block *blocks = functions->tree.blocks.at;
-    struct pruner pruner = {.tree = &functions->tree};
+    struct tree_pruner pruner = {.tree = &functions->tree};
     weigh(&pruner, profile);
     int64_t whole = pruner.old[0] ? pruner.old[0] : pruner.new[0];
     *pruned = (struct pruned_tree){.least = fabs((double)whole) * options->least_share / 100};
-    ARRAY(struct branch) waiting = {0};
-    ARRAY_PUSH(waiting, (struct branch){.total = {pruner.old[0], pruner.new[0]}});
+    ARRAY(struct shown_block) waiting = {0};
+    ARRAY_PUSH(waiting, (struct shown_block){.total = {pruner.old[0], pruner.new[0]}});
     while (waiting.count) {
-        struct branch branch = waiting.at[--waiting.count];
+        struct shown_block branch = waiting.at[--waiting.count];
         size_t first = waiting.count;
         branch.self = branch.total;
         for (uint32_t child = branch.block + 1; child < blocks[branch.block].end;
@@ -62,7 +62,7 @@ void pruned_tree_init(struct pruned_tree *pruned, const struct functions *functi
                 continue;
             if (pruner.importance[child] >= pruned->least &&
                 (!options->depth || branch.depth < options->depth)) {
-                ARRAY_PUSH(waiting, (struct branch){
+                ARRAY_PUSH(waiting, (struct shown_block){
                                         .block = child, .depth = branch.depth + 1, .total = total});
             } else {
                 add_to(&branch.left_out, total);

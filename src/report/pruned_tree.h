@@ -17,7 +17,7 @@ struct sides {
     int64_t old, new;
 };
 
-struct branch {
+struct shown_block {
     uint32_t block, depth;
     uint32_t shown_children;
     bool is_only, is_last; /* among the shown children of its parent */
@@ -27,9 +27,9 @@ struct branch {
 };
 
 struct pruned_tree {
-    ARRAY(struct branch) branches; /* in preorder, heaviest first, from the root */
-    double least;                  /* weight or change of what is shown */
-    struct sides left_out;         /* in all */
+    ARRAY(struct shown_block) branches; /* in preorder, heaviest first, from the root */
+    double least;                       /* weight or change of what is shown */
+    struct sides left_out;              /* in all */
     size_t left_out_count;
 };
 

@@ -6,7 +6,7 @@
 #include "symbols/ranges.h"
 #include "symbols/symbolizer.h"
 
-struct mapped_file {
+struct map_line {
     uint64_t start, end, offset;
     struct text path;
 };
@@ -14,7 +14,7 @@ struct mapped_file {
 struct addresses {
     struct reader *reader;
     struct symbolizer *symbolizer;
-    ARRAY(struct mapped_file) mappings;
+    ARRAY(struct map_line) mappings;
     struct ranges ranges;
     struct map first_frames; /* by address: a place in `frames` */
     ARRAY(uint32_t) frames;  /* for each address, outermost first, and then NO_ID */
@@ -23,11 +23,11 @@ struct addresses {
 };
 
 /* "400000-4cb000 r-xp 00001000 08:01 2130 /opt/app", or in brief "400000-4cb000: /opt/app" */
-static bool parse_mapping(struct text line, struct mapped_file *mapping)
+static bool parse_mapping(struct text line, struct map_line *mapping)
 {
     struct text range = text_take_word(&line);
     bool is_brief = text_drop_suffix(&range, ":");
-    *mapping = (struct mapped_file){0};
+    *mapping = (struct map_line){0};
     if (!number_parse_hex(text_take_until(&range, '-'), &mapping->start) ||
         !number_parse_hex(range, &mapping->end))
         return false;
@@ -42,7 +42,7 @@ static bool parse_mapping(struct text line, struct mapped_file *mapping)
     return mapping->path.size;
 }
 
-static struct module_mapping place_of(const struct mapped_file *file)
+static struct module_mapping place_of(const struct map_line *file)
 {
     return (struct module_mapping){file->start, file->end, file->offset};
 }
@@ -52,7 +52,7 @@ struct addresses *addresses_new(struct reader *reader, struct text memory_map)
     struct addresses *addresses = memory_new(1, sizeof *addresses);
     addresses->reader = reader;
     addresses->symbolizer = native_symbolizer(reader);
-    for (struct mapped_file mapping; memory_map.size;) {
+    for (struct map_line mapping; memory_map.size;) {
         if (parse_mapping(text_take_line(&memory_map), &mapping)) {
             ranges_add(&addresses->ranges, mapping.start, mapping.end, addresses->mappings.count);
             ARRAY_PUSH(addresses->mappings, mapping);
@@ -61,7 +61,7 @@ struct addresses *addresses_new(struct reader *reader, struct text memory_map)
     ranges_finish(&addresses->ranges);
     /* The program lies lowest, and pprof wants it as the first module. */
     if (addresses->mappings.count) {
-        const struct mapped_file *program = addresses->mappings.at;
+        const struct map_line *program = addresses->mappings.at;
         struct module module = {.path = profile_string(reader->profile, program->path),
                                 .mapping = place_of(program)};
         profile_intern_module(reader->profile, module);
@@ -133,7 +133,7 @@ static void add_frames(struct addresses *addresses, uint64_t address)
 {
     struct reader *reader = addresses->reader;
     uint32_t found = ranges_find(&addresses->ranges, address);
-    const struct mapped_file *mapping = found == NO_ID ? NULL : &addresses->mappings.at[found];
+    const struct map_line *mapping = found == NO_ID ? NULL : &addresses->mappings.at[found];
     struct frame_texts frame = {.kind = FRAME_NATIVE, .address = address};
     if (mapping) {
         frame.module = mapping->path;

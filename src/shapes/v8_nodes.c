@@ -3,7 +3,7 @@
 #include "base/number.h"
 #include "shapes/script.h"
 
-enum container {
+enum open_member {
     CONTAINER_NODE,
     CONTAINER_CALL_FRAME,
     CONTAINER_CHILDREN,
@@ -104,8 +104,8 @@ void v8_nodes_add(struct v8_nodes *nodes, const struct json *node)
     define(nodes, &read);
 }
 
-static enum container container_of(const struct v8_nodes *nodes, const struct json *token,
-                                   enum container outer)
+static enum open_member container_of(const struct v8_nodes *nodes, const struct json *token,
+                                     enum open_member outer)
 {
     if (outer == CONTAINER_CHILDREN && token->type == JSON_OBJECT)
         return CONTAINER_NODE;
@@ -120,7 +120,7 @@ static enum container container_of(const struct v8_nodes *nodes, const struct js
 
 void v8_nodes_add_token(struct v8_nodes *nodes, const struct json *token)
 {
-    enum container outer =
+    enum open_member outer =
         nodes->containers.count ? ARRAY_LAST(nodes->containers) : CONTAINER_CHILDREN;
     if (token->type == JSON_END) {
         nodes->containers.count--;

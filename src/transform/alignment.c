@@ -117,7 +117,7 @@ static double likeness(const struct landmark *old, const struct landmark *new, d
 }
 
 /* A pair, with the best chain of pairs that ends in it. */
-struct chain {
+struct scored_pair {
     double score;
     size_t old, new, previous;
 };
@@ -138,8 +138,8 @@ static size_t count_heavy(const struct landmark *marks, size_t count)
 static void align_in_order(struct landmark *old, size_t old_count, const struct landmark *new,
                            size_t new_count, const bool *is_taken)
 {
-    ARRAY(struct chain) chains = {0};
-    ARRAY_PUSH(chains, (struct chain){0}); /* the empty one */
+    ARRAY(struct scored_pair) chains = {0};
+    ARRAY_PUSH(chains, (struct scored_pair){0}); /* the empty one */
     /* By how many new functions it may use: the best chain so far. Valid up to `known`. */
     size_t *best = memory_new(new_count + 1, sizeof *best);
     size_t known = 0;
@@ -155,7 +155,7 @@ static void align_in_order(struct landmark *old, size_t old_count, const struct 
             best[known + 1] = best[known];
         for (size_t j = first, before = best[first]; j < known; j++) {
             double gain = is_taken[j] ? 0 : likeness(&old[i], &new[j], place_worth);
-            struct chain chain = {chains.at[before].score + gain, i, j, before};
+            struct scored_pair chain = {chains.at[before].score + gain, i, j, before};
             before = best[j + 1];
             if (chains.at[best[j]].score > chains.at[best[j + 1]].score)
                 best[j + 1] = best[j];

@@ -4,7 +4,7 @@
 #include "transform/file_pairs.h"
 
 /* A function of either profile, with the target's strings. */
-struct member {
+struct family_member {
     struct function function;
     uint32_t id;
     bool is_target;
@@ -13,7 +13,7 @@ struct member {
 struct pairer {
     struct copy *copy;
     enum pairing_purpose purpose;
-    ARRAY(struct member) members;
+    ARRAY(struct family_member) members;
     struct landmark *landmarks[2]; /* by `is_target`, then by function; NULL until needed */
     bool has_moved;
 };
@@ -47,7 +47,7 @@ static bool *find_disputed_names(struct copy *copy)
     return is_disputed;
 }
 
-static void add_member(struct pairer *pairer, const bool *is_disputed, struct member member)
+static void add_member(struct pairer *pairer, const bool *is_disputed, struct family_member member)
 {
     if (member.function.file &&
         member.function.name < pairer->copy->target->first_functions.count &&
@@ -58,8 +58,8 @@ static void add_member(struct pairer *pairer, const bool *is_disputed, struct me
 static int by_name_file_side_and_place(const void *left, const void *right, void *context)
 {
     (void)context;
-    const struct member *a = left;
-    const struct member *b = right;
+    const struct family_member *a = left;
+    const struct family_member *b = right;
     int order = COMPARE(pair_key(a->function.name, a->function.file),
                         pair_key(b->function.name, b->function.file));
     order = order ? order : COMPARE(a->is_target, b->is_target);
@@ -68,13 +68,13 @@ static int by_name_file_side_and_place(const void *left, const void *right, void
                            pair_key(b->function.line, b->function.column));
 }
 
-static void pair(struct pairer *pairer, struct member *source, struct member *target)
+static void pair(struct pairer *pairer, struct family_member *source, struct family_member *target)
 {
     pairer->copy->functions[source->id] = target->id;
     pairer->has_moved = true;
 }
 
-static void align(struct pairer *pairer, struct member *family, size_t sources, size_t count)
+static void align(struct pairer *pairer, struct family_member *family, size_t sources, size_t count)
 {
     if (!pairer->landmarks[0]) {
         pairer->landmarks[false] = landmarks_survey(pairer->copy->source, NULL);
@@ -91,7 +91,7 @@ static void align(struct pairer *pairer, struct member *family, size_t sources, 
 }
 
 /* Functions of one name in one file: the source's, then the target's, each in order of place. */
-static void pair_in_file(struct pairer *pairer, struct member *family, size_t count)
+static void pair_in_file(struct pairer *pairer, struct family_member *family, size_t count)
 {
     size_t sources = 0;
     bool has_lines = true;
@@ -118,7 +118,7 @@ static void pair_in_file(struct pairer *pairer, struct member *family, size_t co
         align(pairer, family, sources, count);
 }
 
-static void pair_namesakes(struct pairer *pairer, struct member *family, size_t count)
+static void pair_namesakes(struct pairer *pairer, struct family_member *family, size_t count)
 {
     /* The only one of its name on each side has moved to another file, or its file was renamed. */
     if (count == 2 && pairer->purpose == PAIR_VERSIONS &&
@@ -158,11 +158,12 @@ void pairing_map_functions(struct copy *copy, enum pairing_purpose purpose)
     file_pairs_map(copy, purpose == PAIR_RUNS);
     struct pairer pairer = {.copy = copy, .purpose = purpose};
     for (uint32_t i = 0; i < copy->source->functions.count; i++)
-        add_member(&pairer, is_disputed, (struct member){translated(copy, i), i, false});
+        add_member(&pairer, is_disputed, (struct family_member){translated(copy, i), i, false});
     for (uint32_t i = 0; i < copy->target->functions.count; i++)
-        add_member(&pairer, is_disputed, (struct member){copy->target->functions.at[i], i, true});
+        add_member(&pairer, is_disputed,
+                   (struct family_member){copy->target->functions.at[i], i, true});
     ARRAY_SORT(pairer.members, by_name_file_side_and_place, NULL);
-    struct member *members = pairer.members.at;
+    struct family_member *members = pairer.members.at;
     for (size_t start = 0, end = 0; start < pairer.members.count; start = end) {
         while (end < pairer.members.count &&
                members[end].function.name == members[start].function.name)

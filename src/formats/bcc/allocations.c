@@ -13,7 +13,7 @@
 #include "base/number.h"
 #include "formats/bcc/frames.h"
 
-struct site {
+struct allocation_site {
     uint32_t node;
     int64_t bytes, count; /* mallocstacks gives no count */
 };
@@ -21,7 +21,7 @@ struct site {
 struct report {
     struct reader *reader;
     struct stack stack;
-    ARRAY(struct site) sites;
+    ARRAY(struct allocation_site) sites;
     bool is_open;        /* frames belong to the last site */
     bool is_outstanding; /* memleak's */
     int64_t most_sites;  /* that memleak lists, or 0 */
@@ -33,9 +33,9 @@ static bool parse_title(struct text line, int64_t *most_sites)
            number_parse_integer(text_take_last_word(&line), most_sites);
 }
 
-static bool parse_site(struct text line, struct site *site)
+static bool parse_site(struct text line, struct allocation_site *site)
 {
-    *site = (struct site){0};
+    *site = (struct allocation_site){0};
     if (!number_parse_integer(text_take_word(&line), &site->bytes))
         return false;
     return text_is(line, " bytes allocated at:") ||
@@ -49,7 +49,7 @@ bool bcc_has_allocations(struct text head)
     bool follows_site = false;
     while (head.size) {
         struct text line = text_trim_end(text_take_line(&head));
-        struct site site;
+        struct allocation_site site;
         int64_t most_sites;
         if (parse_title(line, &most_sites) || (follows_site && is_blank(text_first(line))))
             return true;
@@ -69,7 +69,7 @@ static void close_site(struct report *report)
 
 static void read_line(struct report *report, struct text line)
 {
-    struct site site;
+    struct allocation_site site;
     text_drop_prefix(&line, "^C");
     struct text content = text_trim(line);
     if (parse_title(content, &report->most_sites)) {
@@ -96,7 +96,7 @@ static void add_sites(struct report *report)
     uint32_t bytes = profile_metric(
         profile, report->is_outstanding ? TEXT("leaked") : TEXT("alloc"), UNIT_BYTES);
     for (size_t i = 0; i < report->sites.count; i++) {
-        struct site site = report->sites.at[i];
+        struct allocation_site site = report->sites.at[i];
         uint32_t cell = profile_cell(profile, site.node, NO_THREAD);
         profile_add(profile, cell, bytes, site.bytes, NO_TIME);
         if (report->is_outstanding)

@@ -27,10 +27,10 @@
 #define PEEKED_BYTES ((size_t)64 << 10)
 
 /* What is known of the block at hand. */
-struct block {
+struct bcc_record {
     bool has_other_task; /* its first line named the other side of a wakeup */
     bool is_in_waker;
-    const struct wait_cause *cause;
+    const struct wait_function *cause;
 };
 
 /* "-     tar (15069)" or "tar [15069]" */
@@ -82,12 +82,12 @@ static bool is_wakeup_task(struct text content)
 /* The last of a block's two tasks is the one whose stack starts at the root. */
 static void read_wakeup_task(struct counted *counted, struct text content)
 {
-    struct block *block = counted->state;
+    struct bcc_record *block = counted->state;
     bool is_waker = text_is(text_take_word(&content), "waker:");
     struct text name = text_trim(content);
     int64_t id = UNKNOWN_PID;
     if (!block->has_other_task) {
-        *block = (struct block){.has_other_task = true, .is_in_waker = is_waker};
+        *block = (struct bcc_record){.has_other_task = true, .is_in_waker = is_waker};
         object_add_text(&counted->keys, is_waker ? "waker" : "target", name);
         return;
     }
@@ -110,7 +110,7 @@ static bool is_waker_end(struct text content)
 static void read_frame(struct counted *counted, struct text content)
 {
     struct profile *profile = counted->reader->profile;
-    struct block *block = counted->state;
+    struct bcc_record *block = counted->state;
     if (!stack_add_line(&counted->stack, content))
         return;
     if (block->is_in_waker)
@@ -122,7 +122,7 @@ static void read_frame(struct counted *counted, struct text content)
 
 static void read_count(struct counted *counted, struct text count)
 {
-    struct block *block = counted->state;
+    struct bcc_record *block = counted->state;
     bool is_waiting = counted->metric != NO_ID &&
                       counted->reader->profile->metrics.at[counted->metric].waiting != NO_ID;
     if (is_waiting && block->cause) {
@@ -130,13 +130,13 @@ static void read_count(struct counted *counted, struct text count)
         waiting_add_label(&counted->keys, block->cause->kind);
     }
     counted_weigh(counted, count);
-    *block = (struct block){0};
+    *block = (struct bcc_record){0};
 }
 
 static bool read_line(struct counted *counted, struct text line)
 {
     struct profile *profile = counted->reader->profile;
-    struct block *block = counted->state;
+    struct bcc_record *block = counted->state;
     text_drop_prefix(&line, "^C");
     struct text content = text_trim(line);
     struct text name;
@@ -165,7 +165,7 @@ static int read_bcc(struct reader *reader)
 {
     if (bcc_has_allocations(text_head(input_peek(reader->input, PEEKED_BYTES), PEEKED_BYTES)))
         return bcc_read_allocations(reader);
-    struct block block = {0};
+    struct bcc_record block = {0};
     return counted_read(reader, &(struct counted_dialect){bcc_parse_frame, read_line, &block});
 }
 

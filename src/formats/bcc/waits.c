@@ -1,7 +1,7 @@
 #include "formats/bcc/waits.h"
 
 /* Locks and conditions both end in futex_wait, so only the C library's frames tell them apart. */
-static const struct wait_cause causes[] = {
+static const struct wait_function causes[] = {
     {"preempt_schedule", "preempted", WAIT_CPU},
     {"_cond_resched", "preempted", WAIT_CPU},
     {"__cond_resched", "preempted", WAIT_CPU},
@@ -36,7 +36,7 @@ static const struct wait_cause causes[] = {
     {"n_tty_read", "sleeping", WAIT_IO},
 };
 
-const struct wait_cause *bcc_find_wait_cause(struct text function)
+const struct wait_function *bcc_find_wait_cause(struct text function)
 {
     for (size_t i = 0; i < COUNT_OF(causes); i++)
         if (text_starts(function, causes[i].prefix))

@@ -4,13 +4,13 @@
 
 #include "shapes/waiting.h"
 
-struct wait_cause {
+struct wait_function {
     const char *prefix; /* of the function's name */
     const char *state;
     enum wait_kind kind;
 };
 
 /* NULL for a function that tells nothing. The one nearest to the leaf is the best witness. */
-const struct wait_cause *bcc_find_wait_cause(struct text function);
+const struct wait_function *bcc_find_wait_cause(struct text function);
 
 #endif

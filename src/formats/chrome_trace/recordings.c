@@ -4,14 +4,14 @@
 #include "base/time_units.h"
 #include "shapes/v8_lines.h"
 
-static struct recording *find_recording(struct chrome_trace *trace, struct text key)
+static struct v8_recording *find_recording(struct chrome_trace *trace, struct text key)
 {
     size_t index = pool_intern(&trace->recording_ids, key) - 1;
     if (index == trace->recordings.count) {
-        struct recording added = {.nodes.reader = trace->reader,
-                                  .start_ns = NO_TIME,
-                                  .track = chrome_thread(trace),
-                                  .source = SOURCE_OTHER};
+        struct v8_recording added = {.nodes.reader = trace->reader,
+                                     .start_ns = NO_TIME,
+                                     .track = chrome_thread(trace),
+                                     .source = SOURCE_OTHER};
         tracks_hold(&trace->tracks, sizeof added);
         ARRAY_PUSH(trace->recordings, added);
     }
@@ -27,7 +27,7 @@ static const struct json *take_item(const struct json *list, const struct json *
     return item;
 }
 
-static void read_source(struct recording *recording, const struct json *data)
+static void read_source(struct v8_recording *recording, const struct json *data)
 {
     struct text source = json_text(json_get(data, "source"));
     if (text_is(source, "Internal"))
@@ -36,7 +36,7 @@ static void read_source(struct recording *recording, const struct json *data)
         recording->source = SOURCE_INSPECTOR;
 }
 
-static void add_chunk(struct chrome_trace *trace, struct recording *recording,
+static void add_chunk(struct chrome_trace *trace, struct v8_recording *recording,
                       const struct json *data)
 {
     const struct json *part = json_get(data, "cpuProfile");
@@ -64,7 +64,7 @@ static void add_chunk(struct chrome_trace *trace, struct recording *recording,
 }
 
 /* Some tools write a startTime of 0, and leave the clock to the event. */
-static void start_recording(struct chrome_trace *trace, struct recording *recording,
+static void start_recording(struct chrome_trace *trace, struct v8_recording *recording,
                             const struct json *start)
 {
     recording->track = chrome_thread(trace);
@@ -80,7 +80,7 @@ bool chrome_add_cpu_profile(struct chrome_trace *trace)
     if (text_is(name, "CpuProfile") && whole) {
         trace->key.size = 0;
         buffer_printf(&trace->key, "%zu", trace->recordings.count);
-        struct recording *recording = find_recording(trace, buffer_text(&trace->key));
+        struct v8_recording *recording = find_recording(trace, buffer_text(&trace->key));
         start_recording(trace, recording, json_get(whole, "startTime"));
         add_chunk(trace, recording, data);
         return true;
@@ -89,7 +89,7 @@ bool chrome_add_cpu_profile(struct chrome_trace *trace)
         return false;
     /* Chunks come from the profiler's thread; only the Profile event is on the profiled one. */
     static const enum event_member members[] = {EVENT_PID, EVENT_ID, EVENT_LOCAL_ID};
-    struct recording *recording =
+    struct v8_recording *recording =
         find_recording(trace, chrome_key(trace, 'P', members, COUNT_OF(members)));
     if (text_is(name, "Profile"))
         start_recording(trace, recording, json_get(data, "startTime"));
@@ -104,7 +104,7 @@ static int by_chunk_time(const void *a, const void *b, void *context)
 }
 
 /* Turns deltas into times and lines into links, and sorts the samples. */
-static void resolve_samples(struct recording *recording)
+static void resolve_samples(struct v8_recording *recording)
 {
     ARRAY_SORT(recording->chunks, by_chunk_time, NULL);
     int64_t now = recording->start_ns;
@@ -122,24 +122,24 @@ static void resolve_samples(struct recording *recording)
     samples_sort(recording->samples.at, recording->samples.count);
 }
 
-static int64_t first_ns(const struct recording *recording)
+static int64_t first_ns(const struct v8_recording *recording)
 {
     return recording->samples.at[0].time_ns;
 }
 
-static int64_t last_ns(const struct recording *recording)
+static int64_t last_ns(const struct v8_recording *recording)
 {
     return ARRAY_LAST(recording->samples).time_ns;
 }
 
 static int by_track_and_start(const void *left, const void *right, void *context)
 {
-    const struct recording *a = (const struct recording *)context + *(const size_t *)left;
-    const struct recording *b = (const struct recording *)context + *(const size_t *)right;
+    const struct v8_recording *a = (const struct v8_recording *)context + *(const size_t *)left;
+    const struct v8_recording *b = (const struct v8_recording *)context + *(const size_t *)right;
     return a->track != b->track ? COMPARE(a->track, b->track) : COMPARE(first_ns(a), first_ns(b));
 }
 
-static bool is_preferred(const struct recording *a, const struct recording *b)
+static bool is_preferred(const struct v8_recording *a, const struct v8_recording *b)
 {
     if (a->source != b->source)
         return a->source < b->source;
@@ -147,7 +147,7 @@ static bool is_preferred(const struct recording *a, const struct recording *b)
            number_subtract_clamped(last_ns(b), first_ns(b));
 }
 
-static void add_recording(struct chrome_trace *trace, struct recording *recording)
+static void add_recording(struct chrome_trace *trace, struct v8_recording *recording)
 {
     v8_lines_share_samples(&recording->nodes, &recording->samples);
     samples_add(trace->reader, &recording->nodes.links,
@@ -166,9 +166,9 @@ void chrome_finish_recordings(struct chrome_trace *trace)
     }
     ARRAY_SORT(order, by_track_and_start, trace->recordings.at);
     for (size_t i = 0; i < order.count;) {
-        struct recording *kept = &trace->recordings.at[order.at[i]];
+        struct v8_recording *kept = &trace->recordings.at[order.at[i]];
         for (i++; i < order.count; i++) {
-            struct recording *next = &trace->recordings.at[order.at[i]];
+            struct v8_recording *next = &trace->recordings.at[order.at[i]];
             if (next->track != kept->track || first_ns(next) >= last_ns(kept))
                 break;
             reader_warn(trace->reader,

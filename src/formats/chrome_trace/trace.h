@@ -23,7 +23,7 @@ enum recording_source {
  * One of V8's CPU profiles. Until the end, a sample's time is the delta from the one before, and
  * its weight is its line.
  */
-struct recording {
+struct v8_recording {
     struct v8_nodes nodes;
     struct samples samples;
     ARRAY(struct chunk) chunks;
@@ -59,7 +59,7 @@ struct chrome_trace {
     bool has_weights;
 
     struct pool recording_ids;
-    ARRAY(struct recording) recordings;
+    ARRAY(struct v8_recording) recordings;
 };
 
 /* An id that went through a tool with only floating-point numbers is still the same id. */

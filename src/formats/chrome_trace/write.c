@@ -25,7 +25,7 @@ struct bar {
 };
 
 /* What the file calls a thread. Viewers need ids that are present, distinct and 32 bits wide. */
-struct address {
+struct thread_ids {
     uint32_t pid, tid;
 };
 
@@ -34,9 +34,9 @@ struct trace_writer {
     struct output *output;
     int time_decimals;
     bool has_events, has_clock;
-    struct address *addresses; /* by thread; zeros until it is announced */
-    struct map processes;      /* from a pid and a name to the pid in the file */
-    struct map pids, tids;     /* those that are taken */
+    struct thread_ids *addresses; /* by thread; zeros until it is announced */
+    struct map processes;         /* from a pid and a name to the pid in the file */
+    struct map pids, tids;        /* those that are taken */
     uint32_t last_spare_id;
     struct map starts; /* from a thread, a node and a time to the metadata of the slice there */
     struct map seams;  /* from a thread and a time to the least depth at which two slices touch */
@@ -92,7 +92,7 @@ static void announce_thread(struct trace_writer *writer, uint32_t id)
 {
     const struct profile *profile = writer->profile;
     const struct thread *thread = &profile->threads.at[id];
-    struct address *address = &writer->addresses[id];
+    struct thread_ids *address = &writer->addresses[id];
     if (address->tid)
         return;
     uint32_t *pid =
@@ -100,7 +100,7 @@ static void announce_thread(struct trace_writer *writer, uint32_t id)
     bool is_new_process = *pid == NO_ID;
     if (is_new_process)
         *pid = claim_id(writer, &writer->pids, thread->pid);
-    *address = (struct address){*pid, claim_id(writer, &writer->tids, thread->tid)};
+    *address = (struct thread_ids){*pid, claim_id(writer, &writer->tids, thread->tid)};
     if (is_new_process && thread->process) {
         start_event(writer, "M", id);
         object_add_text(&writer->args, "name", profile_text(profile, thread->process));
@@ -298,7 +298,7 @@ int chrome_write(struct writer *request)
         .output = request->output,
         .has_clock = timeline.has_clock,
         .time_decimals = chrome_time_decimals(metric),
-        .addresses = memory_new(profile->threads.count, sizeof(struct address)),
+        .addresses = memory_new(profile->threads.count, sizeof(struct thread_ids)),
     };
     if (timeline.has_clock)
         index_slices(&writer);

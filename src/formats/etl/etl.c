@@ -39,7 +39,7 @@ enum record_kind {
     MANIFEST_64 = 0x13,
 };
 
-enum clock {
+enum clock_source {
     CLOCK_IS_SYSTEM_TIME = 2,
     CLOCK_IS_CYCLES = 3
 };

@@ -14,7 +14,7 @@
 #define UNKNOWN_PROCESS UINT32_MAX
 
 /* Or any other event that the scheduler needs to hear of. */
-struct sample {
+struct kernel_event {
     const struct kernel_fact *fact;
     uint32_t thread; /* an index of `threads` */
     uint32_t kernel_stack, user_stack;
@@ -31,7 +31,7 @@ struct life {
 
 struct joiner {
     struct kernel *kernel;
-    ARRAY(struct sample) samples;
+    ARRAY(struct kernel_event) samples;
     ARRAY(struct life) threads;
     struct map sample_ids;       /* by time and tid */
     struct map thread_ids;       /* by tid: its latest life */
@@ -87,8 +87,8 @@ static uint64_t sample_key(int64_t time_ns, uint32_t tid)
 
 static void join_sample(struct joiner *joiner, const struct kernel_fact *fact)
 {
-    struct sample sample = {.fact = fact,
-                            .thread = find_thread(joiner, fact->tid, UNKNOWN_PROCESS)};
+    struct kernel_event sample = {.fact = fact,
+                                  .thread = find_thread(joiner, fact->tid, UNKNOWN_PROCESS)};
     if (fact->kind == FACT_SAMPLE || fact->kind == FACT_SWITCH_IN)
         map_put(&joiner->sample_ids, sample_key(fact->time_ns, fact->tid),
                 (uint32_t)joiner->samples.count);
@@ -98,7 +98,7 @@ static void join_sample(struct joiner *joiner, const struct kernel_fact *fact)
 static void join_stack(struct joiner *joiner, const struct kernel_fact *fact)
 {
     uint32_t id = map_get(&joiner->sample_ids, sample_key(fact->sample_ns, fact->tid));
-    struct sample *sample = id == NO_ID ? NULL : &joiner->samples.at[id];
+    struct kernel_event *sample = id == NO_ID ? NULL : &joiner->samples.at[id];
     uint32_t thread_id = sample ? sample->thread : map_get(&joiner->thread_ids, fact->tid);
     if (thread_id == NO_ID)
         return;
@@ -159,7 +159,7 @@ static struct text metadata_of(const struct reader *reader, uint8_t flags)
 static void count_sample(struct joiner *joiner, size_t index)
 {
     struct tally *tally = &joiner->kernel->tally;
-    const struct sample *sample = &joiner->samples.at[index];
+    const struct kernel_event *sample = &joiner->samples.at[index];
     const struct life *thread = &joiner->threads.at[sample->thread];
     uint32_t stack = tally_join_stacks(tally, sample->user_stack, sample->kernel_stack);
     struct tally_sample found = {.pid = thread->pid,
@@ -173,7 +173,7 @@ static void count_sample(struct joiner *joiner, size_t index)
     tally_add(tally, slot, TALLY_TIME, joiner->kernel->period_ns, found.time_ns);
 }
 
-static void tell_scheduler(struct joiner *joiner, const struct sample *sample)
+static void tell_scheduler(struct joiner *joiner, const struct kernel_event *sample)
 {
     struct tally *tally = &joiner->kernel->tally;
     const struct kernel_fact *fact = sample->fact;

@@ -30,7 +30,7 @@ enum slab_type {
     SLAB_JSON,
 };
 
-struct container {
+struct slab_reader {
     struct reader *reader;
     int (*take)(void *state, const struct json *token);
     void *state;
@@ -42,7 +42,7 @@ struct container {
 
 /* One JSON slab, while it is parsed. */
 struct expansion {
-    struct container *container;
+    struct slab_reader *container;
     struct text key; /* under which its value stands in the slab that refers to it */
     bool has_started;
     /* An object is held back until its first member shows whether it is a reference. */
@@ -92,7 +92,7 @@ static void format_item(struct buffer *out, enum slab_type type, size_t size, ui
     }
 }
 
-static int expand_numbers(struct container *container, enum slab_type type, struct text bytes,
+static int expand_numbers(struct slab_reader *container, enum slab_type type, struct text bytes,
                           struct text key)
 {
     static const uint8_t sizes[SLAB_JSON] = {1, 1, 2, 2, 4, 4, 4, 8, 8, 8};
@@ -112,7 +112,7 @@ static int expand_numbers(struct container *container, enum slab_type type, stru
 
 static int take_token(void *state, const struct json *token);
 
-static int expand_json(struct container *container, struct text bytes, struct text key)
+static int expand_json(struct slab_reader *container, struct text bytes, struct text key)
 {
     static const struct json_route everything = {"", .token = take_token};
     struct expansion expansion = {.container = container, .key = key};
@@ -127,7 +127,7 @@ static int expand_json(struct container *container, struct text bytes, struct te
     return status;
 }
 
-static int expand(struct container *container, int64_t index, struct text key)
+static int expand(struct slab_reader *container, int64_t index, struct text key)
 {
     struct reader *reader = container->reader;
     if (index < 0 || (uint64_t)index >= container->entries.size / ENTRY_BYTES)
@@ -152,7 +152,7 @@ static int expand(struct container *container, int64_t index, struct text key)
 static int take_token(void *state, const struct json *token)
 {
     struct expansion *expansion = state;
-    struct container *container = expansion->container;
+    struct slab_reader *container = expansion->container;
     struct text held_key = buffer_text(&expansion->held_key);
     if (expansion->holding == AWAITS_END_OF_REFERENCE) {
         expansion->holding = HOLDS_NOTHING;
@@ -181,7 +181,7 @@ static int take_token(void *state, const struct json *token)
 int slabs_read(struct reader *reader, int (*take)(void *state, const struct json *token),
                void *state)
 {
-    struct container container = {
+    struct slab_reader container = {
         .reader = reader, .take = take, .state = state, .file = input_peek_all(reader->input)};
     struct cursor header = cursor_over(text_after(container.file, SLABS_MAGIC_BYTES));
     uint32_t version = cursor_u32(&header);

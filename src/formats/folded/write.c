@@ -8,7 +8,7 @@
 #define PROBE_BYTES ((size_t)64 << 10)
 
 /* A block's own line, or all the lines below it. */
-struct task {
+struct pending_block {
     uint32_t block;
     bool is_below;
     size_t prefix_size; /* of the stack above the block */
@@ -24,7 +24,7 @@ struct folded_writer {
     bool is_exact;          /* some name needs the header's "exact" to be read back as it is */
     bool is_header_settled; /* it has been written, or is not needed */
     struct buffer stack;
-    ARRAY(struct task) tasks; /* the next is on top */
+    ARRAY(struct pending_block) tasks; /* the next is on top */
     ARRAY(uint32_t) waiting;
 };
 
@@ -194,17 +194,17 @@ static void plan_children(struct folded_writer *folded, uint32_t parent)
             (is_past_last || !precedes_lines_below(name_of(folded, child),
                                                    name_of(folded, ARRAY_LAST(folded->waiting))))) {
             uint32_t block = folded->waiting.at[--folded->waiting.count];
-            ARRAY_PUSH(folded->tasks, (struct task){block, true, prefix_size});
+            ARRAY_PUSH(folded->tasks, (struct pending_block){block, true, prefix_size});
         }
         if (is_past_last)
             break;
         if (has_line(folded, child))
-            ARRAY_PUSH(folded->tasks, (struct task){child, false, prefix_size});
+            ARRAY_PUSH(folded->tasks, (struct pending_block){child, false, prefix_size});
         if (blocks[child].end > child + 1)
             ARRAY_PUSH(folded->waiting, child);
     }
     for (size_t last = folded->tasks.count; first + 1 < last; first++, last--) {
-        struct task task = folded->tasks.at[first];
+        struct pending_block task = folded->tasks.at[first];
         folded->tasks.at[first] = folded->tasks.at[last - 1];
         folded->tasks.at[last - 1] = task;
     }
@@ -216,7 +216,7 @@ static void write_lines(struct folded_writer *folded)
     folded->stack.size = 0;
     plan_children(folded, 0);
     while (folded->tasks.count && !folded->writer->output->fault) {
-        struct task task = folded->tasks.at[--folded->tasks.count];
+        struct pending_block task = folded->tasks.at[--folded->tasks.count];
         folded->stack.size = task.prefix_size;
         buffer_add(&folded->stack, name_of(folded, task.block));
         /* Along a chain of only children, there is no order to plan. */

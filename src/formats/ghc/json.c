@@ -17,7 +17,7 @@
 
 #include <inttypes.h>
 
-struct stack {
+struct centre_stack {
     size_t depth;
     int64_t centre;
     struct ghc_costs costs;
@@ -25,10 +25,10 @@ struct stack {
 
 struct document {
     struct ghc *ghc;
-    struct map frames;          /* by cost centre */
-    ARRAY(struct stack) stacks; /* in preorder */
-    ARRAY(size_t) open;         /* a stack's index, for it and for its list of children */
-    size_t foreign_depth;       /* inside a value that is neither */
+    struct map frames;                 /* by cost centre */
+    ARRAY(struct centre_stack) stacks; /* in preorder */
+    ARRAY(size_t) open;                /* a stack's index, for it and for its list of children */
+    size_t foreign_depth;              /* inside a value that is neither */
 };
 
 static int take_fact(void *state, const struct json *value)
@@ -69,13 +69,13 @@ static void open_value(struct document *document, const struct json *token)
     }
     size_t stack = is_in_stack ? ARRAY_LAST(document->open) : document->stacks.count;
     if (!is_in_stack)
-        ARRAY_PUSH(document->stacks, (struct stack){document->open.count / 2, -1, {0}});
+        ARRAY_PUSH(document->stacks, (struct centre_stack){document->open.count / 2, -1, {0}});
     ARRAY_PUSH(document->open, stack);
 }
 
 static int read_member(struct document *document, const struct json *token)
 {
-    struct stack *stack = &document->stacks.at[ARRAY_LAST(document->open)];
+    struct centre_stack *stack = &document->stacks.at[ARRAY_LAST(document->open)];
     int64_t *number = text_is(token->key, "id")        ? &stack->centre
                       : text_is(token->key, "ticks")   ? &stack->costs.ticks
                       : text_is(token->key, "alloc")   ? &stack->costs.alloc
@@ -111,7 +111,7 @@ int ghc_read_json(struct ghc *ghc)
     struct document document = {.ghc = ghc};
     int status = json_read(ghc->reader->input, routes, COUNT_OF(routes), &document, 0);
     for (size_t i = 0; status == 0 && i < document.stacks.count; i++) {
-        const struct stack *stack = &document.stacks.at[i];
+        const struct centre_stack *stack = &document.stacks.at[i];
         uint32_t frame = map_get(&document.frames, (uint64_t)stack->centre);
         if (frame == NO_ID) {
             reader_lose(ghc->reader, "cost centre %" PRId64 " is not listed, so it has no name",

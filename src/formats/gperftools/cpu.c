@@ -12,29 +12,29 @@
 #include "parse/cursor.h"
 #include "shapes/addresses.h"
 
-struct words {
+struct word_reader {
     struct cursor cursor;
     size_t size;
     bool is_big_endian;
 };
 
-static uint64_t take_word(struct words *words)
+static uint64_t take_word(struct word_reader *words)
 {
     return words->is_big_endian ? cursor_big(&words->cursor, words->size)
                                 : cursor_little(&words->cursor, words->size);
 }
 
-static uint64_t word_at(struct words words, size_t index)
+static uint64_t word_at(struct word_reader words, size_t index)
 {
     cursor_bytes(&words.cursor, index * words.size);
     return take_word(&words);
 }
 
 /* Leaves `words` at the first record. */
-static bool parse_header(struct text bytes, struct words *words, uint64_t *period_us)
+static bool parse_header(struct text bytes, struct word_reader *words, uint64_t *period_us)
 {
     for (int layout = 0; layout < 4; layout++) {
-        *words = (struct words){cursor_over(bytes), layout & 1 ? 4 : 8, layout & 2};
+        *words = (struct word_reader){cursor_over(bytes), layout & 1 ? 4 : 8, layout & 2};
         uint64_t header[5];
         for (size_t i = 0; i < COUNT_OF(header); i++)
             header[i] = take_word(words);
@@ -47,19 +47,19 @@ static bool parse_header(struct text bytes, struct words *words, uint64_t *perio
 
 bool gperftools_is_cpu(struct text head)
 {
-    struct words words;
+    struct word_reader words;
     uint64_t period_us;
     return parse_header(head, &words, &period_us);
 }
 
-struct record {
+struct cpu_record {
     uint64_t count;
     size_t depth;
-    struct words stack;
+    struct word_reader stack;
 };
 
 /* False at the end of the records, or if they are cut short. */
-static bool take_record(struct words *words, struct record *record)
+static bool take_record(struct word_reader *words, struct cpu_record *record)
 {
     record->count = take_word(words);
     uint64_t depth = take_word(words);
@@ -70,7 +70,7 @@ static bool take_record(struct words *words, struct record *record)
            (record->count || record->depth != 1 || word_at(record->stack, 0));
 }
 
-static uint32_t find_node(struct addresses *addresses, const struct record *record)
+static uint32_t find_node(struct addresses *addresses, const struct cpu_record *record)
 {
     uint64_t leaf = word_at(record->stack, 0);
     uint32_t node = ROOT_NODE;
@@ -99,11 +99,11 @@ static uint32_t add_cpu_metric(struct profile *profile, uint32_t samples, uint64
 int gperftools_read_cpu(struct reader *reader)
 {
     struct profile *profile = reader->profile;
-    struct words records;
-    struct record record;
+    struct word_reader records;
+    struct cpu_record record;
     uint64_t period_us;
     parse_header(input_peek_all(reader->input), &records, &period_us);
-    struct words end = records;
+    struct word_reader end = records;
     while (take_record(&end, &record))
         continue;
     if (end.cursor.failed)

@@ -18,7 +18,7 @@
 #include "shapes/java/waits.h"
 
 /* The first of these that has a weight is the default, unless the user recorded wall. */
-enum column {
+enum jfr_metric {
     CPU,
     WALL,
     ALLOC,
@@ -53,7 +53,7 @@ enum action {
     ACTION_COUNT,
 };
 
-struct event_type {
+struct known_event {
     const char *name;
     enum action action;
     enum wait_kind wait; /* unknown where only the stack can tell */
@@ -61,7 +61,7 @@ struct event_type {
     const char *pause;   /* the same in words, if the event says how long it did not run */
 };
 
-static const struct event_type event_types[] = {
+static const struct known_event event_types[] = {
     {.name = "", .action = PASS_OVER},
     {.name = "jdk.ActiveSetting", .action = SETTING},
     {.name = "jdk.JVMInformation", .action = ABOUT_JVM},
@@ -88,7 +88,7 @@ static const struct event_type event_types[] = {
     {"profiler.NativeLock", CONTENTION, WAIT_LOCK, "BLOCKED", "blocked on a native lock"},
 };
 
-struct recording {
+struct jfr_file {
     struct reader *reader;
     struct jfr_chunk chunk;
     struct jfr_stacks stacks;
@@ -101,12 +101,12 @@ struct recording {
     struct object metadata;
 };
 
-static const struct event_type *event_type_of(struct recording *recording, uint32_t type)
+static const struct known_event *event_type_of(struct jfr_file *recording, uint32_t type)
 {
     return &event_types[type < recording->event_types.count ? recording->event_types.at[type] : 0];
 }
 
-static void read_setting(struct recording *recording, const struct jfr_record *event)
+static void read_setting(struct jfr_file *recording, const struct jfr_record *event)
 {
     struct text name = jfr_text(&recording->chunk, jfr_get(event, JFR_NAME));
     struct text value = jfr_text(&recording->chunk, jfr_get(event, JFR_VALUE));
@@ -117,13 +117,13 @@ static void read_setting(struct recording *recording, const struct jfr_record *e
         profile_add_fact(recording->reader->profile, name, value);
 }
 
-static void add_fact(struct recording *recording, const char *key, struct jfr_value value)
+static void add_fact(struct jfr_file *recording, const char *key, struct jfr_value value)
 {
     struct text text = jfr_text(&recording->chunk, value);
     profile_add_fact(recording->reader->profile, text_of(key), text_trim(text));
 }
 
-static void read_circumstance(struct recording *recording, const struct event_type *type,
+static void read_circumstance(struct jfr_file *recording, const struct known_event *type,
                               const struct jfr_record *event)
 {
     if (type->action == SETTING) {
@@ -148,7 +148,7 @@ static void read_circumstance(struct recording *recording, const struct event_ty
 
 /* An event that has a thread and a stack. */
 struct activity {
-    const struct event_type *type;
+    const struct known_event *type;
     const struct jfr_record *event;
     struct text state; /* as the file spells it */
     uint32_t node, cell;
@@ -156,14 +156,14 @@ struct activity {
     bool is_waiting;
 };
 
-static bool is_waiting(struct recording *recording, const struct activity *activity)
+static bool is_waiting(struct jfr_file *recording, const struct activity *activity)
 {
     if (activity->type->action == NATIVE_SAMPLE)
         return blocking_is_certain(&recording->blocking, activity->node);
     return activity->type->pause || text_is(activity->state, "STATE_SLEEPING");
 }
 
-static void add_sample(struct recording *recording, const struct activity *sample)
+static void add_sample(struct jfr_file *recording, const struct activity *sample)
 {
     struct profile *profile = recording->reader->profile;
     const struct jfr_clocks *clocks = &recording->clocks;
@@ -193,9 +193,9 @@ static void add_sample(struct recording *recording, const struct activity *sampl
     profile_add(profile, sample->cell, TIME, MAX(span_ns, 0), sample->time_ns);
 }
 
-static struct text describe(struct recording *recording, const struct activity *activity)
+static struct text describe(struct jfr_file *recording, const struct activity *activity)
 {
-    const struct event_type *type = activity->type;
+    const struct known_event *type = activity->type;
     struct object *metadata = &recording->metadata;
     struct text state = type->state ? text_of(type->state) : activity->state;
     text_drop_prefix(&state, "STATE_");
@@ -221,7 +221,7 @@ static int64_t bytes_of(const struct jfr_record *event)
     return (int64_t)(buffer ? buffer : jfr_get(event, JFR_SIZE).number);
 }
 
-static void add_pause(struct recording *recording, const struct activity *pause, uint32_t thread)
+static void add_pause(struct jfr_file *recording, const struct activity *pause, uint32_t thread)
 {
     struct profile *profile = recording->reader->profile;
     int64_t duration_ns =
@@ -235,7 +235,7 @@ static void add_pause(struct recording *recording, const struct activity *pause,
         recording->has_pauses = true;
 }
 
-static void read_activity(struct recording *recording, const struct event_type *type,
+static void read_activity(struct jfr_file *recording, const struct known_event *type,
                           const struct jfr_record *event)
 {
     struct reader *reader = recording->reader;
@@ -272,15 +272,15 @@ static void read_activity(struct recording *recording, const struct event_type *
 }
 
 /* Reads the events whose actions lie between two. */
-static void read_events(struct recording *recording, enum action first, enum action last,
-                        void (*read)(struct recording *, const struct event_type *,
+static void read_events(struct jfr_file *recording, enum action first, enum action last,
+                        void (*read)(struct jfr_file *, const struct known_event *,
                                      const struct jfr_record *))
 {
     struct jfr_chunk *chunk = &recording->chunk;
     struct text rest = chunk->events;
     for (struct jfr_event event; jfr_next_event(&rest, &event); recording->position++) {
         uint32_t declared = map_get(&chunk->types.by_id, event.type_id);
-        const struct event_type *type = event_type_of(recording, declared);
+        const struct known_event *type = event_type_of(recording, declared);
         recording->chunk_has[type->action] = true;
         if (type->action < first || type->action > last)
             continue;
@@ -293,7 +293,7 @@ static void read_events(struct recording *recording, enum action first, enum act
     }
 }
 
-static void match_event_types(struct recording *recording)
+static void match_event_types(struct jfr_file *recording)
 {
     const struct jfr_types *types = &recording->chunk.types;
     recording->event_types.count = 0;
@@ -307,7 +307,7 @@ static void match_event_types(struct recording *recording)
     }
 }
 
-static int read_chunk(struct recording *recording)
+static int read_chunk(struct jfr_file *recording)
 {
     struct reader *reader = recording->reader;
     struct jfr_chunk *chunk = &recording->chunk;
@@ -333,7 +333,7 @@ static int read_chunk(struct recording *recording)
     return 0;
 }
 
-/* In the order of `enum column`. */
+/* In the order of `enum jfr_metric`. */
 static void add_metrics(struct profile *profile)
 {
     profile_samples_metric(profile, TEXT("cpu"));
@@ -351,7 +351,7 @@ static void add_metrics(struct profile *profile)
     profile->metrics.at[WAITS].waiting = WAITS;
 }
 
-static void choose_metrics(struct recording *recording)
+static void choose_metrics(struct jfr_file *recording)
 {
     struct profile *profile = recording->reader->profile;
     profile->metric = jfr_clocks_are_wall_only(&recording->clocks) ? WALL : CPU;
@@ -370,9 +370,9 @@ static void choose_metrics(struct recording *recording)
 
 static int read_jfr(struct reader *reader)
 {
-    struct recording recording = {.reader = reader,
-                                  .blocking = {.profile = reader->profile, .rules = java_waits},
-                                  .position = 1};
+    struct jfr_file recording = {.reader = reader,
+                                 .blocking = {.profile = reader->profile, .rules = java_waits},
+                                 .position = 1};
     recording.stacks =
         (struct jfr_stacks){.reader = reader, .chunk = &recording.chunk, .pid = UNKNOWN_PID};
     add_metrics(reader->profile);

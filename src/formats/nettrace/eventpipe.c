@@ -23,7 +23,7 @@ struct eventpipe_thread {
     int64_t last_ns;
 };
 
-struct event_type eventpipe_type(struct text provider, uint32_t id, struct text name)
+struct eventpipe_type eventpipe_type(struct text provider, uint32_t id, struct text name)
 {
     static const struct {
         const char *provider, *name; /* without a name, the id decides */
@@ -44,8 +44,8 @@ struct event_type eventpipe_type(struct text provider, uint32_t id, struct text 
     for (size_t i = 0; i < COUNT_OF(known); i++)
         if (text_is(provider, known[i].provider) && (known[i].id == NO_ID || known[i].id == id) &&
             (!known[i].name || text_is(name, known[i].name)))
-            return (struct event_type){known[i].kind, id};
-    return (struct event_type){EVENT_IGNORED, id};
+            return (struct eventpipe_type){known[i].kind, id};
+    return (struct eventpipe_type){EVENT_IGNORED, id};
 }
 
 uint32_t eventpipe_thread(struct eventpipe *pipe, int64_t pid, int64_t tid, struct text name)
@@ -149,7 +149,7 @@ static void add_sampled_allocation(struct eventpipe *pipe, struct occasion *at)
 
 static void add_runtime_event(struct eventpipe *pipe, struct occasion *at)
 {
-    struct event_type type = at->event->type;
+    struct eventpipe_type type = at->event->type;
     enum runtime_provider provider = type.kind == EVENT_RUNDOWN ? RUNTIME_RUNDOWN : RUNTIME_LIVE;
     if (provider == RUNTIME_LIVE && type.id == ALLOCATION_TICK)
         add_allocation_tick(pipe, at);

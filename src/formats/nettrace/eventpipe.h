@@ -18,13 +18,13 @@ enum event_kind {
     EVENT_SYMBOL,
 };
 
-struct event_type {
+struct eventpipe_type {
     enum event_kind kind;
     uint32_t id;
 };
 
 struct pipe_event {
-    struct event_type type;
+    struct eventpipe_type type;
     uint32_t thread; /* from eventpipe_thread */
     uint32_t stack;  /* of the tally */
     uint64_t ticks;
@@ -45,7 +45,7 @@ struct eventpipe {
     struct buffer scratch;
 };
 
-struct event_type eventpipe_type(struct text provider, uint32_t id, struct text name);
+struct eventpipe_type eventpipe_type(struct text provider, uint32_t id, struct text name);
 
 /* Either id may be UNKNOWN_PID, and the name empty. */
 uint32_t eventpipe_thread(struct eventpipe *pipe, int64_t pid, int64_t tid, struct text name);

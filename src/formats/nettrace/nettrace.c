@@ -57,7 +57,7 @@ enum step {
     STEP_DAMAGED
 };
 
-struct block {
+struct nettrace_block {
     enum block_kind kind;
     struct cursor body;
     uint32_t version; /* of an object; that of the first is the file's */
@@ -69,7 +69,7 @@ static bool take(struct input *input, size_t size, struct cursor *bytes)
     return input_take(input, size, &bytes->rest);
 }
 
-static enum step next_block(struct input *input, struct block *block)
+static enum step next_block(struct input *input, struct nettrace_block *block)
 {
     struct cursor header;
     if (!take(input, 4, &header))
@@ -93,7 +93,7 @@ static enum block_kind kind_of_object(struct text name)
     return BLOCK_OTHER;
 }
 
-static enum step next_object(struct input *input, struct block *block)
+static enum step next_object(struct input *input, struct nettrace_block *block)
 {
     struct cursor header;
     block->kind = BLOCK_END;
@@ -308,9 +308,9 @@ static int read_version(struct nettrace *trace)
 static int read_blocks(struct nettrace *trace)
 {
     struct reader *reader = trace->reader;
-    enum step (*next)(struct input *, struct block *) =
+    enum step (*next)(struct input *, struct nettrace_block *) =
         trace->has_tables ? next_block : next_object;
-    struct block block = {0};
+    struct nettrace_block block = {0};
     enum step step = next(reader->input, &block);
     if (step != STEP_BLOCK || block.kind != BLOCK_TRACE || !read_header(trace, &block.body))
         return reader_fail(reader, "the trace's header is %s",

@@ -9,7 +9,7 @@ struct nettrace {
     struct eventpipe pipe;
     bool has_tables; /* version 6: events name their thread by its place in a table */
     int64_t pid;
-    ARRAY(struct event_type) types;
+    ARRAY(struct eventpipe_type) types;
     /* By the file's ids: an index of `types`, the tally's stack, the pipe's thread. */
     struct map type_ids, stack_ids, thread_ids;
     struct map sequences; /* by capturing thread: the number of its last event */
@@ -17,7 +17,7 @@ struct nettrace {
     struct buffer provider;
 };
 
-void nettrace_define_type(struct nettrace *trace, uint32_t id, struct event_type type);
+void nettrace_define_type(struct nettrace *trace, uint32_t id, struct eventpipe_type type);
 
 /* Notes that a capturing thread has logged so many events, whether they were written or not. */
 void nettrace_reach_sequence(struct nettrace *trace, uint64_t thread, uint32_t sequence);

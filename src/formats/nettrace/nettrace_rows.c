@@ -21,7 +21,7 @@ struct row {
     struct text payload;
 };
 
-void nettrace_define_type(struct nettrace *trace, uint32_t id, struct event_type type)
+void nettrace_define_type(struct nettrace *trace, uint32_t id, struct eventpipe_type type)
 {
     uint32_t *index = map_at(&trace->type_ids, id);
     if (*index == NO_ID)

@@ -8,7 +8,7 @@
 #define MOST_FRAMES_PER_BYTE 32
 
 void otlp_read_numbers(struct otlp *otlp, struct text message, uint32_t number, bool is_fixed,
-                       struct numbers *numbers)
+                       struct otlp_numbers *numbers)
 {
     struct field field;
     numbers->list.count = 0;
@@ -145,7 +145,7 @@ static enum frame_kind kind_named(struct text type)
 static struct text find_attribute(struct dictionary *dictionary, struct text message,
                                   uint32_t number, const char *key)
 {
-    struct numbers *indices = &dictionary->attribute_indices;
+    struct otlp_numbers *indices = &dictionary->attribute_indices;
     otlp_read_numbers(dictionary->otlp, message, number, false, indices);
     for (size_t i = 0; i < indices->list.count; i++) {
         struct attribute attribute = dictionary_attribute(dictionary, indices->list.at[i]);
@@ -177,18 +177,18 @@ static void decode_mapping(struct dictionary *dictionary, struct otlp_mapping *m
 }
 
 /* What the lines of a location have in common. */
-struct code {
+struct location_code {
     struct otlp_mapping mapping;
     uint64_t address;
     enum frame_kind kind;
     const struct json *extras; /* a list, by line; or NULL */
 };
 
-static struct code decode_code(struct dictionary *dictionary, struct text location)
+static struct location_code decode_code(struct dictionary *dictionary, struct text location)
 {
     struct otlp *otlp = dictionary->otlp;
     uint32_t attributes = dictionary->revision->location_attributes;
-    struct code code = {
+    struct location_code code = {
         .address = otlp_field(otlp, location, LOCATION_ADDRESS).value,
         .kind = kind_named(find_attribute(dictionary, location, attributes, KEY_FRAME_TYPE)),
     };
@@ -211,7 +211,7 @@ static struct code decode_code(struct dictionary *dictionary, struct text locati
     return code;
 }
 
-static uint32_t spell_unnamed(struct dictionary *dictionary, const struct code *code)
+static uint32_t spell_unnamed(struct dictionary *dictionary, const struct location_code *code)
 {
     struct otlp *otlp = dictionary->otlp;
     struct text path = otlp_string(otlp, code->mapping.file);
@@ -225,8 +225,8 @@ static uint32_t spell_unnamed(struct dictionary *dictionary, const struct code *
 }
 
 /* `line` is a Line message, and all zeros for a location that has none. */
-static void add_frame(struct dictionary *dictionary, const struct code *code, struct text line,
-                      const struct json *extras, enum frame_kind kind)
+static void add_frame(struct dictionary *dictionary, const struct location_code *code,
+                      struct text line, const struct json *extras, enum frame_kind kind)
 {
     struct otlp *otlp = dictionary->otlp;
     struct profile *profile = otlp->reader->profile;
@@ -267,7 +267,7 @@ static void add_frame(struct dictionary *dictionary, const struct code *code, st
 static void decode_location(struct dictionary *dictionary, struct otlp_location *location)
 {
     struct otlp *otlp = dictionary->otlp;
-    struct code code = decode_code(dictionary, location->message);
+    struct location_code code = decode_code(dictionary, location->message);
     location->first_frame = dictionary->frames.count;
     struct field line;
     OTLP_FOR_EACH (otlp, line, location->message, LOCATION_LINES)
@@ -314,7 +314,7 @@ uint32_t dictionary_stack(struct dictionary *dictionary, uint64_t index)
         return ROOT_NODE;
     struct otlp_stack *stack = &dictionary->stacks.at[index];
     if (stack->node == NO_ID) {
-        struct numbers *locations = &dictionary->stack_locations;
+        struct otlp_numbers *locations = &dictionary->stack_locations;
         otlp_read_numbers(dictionary->otlp, stack->message, STACK_LOCATIONS, false, locations);
         stack->node = dictionary_locations(dictionary, locations->list.at, locations->list.count);
     }

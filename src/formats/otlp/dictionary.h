@@ -5,7 +5,7 @@
 #include "formats/otlp/revision.h"
 #include "parse/json.h"
 
-struct numbers {
+struct otlp_numbers {
     ARRAY(uint64_t) list;
 };
 
@@ -51,7 +51,7 @@ struct dictionary {
     ARRAY(struct otlp_link) links;
     ARRAY(struct attribute) attributes;
     ARRAY(uint32_t) frames;
-    struct numbers stack_locations, attribute_indices;
+    struct otlp_numbers stack_locations, attribute_indices;
     struct json_document extras;
 };
 
@@ -69,6 +69,6 @@ struct attribute dictionary_attribute(struct dictionary *dictionary, uint64_t in
 
 /* Replaces `numbers` with all the values of a repeated field. */
 void otlp_read_numbers(struct otlp *otlp, struct text message, uint32_t number, bool is_fixed,
-                       struct numbers *numbers);
+                       struct otlp_numbers *numbers);
 
 #endif

@@ -204,7 +204,7 @@ static bool add_value(struct buffer *out, const struct json_member *member,
 
 static void close_value(struct transcoder *transcoder)
 {
-    struct open_value value = transcoder->open.at[--transcoder->open.count];
+    struct open_json value = transcoder->open.at[--transcoder->open.count];
     if (value.is_array || !value.member || value.member->encoding != AS_MESSAGE)
         return;
     uint64_t size = transcoder->out.size - value.start;
@@ -217,7 +217,7 @@ static const struct json_member *find_member(const struct transcoder *transcoder
 {
     if (!transcoder->open.count)
         return &document;
-    const struct open_value *parent = &ARRAY_LAST(transcoder->open);
+    const struct open_json *parent = &ARRAY_LAST(transcoder->open);
     if (parent->is_array || !parent->member)
         return parent->member;
     for (const struct json_member *member = parent->member->schema; member->name; member++)
@@ -240,7 +240,7 @@ bool transcoder_add(struct transcoder *transcoder, const struct json *token)
         member = NULL;
     }
     if (is_array || token->type == JSON_OBJECT)
-        ARRAY_PUSH(transcoder->open, (struct open_value){member, transcoder->out.size, is_array});
+        ARRAY_PUSH(transcoder->open, (struct open_json){member, transcoder->out.size, is_array});
     return false;
 }
 

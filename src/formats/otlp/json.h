@@ -8,7 +8,7 @@
 /* The field for ResourceSpans. Profiles are numbered as otlp_json_revision says. */
 #define JSON_DATA_TRACES 3
 
-struct open_value {
+struct open_json {
     const struct json_member *member; /* NULL for one that is passed over */
     size_t start;                     /* of an object's message, in the output */
     bool is_array;
@@ -18,7 +18,7 @@ struct open_value {
 struct transcoder {
     struct reader *reader;
     struct buffer out;
-    ARRAY(struct open_value) open;
+    ARRAY(struct open_json) open;
 };
 
 /* True when the token ends a document. The caller then reads `out`, and empties it. */

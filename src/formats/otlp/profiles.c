@@ -14,7 +14,7 @@
 #define FREE_METADATA_BYTES ((uint64_t)16 << 20)
 
 /* One of a profile's sample types. */
-struct column {
+struct sample_type {
     uint32_t metric;
     int64_t factor;
     int64_t period_ns;      /* if it counts ticks of a clock; otherwise 0 */
@@ -36,11 +36,11 @@ struct profiles {
     struct object metadata;
     struct text signature; /* what prof says of a message that it wrote */
     /* Of the profile at hand. */
-    ARRAY(struct column) columns;
-    struct numbers locations;
+    ARRAY(struct sample_type) columns;
+    struct otlp_numbers locations;
     struct map slices; /* nodes, by their part of `locations` */
     /* Of the sample at hand. */
-    struct numbers attributes, values, timestamps;
+    struct otlp_numbers attributes, values, timestamps;
 };
 
 static bool may_add_to_metadata(struct profiles *profiles, size_t size)
@@ -169,7 +169,7 @@ static uint32_t find_cell(struct profiles *profiles, struct context context, str
                        ++otlp->sample_count);
 }
 
-static void add_value(struct profiles *profiles, uint32_t cell, const struct column *column,
+static void add_value(struct profiles *profiles, uint32_t cell, const struct sample_type *column,
                       int64_t value, uint64_t timestamp)
 {
     struct reader *reader = profiles->otlp->reader;
@@ -248,12 +248,12 @@ static uint32_t find_metric(struct otlp *otlp, const struct value_type *type)
 }
 
 /* Other producers say what a type means only by its name. prof's signature says it outright. */
-static struct column make_column(struct otlp *otlp, struct text message, int64_t period,
-                                 int64_t period_ns)
+static struct sample_type make_column(struct otlp *otlp, struct text message, int64_t period,
+                                      int64_t period_ns)
 {
     struct profile *profile = otlp->reader->profile;
     struct value_type type = read_value_type(otlp, message);
-    struct column column = {.metric = find_metric(otlp, &type), .factor = type.unit.factor};
+    struct sample_type column = {.metric = find_metric(otlp, &type), .factor = type.unit.factor};
     if (otlp->is_ours || profile->fault.failed) {
         if (profile->metric == NO_ID)
             profile->metric = column.metric;

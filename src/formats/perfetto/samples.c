@@ -126,7 +126,7 @@ void perfetto_add_perf_sample(struct perfetto *trace, struct text bytes)
 
 /* A message that is either in its field or interned, with its iid in the next field. */
 static struct text inline_or_interned(struct perfetto *trace, const struct field *field,
-                                      enum table table)
+                                      enum interned_table table)
 {
     return field[0].number ? field[0].bytes : perfetto_message(trace, table, field[1].value);
 }

@@ -27,7 +27,7 @@ enum {
 #define LONGEST_BUILD_ID 128
 #define MOST_INLINED 256
 
-static uint32_t intern_address(struct perfetto *trace, struct address address)
+static uint32_t intern_address(struct perfetto *trace, struct recorded_frame address)
 {
     return pool_intern(&trace->addresses, (struct text){(char *)&address, sizeof address});
 }
@@ -94,9 +94,9 @@ static uint32_t read_frame(struct perfetto *trace, uint64_t iid)
     struct message frame;
     perfetto_unpack(trace, perfetto_message(trace, TABLE_FRAMES, iid), &frame);
     uint64_t kind = frame.at[FRAME_KIND].value;
-    struct address address = {.pc = frame.at[FRAME_PC].value,
-                              .line = (uint32_t)frame.at[FRAME_LINE].value,
-                              .kind = kind < COUNT_OF(kinds) ? kinds[kind] : FRAME_UNKNOWN};
+    struct recorded_frame address = {.pc = frame.at[FRAME_PC].value,
+                                     .line = (uint32_t)frame.at[FRAME_LINE].value,
+                                     .kind = kind < COUNT_OF(kinds) ? kinds[kind] : FRAME_UNKNOWN};
     address.name = perfetto_string(trace, TABLE_FUNCTION_NAMES, frame.at[FRAME_NAME_IID].value);
     address.file = perfetto_string(trace, TABLE_SOURCE_PATHS, frame.at[FRAME_FILE_IID].value);
     address.module = read_module(trace, frame.at[FRAME_MAPPING_IID].value);
@@ -133,7 +133,7 @@ static uint32_t read_lines(struct perfetto *trace, struct text list, uint32_t nu
     for (struct cursor fields = cursor_over(list); perfetto_find(trace, &fields, number, &field);) {
         struct message line;
         perfetto_unpack(trace, field.bytes, &line);
-        struct address address = {.line = (uint32_t)line.at[LINE_NUMBER].value};
+        struct recorded_frame address = {.line = (uint32_t)line.at[LINE_NUMBER].value};
         address.name = profile_string(profile, line.at[LINE_FUNCTION].bytes);
         address.file = profile_string(profile, line.at[LINE_FILE].bytes);
         ARRAY_PUSH(trace->ids, intern_address(trace, address));
@@ -173,14 +173,14 @@ static uint32_t id_at(struct text stack, size_t index)
     return id;
 }
 
-static struct address address_of(const struct perfetto *trace, uint32_t id)
+static struct recorded_frame address_of(const struct perfetto *trace, uint32_t id)
 {
-    struct address address;
+    struct recorded_frame address;
     memcpy(&address, pool_text(&trace->addresses, id).at, sizeof address);
     return address;
 }
 
-static uint32_t frame_of(struct perfetto *trace, struct address address)
+static uint32_t frame_of(struct perfetto *trace, struct recorded_frame address)
 {
     const struct profile *profile = trace->reader->profile;
     struct frame_texts frame = {.name = profile_text(profile, address.name),
@@ -196,7 +196,7 @@ static uint32_t frame_of(struct perfetto *trace, struct address address)
 }
 
 /* Appends an address's frames to `trace->ids`, root first. Its symbols are innermost first. */
-static void resolve(struct perfetto *trace, struct address address)
+static void resolve(struct perfetto *trace, struct recorded_frame address)
 {
     uint32_t symbols = map_get(&trace->symbols, symbol_key(address.module, address.pc));
     struct text lines = pool_text(&trace->stacks, symbols == NO_ID ? 0 : symbols);
@@ -208,7 +208,7 @@ static void resolve(struct perfetto *trace, struct address address)
     if (!count)
         ARRAY_PUSH(trace->ids, frame_of(trace, address));
     for (size_t i = count; i-- > 0;) {
-        struct address line = address_of(trace, id_at(lines, i));
+        struct recorded_frame line = address_of(trace, id_at(lines, i));
         line.pc = address.pc;
         line.module = address.module;
         line.build_id = address.build_id;

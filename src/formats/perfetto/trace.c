@@ -22,12 +22,12 @@ void perfetto_unpack(struct perfetto *trace, struct text bytes, struct message *
     trace->is_malformed |= !protobuf_unpack(bytes, message->at, COUNT_OF(message->at));
 }
 
-uint32_t *perfetto_entry(struct perfetto *trace, enum table table, uint64_t iid)
+uint32_t *perfetto_entry(struct perfetto *trace, enum interned_table table, uint64_t iid)
 {
     return map_at(&trace->sequence->tables, hash_number(iid) + table);
 }
 
-uint32_t perfetto_string(struct perfetto *trace, enum table table, uint64_t iid)
+uint32_t perfetto_string(struct perfetto *trace, enum interned_table table, uint64_t iid)
 {
     uint32_t id = *perfetto_entry(trace, table, iid);
     if (id == NO_ID && iid)
@@ -36,7 +36,7 @@ uint32_t perfetto_string(struct perfetto *trace, enum table table, uint64_t iid)
     return id == NO_ID ? 0 : id;
 }
 
-struct text perfetto_message(struct perfetto *trace, enum table table, uint64_t iid)
+struct text perfetto_message(struct perfetto *trace, enum interned_table table, uint64_t iid)
 {
     return pool_text(&trace->messages, perfetto_string(trace, table, iid));
 }

@@ -41,7 +41,7 @@ enum packet_field {
 };
 
 /* What a sequence knows by number. Most are fields of InternedData. */
-enum table {
+enum interned_table {
     TABLE_CATEGORIES = 1,
     TABLE_EVENT_NAMES = 2,
     TABLE_ANNOTATION_NAMES = 3,
@@ -86,7 +86,7 @@ struct sequence {
 };
 
 /* A frame as it was recorded. Its symbol may come at the end of the trace. */
-struct address {
+struct recorded_frame {
     uint64_t pc;
     uint32_t name, module, file, line; /* strings, but for the line */
     uint32_t kind;
@@ -113,7 +113,7 @@ struct perfetto {
     struct map clock_ids;
     ARRAY(struct clock) clocks;
 
-    struct pool addresses; /* the bytes of each struct address */
+    struct pool addresses; /* the bytes of each struct recorded_frame */
     struct pool stacks;    /* the bytes of an array of those ids, root first */
     ARRAY(uint32_t) ids;
     struct map symbols; /* from an address of only a module and a pc, to a stack */
@@ -133,10 +133,10 @@ bool perfetto_find(struct perfetto *trace, struct cursor *message, uint32_t numb
 void perfetto_unpack(struct perfetto *trace, struct text bytes, struct message *message);
 
 /* Where the sequence keeps an entry's id, which is NO_ID if there is none. */
-uint32_t *perfetto_entry(struct perfetto *trace, enum table table, uint64_t iid);
+uint32_t *perfetto_entry(struct perfetto *trace, enum interned_table table, uint64_t iid);
 
 /* An interned string's id, or an interned message. Missing ones are empty, and are told. */
-uint32_t perfetto_string(struct perfetto *trace, enum table table, uint64_t iid);
-struct text perfetto_message(struct perfetto *trace, enum table table, uint64_t iid);
+uint32_t perfetto_string(struct perfetto *trace, enum interned_table table, uint64_t iid);
+struct text perfetto_message(struct perfetto *trace, enum interned_table table, uint64_t iid);
 
 #endif

@@ -17,7 +17,7 @@ static int by_key(const void *a, const void *b, void *context)
 static bool describe_thread(struct profile *profile, struct thread *thread,
                             const struct label *label)
 {
-    enum thread_label role = pprof_thread_label(label->key);
+    enum thread_key role = pprof_thread_label(label->key);
     if (role == THREAD_NAME || role == THREAD_PROCESS) {
         uint32_t *name = role == THREAD_NAME ? &thread->name : &thread->process;
         if (*name || !label->string.size)
@@ -68,7 +68,7 @@ static struct text make_metadata(struct labels *labels)
 
 static struct label decode_label(struct tables *tables, struct text bytes)
 {
-    struct record record = tables_record(tables, bytes);
+    struct varint_fields record = tables_record(tables, bytes);
     return (struct label){
         .key = tables_string(tables, record.at[LABEL_KEY]),
         .string = tables_string(tables, record.at[LABEL_STRING]),

@@ -69,14 +69,14 @@ static void add_facts(struct pprof *pprof)
     struct profile *profile = pprof->reader->profile;
     const uint64_t *scalars = tables->scalars.at;
     if (scalars[PROFILE_PERIOD]) {
-        struct record type = tables_record(tables, tables->period_type);
+        struct varint_fields type = tables_record(tables, tables->period_type);
         pprof->scratch.size = 0;
         buffer_printf(&pprof->scratch, "%" PRId64 " ", (int64_t)scalars[PROFILE_PERIOD]);
         buffer_add(&pprof->scratch, tables_string(tables, type.at[TYPE_UNIT]));
         profile_add_fact(profile, TEXT("period"), text_trim(buffer_text(&pprof->scratch)));
     }
     if (tables->mappings.rows.count && !tables->is_ours) {
-        struct record program = tables_record(tables, tables->mappings.rows.at[0]);
+        struct varint_fields program = tables_record(tables, tables->mappings.rows.at[0]);
         profile_add_fact(profile, TEXT("program"), tables_string(tables, program.at[MAPPING_FILE]));
         profile_add_fact(profile, TEXT("build id"),
                          tables_string(tables, program.at[MAPPING_BUILD_ID]));
@@ -100,7 +100,7 @@ static void keep_header(struct pprof *pprof)
     struct tables *tables = &pprof->tables;
     struct profile *profile = pprof->reader->profile;
     const uint64_t *scalars = tables->scalars.at;
-    struct record type = tables_record(tables, tables->period_type);
+    struct varint_fields type = tables_record(tables, tables->period_type);
     struct pprof_header *header = &profile->pprof;
     *header = (struct pprof_header){.is_known = true, .period = (int64_t)scalars[PROFILE_PERIOD]};
     header->period_type = profile_string(profile, tables_string(tables, type.at[TYPE_NAME]));
@@ -139,7 +139,7 @@ static int add_metrics(struct pprof *pprof)
     if (!tables->sample_types.count)
         return tables_refuse(tables, "it has no sample type");
     for (uint32_t i = 0; i < tables->sample_types.count && !profile->fault.failed; i++) {
-        struct record type = tables_record(tables, tables->sample_types.at[i]);
+        struct varint_fields type = tables_record(tables, tables->sample_types.at[i]);
         struct text name = tables_string(tables, type.at[TYPE_NAME]);
         add_metric(pprof, name, tables_string(tables, type.at[TYPE_UNIT]));
         if (profile->metric == NO_ID && chosen.size && text_equal(name, chosen))

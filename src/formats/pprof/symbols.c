@@ -7,14 +7,14 @@
 #include <zlib.h>
 
 /* Strings of the profile, or 0 until they are needed. Many rows may name one long string. */
-struct spellings {
+struct name_spellings {
     uint32_t plain, demangled;
 };
 
 struct speller {
     struct tables *tables;
     struct profile *profile;
-    struct spellings *spellings; /* by the index of a string */
+    struct name_spellings *spellings; /* by the index of a string */
     struct buffer name;
 };
 
@@ -43,7 +43,7 @@ static uint32_t spell_name(struct speller *speller, uint64_t index)
 static struct listed_mapping read_mapping(struct speller *speller, struct text bytes)
 {
     struct tables *tables = speller->tables;
-    struct record row = tables_record(tables, bytes);
+    struct varint_fields row = tables_record(tables, bytes);
     struct module module = {
         .path = spell_plain(speller, row.at[MAPPING_FILE]),
         .build_id = spell_plain(speller, row.at[MAPPING_BUILD_ID]),
@@ -65,7 +65,7 @@ static struct function read_function(struct speller *speller, struct text bytes)
 {
     struct tables *tables = speller->tables;
     struct profile *profile = speller->profile;
-    struct record row = tables_record(tables, bytes);
+    struct varint_fields row = tables_record(tables, bytes);
     uint64_t name = row.at[row.at[FUNCTION_NAME] ? FUNCTION_NAME : FUNCTION_SYSTEM_NAME];
     struct function function = {.name = spell_name(speller, name),
                                 .line = frame_position((int64_t)row.at[FUNCTION_START_LINE])};
@@ -117,7 +117,7 @@ void symbols_init(struct symbols *symbols, struct tables *tables, const struct j
     size_t mapping_count = tables->mappings.rows.count;
     size_t function_count = tables->functions.rows.count;
     struct speller speller = {tables, tables->reader->profile,
-                              memory_new(tables->strings.count, sizeof(struct spellings))};
+                              memory_new(tables->strings.count, sizeof(struct name_spellings))};
     symbols->mappings = memory_new(mapping_count, sizeof *symbols->mappings);
     symbols->functions = memory_new(function_count, sizeof *symbols->functions);
     for (size_t i = 0; i < mapping_count; i++)

@@ -11,9 +11,9 @@ int tables_refuse(struct tables *tables, const char *fault)
                        fault);
 }
 
-struct record tables_record(struct tables *tables, struct text message)
+struct varint_fields tables_record(struct tables *tables, struct text message)
 {
-    struct record record;
+    struct varint_fields record;
     if (!protobuf_unpack_values(message, record.at, COUNT_OF(record.at)))
         tables_refuse(tables, "a record is malformed");
     return record;

@@ -21,7 +21,7 @@ static inline uint32_t table_find(struct message_list *table, uint64_t id)
 }
 
 /* The varint fields of a small message, by number. Those that are absent are 0. */
-struct record {
+struct varint_fields {
     uint64_t at[PROFILE_DOC_URL + 1];
 };
 
@@ -31,7 +31,7 @@ struct tables {
     ARRAY(struct text) sample_types;
     struct message_list mappings, locations, functions;
     ARRAY(uint64_t) comments;
-    struct record scalars; /* of the Profile message itself */
+    struct varint_fields scalars; /* of the Profile message itself */
     struct text period_type;
     bool is_ours; /* prof wrote the file, so its names are final */
 };
@@ -43,7 +43,7 @@ void tables_release(struct tables *tables);
 int tables_refuse(struct tables *tables, const char *fault);
 
 /* These two set the reader's error when the data is wrong, and then yield zeros or no text. */
-struct record tables_record(struct tables *tables, struct text message);
+struct varint_fields tables_record(struct tables *tables, struct text message);
 struct text tables_string(struct tables *tables, uint64_t index);
 
 #endif

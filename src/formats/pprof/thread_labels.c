@@ -8,15 +8,15 @@ static const char *const *const thread_keys[] = {
     [THREAD_PID] = (const char *const[]){"pid", "process_id", "process.pid", NULL},
 };
 
-enum thread_label pprof_thread_label(struct text key)
+enum thread_key pprof_thread_label(struct text key)
 {
-    enum thread_label label = THREAD_NAME;
+    enum thread_key label = THREAD_NAME;
     while (label != NOT_A_THREAD_LABEL && !text_is_any(key, thread_keys[label]))
         label++;
     return label;
 }
 
-const char *pprof_thread_key(enum thread_label label)
+const char *pprof_thread_key(enum thread_key label)
 {
     return thread_keys[label][0];
 }

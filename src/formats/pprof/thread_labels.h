@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-enum thread_label {
+enum thread_key {
     THREAD_NAME,
     THREAD_PROCESS,
     THREAD_TID,
@@ -16,7 +16,7 @@ enum thread_label {
 #define PPROF_METADATA_PREFIX "note."
 
 /* Knows the keys that prof writes, and those of other producers. */
-enum thread_label pprof_thread_label(struct text key);
-const char *pprof_thread_key(enum thread_label label);
+enum thread_key pprof_thread_label(struct text key);
+const char *pprof_thread_key(enum thread_key label);
 
 #endif

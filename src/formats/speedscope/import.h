@@ -16,7 +16,7 @@ struct track_heading {
 struct import {
     struct reader *reader;
     struct profile draft; /* see track.h; a thread is an index into `headings` */
-    struct track track;
+    struct speedscope_track track;
     ARRAY(struct track_heading) headings;
     ARRAY(struct frame_texts) frames;
     struct extras extras;

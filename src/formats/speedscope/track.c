@@ -4,12 +4,14 @@
 #include "base/number.h"
 #include "reader/held.h"
 
-void track_init(struct track *track, struct reader *reader, struct profile *draft, uint32_t thread)
+void track_init(struct speedscope_track *track, struct reader *reader, struct profile *draft,
+                uint32_t thread)
 {
-    *track = (struct track){.reader = reader, .draft = draft, .thread = thread, .metric = NO_ID};
+    *track = (struct speedscope_track){
+        .reader = reader, .draft = draft, .thread = thread, .metric = NO_ID};
 }
 
-void track_release(struct track *track)
+void track_release(struct speedscope_track *track)
 {
     buffer_release(&track->start_value);
     buffer_release(&track->end_value);
@@ -23,7 +25,7 @@ void track_release(struct track *track)
     map_release(&track->early_closes);
 }
 
-static void set_unit(struct track *track, struct text name)
+static void set_unit(struct speedscope_track *track, struct text name)
 {
     static const char *const metrics[] = {[UNIT_NONE] = "weight",
                                           [UNIT_COUNT] = "count",
@@ -40,20 +42,20 @@ static void set_unit(struct track *track, struct text name)
     track->metric = profile_metric(track->draft, text_of(metrics[base]), base);
 }
 
-int track_take_unit(struct track *track, const struct json *value)
+int track_take_unit(struct speedscope_track *track, const struct json *value)
 {
     if (track->metric == NO_ID)
         set_unit(track, value->text);
     return 0;
 }
 
-static bool has_clock(const struct track *track)
+static bool has_clock(const struct speedscope_track *track)
 {
     return track->unit.base == UNIT_NANOSECONDS;
 }
 
 /* Times become whole nanoseconds. Other amounts keep their decimals, and `now` keeps up. */
-static bool parse_amount(struct track *track, struct text number, int64_t *amount)
+static bool parse_amount(struct speedscope_track *track, struct text number, int64_t *amount)
 {
     if (has_clock(track) || track->unit.factor != 1)
         return unit_parse_amount(number, track->unit, amount);
@@ -67,13 +69,13 @@ static bool parse_amount(struct track *track, struct text number, int64_t *amoun
            number_parse_decimal(number, needed, amount);
 }
 
-static int refuse_number(struct track *track, struct text number)
+static int refuse_number(struct speedscope_track *track, struct text number)
 {
     return reader_fail(track->reader, "\"%.*s\" is no number, or too large for 64 bits",
                        TEXT_ARGS(number));
 }
 
-static int hold_number(struct track *track, struct text number)
+static int hold_number(struct speedscope_track *track, struct text number)
 {
     if (!number.size || text_find_byte(number, ' ') != NOT_FOUND)
         return refuse_number(track, number);
@@ -91,14 +93,14 @@ static inline uint32_t parse_frame(const struct json *token)
 }
 
 /* Follows the nesting of a list's tokens, and returns the depth that this one lies at. */
-static inline size_t follow_depth(struct track *track, const struct json *token)
+static inline size_t follow_depth(struct speedscope_track *track, const struct json *token)
 {
     if (token->type == JSON_END)
         return --track->depth;
     return token->type == JSON_ARRAY || token->type == JSON_OBJECT ? track->depth++ : track->depth;
 }
 
-int track_run_token(struct track *track, const struct json *token)
+int track_run_token(struct speedscope_track *track, const struct json *token)
 {
     if (!reader_wants_metadata(track->reader))
         return 0;
@@ -111,7 +113,7 @@ int track_run_token(struct track *track, const struct json *token)
 }
 
 /* The cell for the next `*length` of the track, which is cut to where the metadata changes. */
-static uint32_t next_cell(struct track *track, uint32_t node, int64_t *length)
+static uint32_t next_cell(struct speedscope_track *track, uint32_t node, int64_t *length)
 {
     struct cell cell = {.node = node, .thread = track->thread};
     while (track->run + 1 < track->runs.count && track->runs.at[track->run + 1] <= 0)
@@ -125,13 +127,13 @@ static uint32_t next_cell(struct track *track, uint32_t node, int64_t *length)
     return profile_intern_cell(track->draft, cell);
 }
 
-static int check_limits(struct track *track)
+static int check_limits(struct speedscope_track *track)
 {
     const struct error *fault = &track->draft->fault;
     return fault->failed ? reader_fail(track->reader, "%s", fault->message) : 0;
 }
 
-static int check_closes(struct track *track)
+static int check_closes(struct speedscope_track *track)
 {
     if (!track->early_close_count)
         return 0;
@@ -139,7 +141,7 @@ static int check_closes(struct track *track)
                                       "not the innermost one that is open");
 }
 
-static int advance(struct track *track, int64_t time)
+static int advance(struct speedscope_track *track, int64_t time)
 {
     if (track->has_begun && time < track->now)
         return reader_fail(track->reader, "an event is earlier than the one before it; "
@@ -157,12 +159,12 @@ static int advance(struct track *track, int64_t time)
     return check_closes(track);
 }
 
-static void leave(struct track *track)
+static void leave(struct speedscope_track *track)
 {
     track->node = track->draft->nodes.at[track->node].parent;
 }
 
-static void settle_early_closes(struct track *track)
+static void settle_early_closes(struct speedscope_track *track)
 {
     while (track->early_close_count) {
         uint32_t frame = track->draft->nodes.at[track->node].frame;
@@ -176,7 +178,7 @@ static void settle_early_closes(struct track *track)
 }
 
 /* Most events are at the instant of the one before, which is not parsed again. */
-static int advance_to(struct track *track, struct text at)
+static int advance_to(struct speedscope_track *track, struct text at)
 {
     if (text_equal(at, buffer_text(&track->now_text)))
         return 0;
@@ -186,7 +188,7 @@ static int advance_to(struct track *track, struct text at)
     return advance(track, time);
 }
 
-static int play(struct track *track, struct track_event event, struct text at)
+static int play(struct speedscope_track *track, struct speedscope_event event, struct text at)
 {
     if (advance_to(track, at) != 0)
         return -1;
@@ -204,9 +206,9 @@ static int play(struct track *track, struct track_event event, struct text at)
     return check_limits(track);
 }
 
-static int end_event(struct track *track)
+static int end_event(struct speedscope_track *track)
 {
-    struct track_event event = track->event;
+    struct speedscope_event event = track->event;
     if ((event.type != 'O' && event.type != 'C') || event.frame == NO_ID || !track->at.size)
         return reader_fail(track->reader,
                            "an event needs a \"type\" of O or C, a \"frame\" index and an \"at\"");
@@ -216,7 +218,7 @@ static int end_event(struct track *track)
     return hold_number(track, buffer_text(&track->at));
 }
 
-int track_event_token(struct track *track, const struct json *token)
+int track_event_token(struct speedscope_track *track, const struct json *token)
 {
     size_t depth = follow_depth(track, token);
     if (depth == 2) {
@@ -228,7 +230,7 @@ int track_event_token(struct track *track, const struct json *token)
             track->event.type = token->text.at[0];
     } else if (depth == 1) {
         if (token->type != JSON_END) {
-            track->event = (struct track_event){0, NO_ID};
+            track->event = (struct speedscope_event){0, NO_ID};
             track->at.size = 0;
         }
         if (track->depth == 1)
@@ -238,7 +240,7 @@ int track_event_token(struct track *track, const struct json *token)
 }
 
 /* Most samples start as the one before did, which spares the look-up. */
-static inline void descend(struct track *track, uint32_t frame)
+static inline void descend(struct speedscope_track *track, uint32_t frame)
 {
     size_t depth = track->sample_depth++;
     if (depth < track->path.count && track->path.at[depth].frame == frame)
@@ -249,7 +251,7 @@ static inline void descend(struct track *track, uint32_t frame)
     ARRAY_PUSH(track->path, step);
 }
 
-static int end_sample(struct track *track)
+static int end_sample(struct speedscope_track *track)
 {
     if (!track->sample_depth)
         descend(track, EMPTY_SAMPLE_FRAME);
@@ -260,7 +262,7 @@ static int end_sample(struct track *track)
     return check_limits(track);
 }
 
-int track_sample_token(struct track *track, const struct json *token)
+int track_sample_token(struct speedscope_track *track, const struct json *token)
 {
     size_t depth = follow_depth(track, token);
     uint32_t frame = depth == 2 ? parse_frame(token) : NO_ID;
@@ -275,12 +277,12 @@ int track_sample_token(struct track *track, const struct json *token)
     return 0;
 }
 
-int track_weight_token(struct track *track, const struct json *token)
+int track_weight_token(struct speedscope_track *track, const struct json *token)
 {
     return follow_depth(track, token) == 1 ? hold_number(track, token->text) : 0;
 }
 
-static int add_samples(struct track *track, struct text weights)
+static int add_samples(struct speedscope_track *track, struct text weights)
 {
     uint32_t samples = profile_samples_metric(track->draft, TEXT("samples"));
     size_t count = 0;
@@ -301,14 +303,14 @@ static int add_samples(struct track *track, struct text weights)
                        track->samples.count, weights.size ? "more" : "fewer");
 }
 
-static void cover(struct track *track, const struct buffer *bound)
+static void cover(struct speedscope_track *track, const struct buffer *bound)
 {
     int64_t time;
     if (has_clock(track) && unit_parse_amount(buffer_text(bound), track->unit, &time))
         profile_cover(track->draft, time);
 }
 
-int track_finish(struct track *track)
+int track_finish(struct speedscope_track *track)
 {
     if (track->metric == NO_ID)
         set_unit(track, TEXT("none"));

@@ -12,7 +12,7 @@
 /* In the draft, the one frame of a sample that has none. */
 #define EMPTY_SAMPLE_FRAME (NO_ID - 1)
 
-struct track_event {
+struct speedscope_event {
     char type; /* 'O', 'C', or something else if it is wrong */
     uint32_t frame;
 };
@@ -21,7 +21,7 @@ struct track_step {
     uint32_t frame, node;
 };
 
-struct track {
+struct speedscope_track {
     struct reader *reader;
     struct profile *draft;
     uint32_t thread;
@@ -38,9 +38,9 @@ struct track {
     ARRAY(struct track_step) path; /* of the sample being read, or of an earlier one beyond it */
     size_t sample_depth;
 
-    struct track_event event; /* being read, with `at` */
+    struct speedscope_event event; /* being read, with `at` */
     struct buffer at;
-    ARRAY(struct track_event) events; /* those that wait, with their times in `held` */
+    ARRAY(struct speedscope_event) events; /* those that wait, with their times in `held` */
     bool has_begun;
     uint32_t node; /* the open frames */
     int64_t now;
@@ -49,18 +49,19 @@ struct track {
     size_t early_close_count;
 };
 
-void track_init(struct track *track, struct reader *reader, struct profile *draft, uint32_t thread);
-void track_release(struct track *track);
+void track_init(struct speedscope_track *track, struct reader *reader, struct profile *draft,
+                uint32_t thread);
+void track_release(struct speedscope_track *track);
 
-int track_take_unit(struct track *track, const struct json *value);
+int track_take_unit(struct speedscope_track *track, const struct json *value);
 
 /* Each takes the tokens of one list. */
-int track_event_token(struct track *track, const struct json *token);
-int track_sample_token(struct track *track, const struct json *token);
-int track_weight_token(struct track *track, const struct json *token);
-int track_run_token(struct track *track, const struct json *token);
+int track_event_token(struct speedscope_track *track, const struct json *token);
+int track_sample_token(struct speedscope_track *track, const struct json *token);
+int track_weight_token(struct speedscope_track *track, const struct json *token);
+int track_run_token(struct speedscope_track *track, const struct json *token);
 
 /* Adds whatever was waiting. Afterwards `metric` is known. */
-int track_finish(struct track *track);
+int track_finish(struct speedscope_track *track);
 
 #endif

@@ -44,7 +44,7 @@ struct share {
     int64_t amount;
 };
 
-struct estimate {
+struct path_estimator {
     const struct call_graph *graph;
     const struct call_order *order;
     struct profile *profile;
@@ -76,7 +76,7 @@ static double *weigh_edges(const struct call_graph *graph, const struct call_cos
     return weights;
 }
 
-static struct passage *lap_at(struct estimate *estimate, size_t lap)
+static struct passage *lap_at(struct path_estimator *estimate, size_t lap)
 {
     if (lap == estimate->laps.count)
         ARRAY_PUSH(estimate->laps,
@@ -84,7 +84,7 @@ static struct passage *lap_at(struct estimate *estimate, size_t lap)
     return estimate->laps.at[lap];
 }
 
-static void rise_from(struct estimate *estimate, size_t lap, uint32_t function)
+static void rise_from(struct path_estimator *estimate, size_t lap, uint32_t function)
 {
     const struct call_order *order = estimate->order;
     const struct call_edge *edges = estimate->graph->edges.at;
@@ -116,7 +116,7 @@ static void rise_from(struct estimate *estimate, size_t lap, uint32_t function)
 }
 
 /* Returns the sum of all flows: the total times the mean depth. */
-static double rise(struct estimate *estimate)
+static double rise(struct path_estimator *estimate)
 {
     size_t count = estimate->graph->functions.count;
     double total = 0;
@@ -138,7 +138,7 @@ static double rise(struct estimate *estimate)
     return flows;
 }
 
-static void arrive(struct estimate *estimate, uint32_t parent, uint32_t function, double flow)
+static void arrive(struct path_estimator *estimate, uint32_t parent, uint32_t function, double flow)
 {
     uint32_t node =
         profile_child(estimate->profile, parent, estimate->graph->functions.at[function].frame);
@@ -186,7 +186,7 @@ static const struct arrival *arrival_at(const struct arrivals *arrivals, double 
  * Each run of arrivals that together send a grain sends it from one of them. Stepping by the golden
  * ratio gives each its turn as often as its share deserves, and alike on every run.
  */
-static void depart(struct estimate *estimate, const struct arrivals *from, uint32_t callee,
+static void depart(struct path_estimator *estimate, const struct arrivals *from, uint32_t callee,
                    double flow)
 {
     for (double sent = 0; sent < 1;) {
@@ -199,7 +199,7 @@ static void depart(struct estimate *estimate, const struct arrivals *from, uint3
 }
 
 /* Rounds the running sum rather than each part, so that the parts add up exactly. */
-static void share_self(struct estimate *estimate, const struct arrivals *arrivals,
+static void share_self(struct path_estimator *estimate, const struct arrivals *arrivals,
                        uint32_t function)
 {
     uint32_t thread = estimate->graph->functions.at[function].thread;
@@ -215,7 +215,7 @@ static void share_self(struct estimate *estimate, const struct arrivals *arrival
     }
 }
 
-static void descend_from(struct estimate *estimate, size_t lap, uint32_t function)
+static void descend_from(struct path_estimator *estimate, size_t lap, uint32_t function)
 {
     const struct call_order *order = estimate->order;
     if (estimate->laps.at[lap][function].to_root > 0)
@@ -264,7 +264,7 @@ static int compare_walk_places(const void *a, const void *b, void *context)
                    places[((const struct share *)b)->node]);
 }
 
-static void add_shares(struct estimate *estimate)
+static void add_shares(struct path_estimator *estimate)
 {
     struct profile *profile = estimate->profile;
     struct line_dealer dealer;
@@ -294,7 +294,7 @@ static void add_paths_of(const struct call_graph *graph, const struct call_order
                          const struct call_cost *cost, struct profile *profile)
 {
     size_t size = graph->functions.count + graph->edges.count + 1;
-    struct estimate estimate = {
+    struct path_estimator estimate = {
         .graph = graph,
         .order = order,
         .profile = profile,

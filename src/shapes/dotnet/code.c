@@ -14,7 +14,7 @@ enum runtime_event {
     MODULE_LOAD = 152,
 };
 
-struct code_range {
+struct method_range {
     uint64_t start, end;
     uint64_t reach; /* the highest end of this and the process's earlier ranges */
     uint64_t module_key;
@@ -24,20 +24,20 @@ struct code_range {
     bool is_method; /* from a runtime event; the name is final, and `module_key` is set */
 };
 
-static struct code_range range_of(struct code *code, struct code_event event, uint64_t start,
-                                  uint64_t end, struct text name)
+static struct method_range range_of(struct code *code, struct code_event event, uint64_t start,
+                                    uint64_t end, struct text name)
 {
-    return (struct code_range){.start = start,
-                               .end = end,
-                               .event = event,
-                               .name = pool_intern(&code->names, name),
-                               .frame = NO_ID};
+    return (struct method_range){.start = start,
+                                 .end = end,
+                                 .event = event,
+                                 .name = pool_intern(&code->names, name),
+                                 .frame = NO_ID};
 }
 
 void code_add_image(struct code *code, struct code_event event, struct module_mapping mapping,
                     struct text module)
 {
-    struct code_range range = range_of(code, event, mapping.start, mapping.limit, module);
+    struct method_range range = range_of(code, event, mapping.start, mapping.limit, module);
     range.offset = mapping.offset;
     ARRAY_PUSH(code->images.list, range);
 }
@@ -72,7 +72,7 @@ static void add_method(struct code *code, struct code_event event, struct cursor
     cursor_wide_string(payload, name);
     if (payload->failed || !name->size)
         return;
-    struct code_range range = range_of(code, event, start, start + size, buffer_text(name));
+    struct method_range range = range_of(code, event, start, start + size, buffer_text(name));
     range.is_method = true;
     range.module_key = module_key(event, module_id);
     ARRAY_PUSH(code->functions.list, range);
@@ -107,8 +107,8 @@ bool code_add_runtime_event(struct code *code, enum runtime_provider provider, u
 
 static int by_place(const void *a, const void *b, void *context)
 {
-    const struct code_range *first = a;
-    const struct code_range *second = b;
+    const struct method_range *first = a;
+    const struct method_range *second = b;
     (void)context;
     return first->event.pid != second->event.pid ? COMPARE(first->event.pid, second->event.pid)
                                                  : COMPARE(first->start, second->start);
@@ -118,7 +118,7 @@ static void seal_ranges(struct code_ranges *ranges)
 {
     ARRAY_SORT(ranges->list, by_place, NULL);
     for (size_t i = 0; i < ranges->list.count; i++) {
-        struct code_range *range = &ranges->list.at[i];
+        struct method_range *range = &ranges->list.at[i];
         bool follows = i && range[-1].event.pid == range->event.pid;
         range->reach = follows ? MAX(range->end, range[-1].reach) : range->end;
     }
@@ -132,15 +132,15 @@ void code_seal(struct code *code)
 
 /* What was last loaded at the address; if that has gone or is not known, what is next seen there.
  */
-static struct code_range *find_range(struct code_ranges *ranges, uint32_t pid, uint64_t address,
-                                     int64_t time)
+static struct method_range *find_range(struct code_ranges *ranges, uint32_t pid, uint64_t address,
+                                       int64_t time)
 {
-    struct code_range wanted = {.start = address, .event.pid = pid};
+    struct method_range wanted = {.start = address, .event.pid = pid};
     size_t count = ARRAY_COUNT_UP_TO(ranges->list, by_place, &wanted);
-    struct code_range *last = NULL;
-    struct code_range *next = NULL;
+    struct method_range *last = NULL;
+    struct method_range *next = NULL;
     for (size_t back = 1; back <= MIN(count, MOST_RIVALS); back++) {
-        struct code_range *range = &ranges->list.at[count - back];
+        struct method_range *range = &ranges->list.at[count - back];
         if (range->event.pid != pid || range->reach <= address)
             break;
         if (address >= range->end)
@@ -153,7 +153,7 @@ static struct code_range *find_range(struct code_ranges *ranges, uint32_t pid, u
     return next && (!last || last->event.is_unload) ? next : last;
 }
 
-static uint32_t function_frame(struct code *code, const struct code_range *function,
+static uint32_t function_frame(struct code *code, const struct method_range *function,
                                struct frame_texts frame)
 {
     frame.name = pool_text(&code->names, function->name);
@@ -174,10 +174,10 @@ static uint32_t function_frame(struct code *code, const struct code_range *funct
 
 uint32_t code_frame(struct code *code, uint32_t pid, uint64_t address, int64_t time)
 {
-    struct code_range *function = find_range(&code->functions, pid, address, time);
+    struct method_range *function = find_range(&code->functions, pid, address, time);
     if (function && function->frame != NO_ID)
         return function->frame;
-    struct code_range *image = find_range(&code->images, pid, address, time);
+    struct method_range *image = find_range(&code->images, pid, address, time);
     if (!image)
         image = find_range(&code->images, KERNEL_PID, address, time);
     struct frame_texts frame = {0};

@@ -20,7 +20,7 @@ struct code_event {
 };
 
 struct code_ranges {
-    ARRAY(struct code_range) list;
+    ARRAY(struct method_range) list;
 };
 
 /* Set `reader`, and leave the rest zero. */

@@ -12,7 +12,7 @@ struct interval {
 };
 
 /* What is worked out for each span. */
-struct placement {
+struct span_place {
     struct interval whole, critical;
     uint32_t first_child, child_count; /* in the forest's `children` */
     uint32_t node, cell;
@@ -22,7 +22,7 @@ struct placement {
 struct forest {
     struct spans *spans;
     struct profile *profile;
-    struct placement *placements;
+    struct span_place *placements;
     uint32_t *children;
     ARRAY(uint32_t) order;    /* parents before their children, and no repeats */
     ARRAY(struct stay) stays; /* one for each span that cannot be in its parent's lane */
@@ -53,22 +53,22 @@ static void group_children(struct forest *forest)
     }
     for (uint32_t i = 0; i < spans->list.count; i++) {
         if (is_child(&spans->list.at[i])) {
-            struct placement *parent = &forest->placements[spans->list.at[i].parent];
+            struct span_place *parent = &forest->placements[spans->list.at[i].parent];
             forest->children[parent->first_child + parent->child_count++] = i;
         }
     }
 }
 
 /* A span without a time stamp starts at `default_ns`. */
-static struct placement *place(struct forest *forest, uint32_t index, uint32_t parent_node,
-                               int64_t default_ns)
+static struct span_place *place(struct forest *forest, uint32_t index, uint32_t parent_node,
+                                int64_t default_ns)
 {
     const struct held_span *span = &forest->spans->list.at[index];
     uint32_t name = span->name ? span->name : profile_string(forest->profile, TEXT("(unnamed)"));
     uint32_t frame = profile_plain_frame(forest->profile, name,
                                          forest->spans->emitters.at[span->emitter].service);
     int64_t start_ns = span->start_ns == NO_TIME ? default_ns : span->start_ns;
-    struct placement *placement = &forest->placements[index];
+    struct span_place *placement = &forest->placements[index];
     placement->whole = (struct interval){start_ns, number_add_clamped(start_ns, span->duration_ns)};
     placement->node = profile_child(forest->profile, parent_node, frame);
     ARRAY_PUSH(forest->order, index);
@@ -89,7 +89,7 @@ static void place_roots(struct forest *forest)
     int64_t earliest_ns = forest->profile->start_ns == NO_TIME ? 0 : forest->profile->start_ns;
     for (uint32_t i = 0; i < spans->list.count; i++) {
         if (spans->list.at[i].parent == NO_ID) {
-            struct placement *root = place(forest, i, ROOT_NODE, earliest_ns);
+            struct span_place *root = place(forest, i, ROOT_NODE, earliest_ns);
             root->critical = root->whole;
             root->stay = add_stay(forest, root->whole);
         }
@@ -98,7 +98,7 @@ static void place_roots(struct forest *forest)
 
 static int last_to_end_first(const void *a, const void *b, void *context)
 {
-    const struct placement *placements = context;
+    const struct span_place *placements = context;
     struct interval left = placements[*(const uint32_t *)a].whole;
     struct interval right = placements[*(const uint32_t *)b].whole;
     int order = COMPARE(right.end_ns, left.end_ns);
@@ -107,7 +107,7 @@ static int last_to_end_first(const void *a, const void *b, void *context)
 
 static void place_children(struct forest *forest, uint32_t index)
 {
-    const struct placement *parent = &forest->placements[index];
+    const struct span_place *parent = &forest->placements[index];
     uint32_t *children = forest->children + parent->first_child;
     for (uint32_t i = 0; i < parent->child_count; i++)
         place(forest, children[i], parent->node, parent->whole.start_ns);
@@ -117,7 +117,7 @@ static void place_children(struct forest *forest, uint32_t index)
     struct interval unclaimed = parent->critical;
     struct interval room = parent->whole; /* what is left of the parent's lane */
     for (uint32_t i = 0; i < parent->child_count; i++) {
-        struct placement *child = &forest->placements[children[i]];
+        struct span_place *child = &forest->placements[children[i]];
         child->critical = overlap(child->whole, unclaimed);
         if (child->whole.start_ns < child->whole.end_ns)
             unclaimed.end_ns = MIN(unclaimed.end_ns, child->whole.start_ns);
@@ -138,7 +138,7 @@ static uint32_t thread_of(struct forest *forest, uint32_t stay)
 }
 
 /* The cell for the metadata of span `index`, at a placement. */
-static uint32_t find_cell(struct forest *forest, uint32_t index, const struct placement *placement)
+static uint32_t find_cell(struct forest *forest, uint32_t index, const struct span_place *placement)
 {
     struct spans *spans = forest->spans;
     const struct held_span *span = &spans->list.at[index];
@@ -161,14 +161,14 @@ static void add_interval(struct forest *forest, uint32_t cell, uint32_t metric,
                     number_subtract_clamped(interval.end_ns, interval.start_ns), interval.start_ns);
 }
 
-static void add_own_time(struct forest *forest, uint32_t cell, const struct placement *placement,
+static void add_own_time(struct forest *forest, uint32_t cell, const struct span_place *placement,
                          struct interval own)
 {
     add_interval(forest, cell, forest->time, own);
     add_interval(forest, cell, forest->critical, overlap(own, placement->critical));
 }
 
-static void add_slice(struct forest *forest, const struct placement *placement, uint32_t thread)
+static void add_slice(struct forest *forest, const struct span_place *placement, uint32_t thread)
 {
     uint32_t cell = placement->cell;
     struct cell beside = forest->profile->cells.at[cell];
@@ -191,7 +191,7 @@ static void add_slices(struct forest *forest, uint32_t root)
     ARRAY(uint32_t) pending = {0};
     ARRAY_PUSH(pending, root);
     while (pending.count) {
-        const struct placement *placement = &forest->placements[pending.at[--pending.count]];
+        const struct span_place *placement = &forest->placements[pending.at[--pending.count]];
         add_slice(forest, placement, thread);
         for (uint32_t i = 0; i < placement->child_count; i++)
             ARRAY_PUSH(pending, forest->children[placement->first_child + i]);
@@ -201,7 +201,7 @@ static void add_slices(struct forest *forest, uint32_t root)
 
 static void weigh(struct forest *forest, uint32_t index)
 {
-    struct placement *placement = &forest->placements[index];
+    struct span_place *placement = &forest->placements[index];
     uint32_t cell = placement->cell = find_cell(forest, index, placement);
     struct interval rest = placement->whole;
     profile_add(forest->profile, cell, forest->calls, 1, rest.start_ns);
