@@ -121,5 +121,5 @@ test_a_last_line_without_an_end_is_read_and_told() {
 test_doubted_stacks_name_the_way_to_read_them() {
     printf 'draw: 3\nsetFrame: 4\n' >selectors.txt
     refuses 'say --from folded' collapse selectors.txt
-    prints collapse --from folded selectors.txt <selectors.txt
+    equal "$(prof collapse --from folded selectors.txt | tail -n 2)" "$(cat selectors.txt)"
 }
