@@ -50,6 +50,15 @@ void lanes_assign(const struct profile *profile, struct stay *stays, size_t coun
     free(order);
 }
 
+void lanes_assign_threads(struct profile *profile, struct stay *stays, size_t count)
+{
+    lanes_assign(profile, stays, count);
+    uint32_t made = 0;
+    for (size_t i = 0; i < count && (profile->keep & KEEP_THREADS); i++)
+        while (made <= stays[i].lane)
+            lanes_thread(profile, made++);
+}
+
 uint32_t lanes_thread(struct profile *profile, uint32_t lane)
 {
     char name[sizeof "lane 4294967295"];

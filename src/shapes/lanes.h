@@ -12,6 +12,9 @@ struct stay {
 /* Gives each stay the lowest lane that is free when it starts, if the profile keeps threads. */
 void lanes_assign(const struct profile *profile, struct stay *stays, size_t count);
 
+/* The same, and makes the lanes' threads, so that outputs list them from the lowest up. */
+void lanes_assign_threads(struct profile *profile, struct stay *stays, size_t count);
+
 /* The thread "lane 1" for lane 0, and so on. */
 uint32_t lanes_thread(struct profile *profile, uint32_t lane);
 

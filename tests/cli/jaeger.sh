@@ -124,3 +124,7 @@ test_jaeger_ranks_a_span_by_its_whole_duration() {
         trace >in.json
     has "$(prof collapse --meta --meta-limit 1 in.json)" '^get 6000 .*"span":"b"'
 }
+
+test_jaeger_lists_lanes_from_the_lowest_up() {
+    equal "$(prof convert "$DATA/jaeger/checkout.json" | jq -c '[.profiles[].name]')" '["lane 1","lane 2"]'
+}

@@ -238,7 +238,7 @@ static void add_requests(struct har *har)
                               ? NO_TIME
                               : number_add_clamped(request->start_ns, request->weights[TIME]);
     }
-    lanes_assign(profile, stays, har->requests.count);
+    lanes_assign_threads(profile, stays, har->requests.count);
     for (size_t i = 0; i < har->requests.count; i++) {
         const struct request *request = &har->requests.at[i];
         uint32_t cell =

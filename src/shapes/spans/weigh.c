@@ -237,7 +237,7 @@ void spans_finish(struct spans *spans)
     place_roots(&forest);
     for (size_t i = 0; i < forest.order.count; i++)
         place_children(&forest, forest.order.at[i]);
-    lanes_assign(profile, forest.stays.at, forest.stays.count);
+    lanes_assign_threads(profile, forest.stays.at, forest.stays.count);
     for (uint32_t i = 0; i < spans->list.count; i++) {
         if (spans->list.at[i].is_repeat)
             find_cell(&forest, i, &forest.placements[spans->list.at[i].parent]);
