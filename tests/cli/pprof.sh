@@ -356,3 +356,10 @@ END
     has "$(cat out)" '"file":"/my code/new.cc","line":7,.*"module":"/my code/till"'
     equal "$(prof collapse -q --metric 'cpu time' in | total)" 5
 }
+
+# The length of the comment, from 1,280 to 1,407 bytes, ends in the byte of a line break.
+test_a_comment_is_not_taken_for_the_header_of_folded_stacks() {
+    printf '# prof: {"version":1,"info":{"command":"%01300d"}}\nmain;a 1\n' 0 >in.txt
+    prof convert in.txt -o out.pb.gz
+    prints collapse out.pb.gz <<<'main;a 1'
+}

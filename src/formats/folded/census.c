@@ -60,11 +60,15 @@ struct folded_census folded_take_census(struct text lines, bool until_one_count)
 {
     struct folded_census census = {0};
     struct json_document document = {0};
+    const char *start = lines.at;
     while (lines.size && !census.declared_counts && !(until_one_count && census.one_count)) {
         struct text line = text_take_line(&lines);
         struct folded_line parts;
         struct text old;
         if (text_drop_prefix(&line, FOLDED_HEADER)) {
+            /* prof's pprof files hold such a text too, and its length may be spelled as LF. */
+            if (text_find_byte(text_between(start, line.at), '\0') != NOT_FOUND)
+                break;
             census.declared_counts =
                 json_integer(json_get(json_parse(&document, line), "counts"), 1);
         } else if (folded_is_comment(line)) {
