@@ -28,6 +28,11 @@ test_version_1_keeps_each_processs_keys_apart() {
     equal "$(cat actual.out)" $'f 5000\ng 2000'
 }
 
+test_frames_may_be_defined_before_the_first_sample() {
+    printf 'MOJ\1\13\2a.py\0\13\3f\0\3\7\2\3\4\2\1a\0\5\7\11\1\1duration\0009\0' >mojo
+    prints collapse --strict mojo <<<'f 1000'
+}
+
 test_version_4_repeats_stacks_and_has_tasks() {
     {
         printf 'MOJ\4\2\1\0Main\0\13\2a.py\0\13\3f\0\13\4x.so\0\13\5c\0'

@@ -59,7 +59,7 @@ struct mojo_frame {
 struct mojo {
     struct recording *recording;
     struct reader *reader;
-    int64_t version, pid;
+    int64_t version, pid, first_pid; /* pids are 0 before the first sample */
     struct pool keys, texts;
     ARRAY(uint32_t) strings;         /* by key: in `texts` */
     ARRAY(struct mojo_frame) frames; /* by key */
@@ -102,10 +102,10 @@ static struct mojo_event take_event(struct cursor *cursor, int64_t version)
     return event;
 }
 
-/* A small number for a key of the process at hand. */
+/* A small number for a key of the process at hand. austinp defines some before its first sample. */
 static uint32_t key_id(struct mojo *mojo, int64_t key)
 {
-    int64_t pair[] = {mojo->pid, key};
+    int64_t pair[] = {mojo->pid == mojo->first_pid ? 0 : mojo->pid, key};
     return pool_intern(&mojo->keys, (struct text){(const char *)pair, sizeof pair});
 }
 
@@ -163,6 +163,7 @@ static void open_sample(struct mojo *mojo, const struct mojo_event *event)
     if (mojo->is_in_sample)
         reader_lose(mojo->reader, "skipped a sample that has no weight");
     mojo->pid = event->numbers[0];
+    mojo->first_pid = mojo->first_pid ? mojo->first_pid : mojo->pid;
     mojo->thread_key = key_id(mojo, pool_intern(&mojo->texts, name));
     ARRAY_EXTEND(mojo->python_nodes, (size_t)mojo->thread_key + 1);
     mojo->sample = (struct austin_sample){
