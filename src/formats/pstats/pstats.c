@@ -40,6 +40,9 @@ enum caller_item {
 /* The share of all time above which recursion is worth a warning. */
 #define LEAST_RECURSIVE_SHARE 0.02
 
+/* Each import within an import is seven frames. More laps only make the picture tall. */
+#define MOST_LAPS 8
+
 /* What a function's row says, less what its callers have accounted for so far. */
 struct callee {
     uint32_t function;
@@ -194,7 +197,8 @@ static void warn_of_recursion(struct pstats *pstats)
 static int read_pstats(struct reader *reader)
 {
     struct profile *profile = reader->profile;
-    struct pstats pstats = {.reader = reader, .time.factor = 1, .calls.factor = 1};
+    struct pstats pstats = {
+        .reader = reader, .time.factor = 1, .calls.factor = 1, .graph.most_laps = MOST_LAPS};
     struct text rest = input_peek_all(reader->input);
     int status = marshal_parse(&pstats.marshal, reader, &rest) || add_rows(&pstats) ? -1 : 0;
     if (!status && rest.size)

@@ -43,6 +43,7 @@ struct call_graph {
     ARRAY(struct call_cost) costs;
     struct map edge_ids;
     struct pool lines;       /* holds each struct call_line as its bytes */
+    size_t most_laps;        /* how often a path may go round a cycle, or 0 for the usual limit */
     const char *only_metric; /* as a user names it, if no other will be shown; or NULL */
 };
 

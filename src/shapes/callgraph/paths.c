@@ -294,6 +294,7 @@ static void add_paths_of(const struct call_graph *graph, const struct call_order
                          const struct call_cost *cost, struct profile *profile)
 {
     size_t size = graph->functions.count + graph->edges.count + 1;
+    size_t most_laps = MIN(MOST_STEPS / size + 1, graph->most_laps ? graph->most_laps : MOST_LAPS);
     struct path_estimator estimate = {
         .graph = graph,
         .order = order,
@@ -301,7 +302,7 @@ static void add_paths_of(const struct call_graph *graph, const struct call_order
         .cost = cost,
         .weights = weigh_edges(graph, cost),
         /* Calls alone say too little of how deep a recursion goes. */
-        .most_laps = graph->costs.at[0].inclusive.count ? MIN(MOST_STEPS / size + 1, MOST_LAPS) : 1,
+        .most_laps = graph->costs.at[0].inclusive.count ? most_laps : 1,
         .arrivals = memory_new(graph->functions.count, sizeof(struct arrivals)),
     };
     estimate.grain = rise(&estimate) / (double)MIN(size * GRAINS_PER_EDGE, MOST_GRAINS);
