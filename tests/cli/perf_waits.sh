@@ -198,3 +198,8 @@ test_the_kernels_own_delays_time_the_sleeps() {
     equal "$(cat actual.out)" $'app;main;load 4000000\napp;main;nap 30000000'
     prints collapse -q -m off-cpu --label state=disk in <<<'app;main;load 4000000'
 }
+
+test_times_since_the_last_line_are_not_taken_for_a_clock() {
+    { leave 7 9 nap && return_at 7 2 && leave 7 5 nap && return_at 7 1; } >in
+    refuses 'not in order \(as with --deltatime\)' collapse -m off-cpu in
+}

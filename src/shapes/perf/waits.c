@@ -32,6 +32,7 @@ struct perf_waits {
     /* In a container, tracepoints' fields have the host's ids and all else has the container's. */
     struct map inner_tids;
     int64_t last_next_tid; /* that a tracepoint switched in */
+    int64_t last_record_ns;
     struct buffer name;
 };
 
@@ -133,7 +134,7 @@ static void read_sched_switch(struct perf_waits *waits, const struct perf_wait_s
         map_put(&waits->inner_tids, (uint64_t)fields->prev_pid, (uint32_t)task.id);
     waits->evidence.is_system_wide |= fields->prev_pid == IDLE_TID;
     switch_out(waits, sample, task, fields->prev_state);
-    if (waits->evidence.has_records || fields->next_pid <= IDLE_TID)
+    if (waits->evidence.records || fields->next_pid <= IDLE_TID)
         return;
     waits->last_next_tid = inner_tid(waits, fields->next_pid);
     struct scheduler_switch in = {{waits->last_next_tid, NO_ID, 0}, sample->time_ns, NO_ID};
@@ -198,7 +199,9 @@ void perf_waits_switch(struct perf_waits *waits, struct scheduler_task task, int
                        bool is_out, bool is_preempted)
 {
     struct scheduler_switch report = {task, time_ns, NO_ID, .witness = WITNESS_RECORD};
-    waits->evidence.has_records = true;
+    waits->evidence.records++;
+    waits->evidence.steps_back += time_ns < waits->last_record_ns;
+    waits->last_record_ns = time_ns;
     scheduler_cover(waits->scheduler, time_ns);
     if (task.id <= IDLE_TID)
         return;
@@ -225,7 +228,7 @@ void perf_waits_exit(struct perf_waits *waits, int64_t tid, int64_t time_ns)
 
 bool perf_waits_have_switches(const struct perf_waits *waits)
 {
-    return waits->evidence.has_samples || waits->evidence.has_records;
+    return waits->evidence.has_samples || waits->evidence.records;
 }
 
 int perf_waits_finish(struct perf_waits *waits)

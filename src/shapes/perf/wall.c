@@ -9,6 +9,12 @@
     "record with: perf record -g -e cpu-clock -e context-switches/period=1/ --switch-events; "     \
     "for text, use: perf script --show-switch-events --show-task-events"
 
+/* perf script --deltatime prints the time since the last line, so about half of them go back. */
+static bool has_no_clock(const struct perf_switch_evidence *evidence)
+{
+    return evidence->steps_back > 1 && evidence->steps_back > evidence->records / 4;
+}
+
 /*
  * Without records, only sched_switch's next_pid tells of returns. In a recording of one process
  * that is by chance, when one of its threads follows another.
@@ -16,7 +22,9 @@
 bool perf_knows_returns(const struct perf_switch_evidence *evidence)
 {
     const struct scheduler_tally *tally = &evidence->tally;
-    return evidence->has_records || evidence->is_system_wide ||
+    if (has_no_clock(evidence))
+        return false;
+    return evidence->records || evidence->is_system_wide ||
            (tally->returns && tally->missing_ins <= tally->returns / 20);
 }
 
@@ -117,9 +125,10 @@ int perf_add_wait_metrics(struct reader *reader, const struct wait_list *waits,
     if (has_ends)
         wait_list_add_pauses(waits);
     if (!has_switches && measured == NO_ID) {
-        const char *lack = evidence->has_samples
-                               ? "the switches do not say when their threads came back"
-                               : "there are no context switches with stacks";
+        const char *lack =
+            has_no_clock(evidence)  ? "the times are not in order (as with --deltatime)"
+            : evidence->has_samples ? "the switches do not say when their threads came back"
+                                    : "there are no context switches with stacks";
         if (is_asked)
             return reader_fail(reader, "there is no metric '%s', as %s; " HOW_TO_RECORD,
                                reader->options->metric, lack);

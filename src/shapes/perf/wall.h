@@ -7,9 +7,10 @@
 
 struct perf_switch_evidence {
     bool has_samples;     /* of sched:sched_switch or context-switches */
-    bool has_records;     /* of --switch-events */
     bool is_system_wide;  /* an idle task switched out */
     bool has_only_sleeps; /* the waits are those of sleeps.h */
+    uint64_t records;     /* of --switch-events */
+    uint64_t steps_back;  /* records that are earlier than the one before */
     struct scheduler_tally tally;
 };
 
