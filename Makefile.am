@@ -357,6 +357,8 @@ libprof_a_SOURCES = \
 	src/formats/procstack.c \
 	src/formats/pstats/marshal.c \
 	src/formats/pstats/marshal.h \
+	src/formats/pstats/outer_calls.c \
+	src/formats/pstats/outer_calls.h \
 	src/formats/pstats/pstats.c \
 	src/formats/py_spy_dump.c \
 	src/formats/pyinstrument.c \
@@ -584,6 +586,8 @@ libprof_a_SOURCES = \
 	src/shapes/perf/names.h \
 	src/shapes/perf/scripts.c \
 	src/shapes/perf/scripts.h \
+	src/shapes/perf/sleeps.c \
+	src/shapes/perf/sleeps.h \
 	src/shapes/perf/waits.c \
 	src/shapes/perf/waits.h \
 	src/shapes/perf/wall.c \

@@ -472,6 +472,25 @@ test_switches_give_waits() {
     prints collapse --metric off-cpu --label state=disk --no-comm --symfs root in.data <<<'write 500'
 }
 
+test_the_kernels_own_timing_of_a_sleep_gives_a_wait() {
+    jit_map 7 '1000 10 nap'
+    local formats
+    local layout='ID: %s\nformat:\n\tfield:%s;\toffset:0;\tsize:4;\tsigned:1;\n\tfield:%s;\toffset:4;\tsize:8;\tsigned:1;\n'
+    # shellcheck disable=SC2059
+    formats=$(string "$(printf "$layout" 9 'pid_t prev_pid' 'long prev_state' 10 'pid_t pid' 'u64 delay')")
+    {
+        # With two events, each record says whose it is.
+        event 0x10427 0 2 9 1 && event 0x10427 0 2 10 2
+        record 78 0 "$(words 2 1)$(string sched:sched_switch)"
+        record 78 0 "$(words 2 2)$(string sched:sched_stat_sleep)"
+        record 66 0 "$(little 4 $((${#formats} / 2)) 0)" && printf %s "$formats"
+        record 1 2 "$(little 4 7 7)$(words 0x1000 0x1000 0)$(string //anon)$(stamp 1 7)$(words 1)"
+        record 9 2 "$(words 1 0)$(stamp 1000 7)$(words 1 0x1001)$(little 4 12 7 1 0)"
+        record 9 2 "$(words 2 0)$(stamp 4100 8)$(words 0)$(little 4 12 7 3000 0)"
+    } | recording >in.data
+    prints collapse --metric off-cpu --no-comm --symfs root in.data <<<'nap 3000'
+}
+
 # usage: simpleperf_recording FEATURE HEX; the feature has the symbols
 simpleperf_recording() {
     local kallsyms

@@ -97,6 +97,7 @@ static struct perf_sched_fields read_sched_fields(struct tracepoints *tracepoint
     tracepoints_number(tracepoints, id, raw, "prev_pid", &fields.prev_pid);
     tracepoints_number(tracepoints, id, raw, "next_pid", &fields.next_pid);
     tracepoints_number(tracepoints, id, raw, "pid", &fields.pid);
+    tracepoints_number(tracepoints, id, raw, "delay", &fields.delay_ns);
     if (tracepoints_number(tracepoints, id, raw, "prev_state", &state))
         fields.prev_state = perf_state_letter((uint64_t)state);
     return fields;
@@ -121,7 +122,8 @@ static uint32_t place_sample(struct backlog *backlog, const struct backlog_entry
         sample.cell = stacks_cell(backlog->stacks, entry->stack);
     }
     struct perf_sched_fields fields;
-    if (sample.kind == PERF_EVENT_SWITCH || sample.kind == PERF_EVENT_WAKING) {
+    if (sample.kind == PERF_EVENT_SWITCH || sample.kind == PERF_EVENT_WAKING ||
+        sample.kind == PERF_EVENT_SLEPT) {
         fields = read_sched_fields(tracepoints, event->config, arguments);
         sample.fields = &fields;
     }
