@@ -19,7 +19,7 @@ struct branch {
     int64_t value, children_total;
 };
 
-struct tree {
+struct d3_tree {
     struct reader *reader;
     ARRAY(struct branch) branches; /* each after its parent */
     struct scaled_unit unit;
@@ -32,7 +32,7 @@ static const struct json *get_member(const struct json *object, const char *key)
     return member ? member : json_get(object, key);
 }
 
-static int list_branches(struct tree *tree, const struct json *root)
+static int list_branches(struct d3_tree *tree, const struct json *root)
 {
     ARRAY_PUSH(tree->branches, (struct branch){.json = root});
     for (size_t i = 0; i < tree->branches.count; i++) {
@@ -50,7 +50,7 @@ static int list_branches(struct tree *tree, const struct json *root)
     return 0;
 }
 
-static int read_values(struct tree *tree)
+static int read_values(struct d3_tree *tree)
 {
     for (size_t i = tree->branches.count; i-- > 0;) {
         struct branch *branch = &tree->branches.at[i];
@@ -69,7 +69,7 @@ static int read_values(struct tree *tree)
 }
 
 /* Rounding may leave a total a little below its parts. Own values are mostly far below them. */
-static bool has_own_values(struct tree *tree)
+static bool has_own_values(struct d3_tree *tree)
 {
     size_t parents = 0;
     size_t far_lighter = 0;
@@ -111,7 +111,7 @@ static struct text metadata_of(struct object *metadata, const struct json *json)
     return object_finish(metadata);
 }
 
-static void add_weights(struct tree *tree, uint32_t metric)
+static void add_weights(struct d3_tree *tree, uint32_t metric)
 {
     /* The root is a function, unless it has one of the names that converters give to the whole. */
     static const char *const wholes[] = {"", "root", "all", "total", NULL};
@@ -140,7 +140,7 @@ static void add_weights(struct tree *tree, uint32_t metric)
 
 static int take_tree(void *state, const struct json *root)
 {
-    struct tree *tree = state;
+    struct d3_tree *tree = state;
     struct profile *profile = tree->reader->profile;
     if (list_branches(tree, root))
         return -1;
@@ -158,7 +158,7 @@ static int take_tree(void *state, const struct json *root)
 static int read_tree(struct reader *reader)
 {
     static const struct json_route routes[] = {{"", .take = take_tree}};
-    struct tree tree = {.reader = reader, .unit = {UNIT_NONE, 1}};
+    struct d3_tree tree = {.reader = reader, .unit = {UNIT_NONE, 1}};
     if (reader->options->unit)
         unit_parse(text_of(reader->options->unit), &tree.unit);
     int status = json_read(reader->input, routes, COUNT_OF(routes), &tree, 0);

@@ -8,21 +8,21 @@
 #define STUB_BYTES 16
 
 /* A section of symbols or of relocations. */
-struct entries {
+struct elf_table {
     Elf *elf;
     Elf_Data *data;
     size_t link; /* the section of their names, or of their symbols */
 };
 
-static struct entries entries_of(Elf *elf, Elf_Scn *section)
+static struct elf_table entries_of(Elf *elf, Elf_Scn *section)
 {
     GElf_Shdr header;
     if (!gelf_getshdr(section, &header))
-        return (struct entries){0};
-    return (struct entries){elf, elf_getdata(section, NULL), header.sh_link};
+        return (struct elf_table){0};
+    return (struct elf_table){elf, elf_getdata(section, NULL), header.sh_link};
 }
 
-static struct text name_of(const struct entries *symbols, const GElf_Sym *symbol)
+static struct text name_of(const struct elf_table *symbols, const GElf_Sym *symbol)
 {
     return text_of(elf_strptr(symbols->elf, symbols->link, symbol->st_name));
 }
@@ -55,7 +55,7 @@ static uint64_t *list_section_flags(Elf *elf, size_t *count)
 /* The names are not read here: they are most of the file's bytes, and few will be needed. */
 static void add_symbols(struct symbol_table *table, const struct elf_file *file, const char *name)
 {
-    struct entries entries = entries_of(file->elf, elf_file_section(file, name));
+    struct elf_table entries = entries_of(file->elf, elf_file_section(file, name));
     if (!entries.data)
         return;
     struct text names = elf_section_bytes(elf_getscn(file->elf, entries.link));
@@ -100,7 +100,7 @@ static uint64_t find_first_stub(const struct elf_file *binary)
 }
 
 /* A function that is chosen at run time has no symbol in its relocation, only its chooser. */
-static struct text name_target(struct elf_symbols *symbols, const struct entries *imports,
+static struct text name_target(struct elf_symbols *symbols, const struct elf_table *imports,
                                const GElf_Rela *relocation)
 {
     GElf_Sym import;
@@ -115,8 +115,8 @@ static struct text name_target(struct elf_symbols *symbols, const struct entries
 /* Stubs are in the order of their slots in the GOT, which need not be the relocations' order. */
 static void add_stubs(struct elf_symbols *symbols, const struct elf_file *binary)
 {
-    struct entries relocations = entries_of(binary->elf, elf_file_section(binary, ".rela.plt"));
-    struct entries imports = entries_of(binary->elf, elf_getscn(binary->elf, relocations.link));
+    struct elf_table relocations = entries_of(binary->elf, elf_file_section(binary, ".rela.plt"));
+    struct elf_table imports = entries_of(binary->elf, elf_getscn(binary->elf, relocations.link));
     uint64_t first_stub = find_first_stub(binary);
     uint64_t first_slot = UINT64_MAX;
     GElf_Rela relocation;

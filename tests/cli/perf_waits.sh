@@ -203,3 +203,9 @@ test_times_since_the_last_line_are_not_taken_for_a_clock() {
     { leave 7 9 nap && return_at 7 2 && leave 7 5 nap && return_at 7 1; } >in
     refuses 'not in order \(as with --deltatime\)' collapse -m off-cpu in
 }
+
+test_idle_tasks_are_a_thread_for_each_processor_in_one_process() {
+    printf 'swapper 0 [%03d] 1.000000: 5 cpu-clock:\n\t10 idle (/k)\n\n' 0 1 >in.txt
+    equal "$(prof collapse --no-comm --group-by thread in.txt | paste -sd '|')" 'swapper/0 (0);idle 5|swapper/1 (0);idle 5'
+    prints collapse --no-comm --group-by process in.txt <<<'swapper;idle 10'
+}

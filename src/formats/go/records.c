@@ -23,7 +23,7 @@
 #include "shapes/addresses.h"
 #include "shapes/go_frames.h"
 
-struct record {
+struct go_record {
     int64_t count, cycles;
     uint32_t cell;
 };
@@ -35,7 +35,7 @@ struct records {
     uint32_t count_metric, delay_metric; /* only contention has the second */
     int64_t uncounted;                   /* of the header's total */
     int64_t cycles_per_second, period;
-    ARRAY(struct record) list;
+    ARRAY(struct go_record) list;
     /* Of the record at hand, which is the last in the list. */
     bool is_open;
     uint64_t line;
@@ -65,7 +65,7 @@ bool go_is_records_header(struct text line)
 }
 
 /* Leaves the addresses in `line`. */
-static bool take_figures(struct text *line, bool has_cycles, struct record *record)
+static bool take_figures(struct text *line, bool has_cycles, struct go_record *record)
 {
     return (!has_cycles || number_parse_integer(text_take_word(line), &record->cycles)) &&
            number_parse_integer(text_take_word(line), &record->count) &&
@@ -82,7 +82,7 @@ bool go_has_records(struct text lines)
             continue;
         lines = text_trim_start(lines);
         struct text next = text_head(lines, text_find_byte(lines, '\n'));
-        struct record record;
+        struct go_record record;
         if (is_contention_header(line)
                 ? text_starts(next, "cycles/second=")
                 : take_figures(&next, false, &record) || text_ends(line, " total 0"))
@@ -112,7 +112,7 @@ static int64_t find_factor(const struct records *records)
     return 1;
 }
 
-static void add_contention(struct records *records, struct record record, int64_t factor)
+static void add_contention(struct records *records, struct go_record record, int64_t factor)
 {
     struct profile *profile = records->reader->profile;
     double delay_ns =
@@ -133,7 +133,7 @@ static void end_profile(struct records *records)
     close_record(records);
     int64_t factor = find_factor(records);
     for (size_t i = 0; i < records->list.count; i++) {
-        struct record record = records->list.at[i];
+        struct go_record record = records->list.at[i];
         if (records->delay_metric != NO_ID)
             add_contention(records, record, factor);
         else
@@ -174,7 +174,7 @@ static void start_profile(struct records *records, struct text header)
 
 static bool open_record(struct records *records, struct text line)
 {
-    struct record record = {0};
+    struct go_record record = {0};
     if (!take_figures(&line, records->delay_metric != NO_ID, &record))
         return false;
     close_record(records);

@@ -10,7 +10,7 @@
 /* Samples are added in batches, so that their waits for memory overlap. */
 #define BATCH_SIZE 64
 
-struct sample {
+struct parsed_sample {
     struct perf_source source;
     int64_t time_ns, period;
     uint32_t node, cell;
@@ -23,14 +23,14 @@ struct perf_samples {
     struct paragraph paragraph;
 
     bool is_open;
-    struct sample sample;
+    struct parsed_sample sample;
     uint64_t line;
     size_t depth;
     struct buffer rest;   /* of its header */
     struct buffer chain;  /* the lines so far, when they are read one by one */
     bool may_have_source; /* the last of those is an entry */
 
-    struct sample batch[BATCH_SIZE];
+    struct parsed_sample batch[BATCH_SIZE];
     size_t batch_size;
     uint64_t quick_from; /* the offset before which a quick read has already failed */
     bool has_seen_chains;
@@ -61,7 +61,7 @@ bool perf_samples_is_open(const struct perf_samples *samples)
     return samples->is_open;
 }
 
-static void weigh(struct perf_samples *samples, const struct sample *sample,
+static void weigh(struct perf_samples *samples, const struct parsed_sample *sample,
                   const struct perf_sched_fields *fields)
 {
     const struct perf_source *source = &sample->source;
@@ -75,10 +75,10 @@ static void weigh(struct perf_samples *samples, const struct sample *sample,
 void perf_samples_flush(struct perf_samples *samples)
 {
     struct profile *profile = samples->reader->profile;
-    struct sample *end = samples->batch + samples->batch_size;
-    for (struct sample *sample = samples->batch; sample < end; sample++)
+    struct parsed_sample *end = samples->batch + samples->batch_size;
+    for (struct parsed_sample *sample = samples->batch; sample < end; sample++)
         sample->cell = profile_cell(profile, sample->node, sample->source.task.thread);
-    for (struct sample *sample = samples->batch; sample < end; sample++)
+    for (struct parsed_sample *sample = samples->batch; sample < end; sample++)
         weigh(samples, sample, NULL);
     samples->batch_size = 0;
 }
@@ -91,7 +91,7 @@ static bool is_of_scheduler(enum perf_event_kind kind)
 
 static void add_with_arguments(struct perf_samples *samples)
 {
-    struct sample *sample = &samples->sample;
+    struct parsed_sample *sample = &samples->sample;
     struct reader *reader = samples->reader;
     struct text arguments = buffer_text(&samples->rest);
     struct text metadata = {0};

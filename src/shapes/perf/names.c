@@ -225,9 +225,11 @@ uint32_t perf_thread(struct profile *profile, int64_t pid, int64_t tid, int64_t 
     if (tid != 0 || cpu < 0)
         return profile_thread(profile, pid, tid, command, process);
     struct buffer name = {0};
-    buffer_add(&name, text_head(command, text_find_byte(command, '/')));
+    command = text_head(command, text_find_byte(command, '/'));
+    buffer_add(&name, command);
     buffer_printf(&name, "/%" PRId64, cpu);
-    uint32_t thread = profile_thread(profile, pid, tid, buffer_text(&name), process);
+    uint32_t thread =
+        profile_thread(profile, pid, tid, buffer_text(&name), process.size ? process : command);
     buffer_release(&name);
     return thread;
 }
