@@ -29,7 +29,7 @@ static void on_vanished_input(int number)
     static const char message[] = "prof: an input was cut short while it was being read\n";
     (void)number;
     (void)!write(STDERR_FILENO, message, sizeof message - 1);
-    destination_abandon();
+    destination_abandon(); // NOLINT(bugprone-signal-handler): it only calls unlink
     _exit(2);
 }
 
