@@ -23,6 +23,7 @@ static void *on_huge_pages(void *items, size_t size)
         madvise((char *)items - before, size + before, MADV_HUGEPAGE);
     }
 #endif
+    (void)size;
     return items;
 }
 

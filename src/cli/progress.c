@@ -30,9 +30,9 @@ static void *keep_showing(void *argument)
     while (progress->is_running) {
         struct timespec until;
         timespec_get(&until, TIME_UTC);
-        until.tv_nsec += is_shown ? SECOND_NS / 5 : SECOND_NS;
-        until.tv_sec += until.tv_nsec / SECOND_NS;
-        until.tv_nsec %= SECOND_NS;
+        until.tv_nsec += (long)(is_shown ? SECOND_NS / 5 : SECOND_NS);
+        until.tv_sec += until.tv_nsec / (long)SECOND_NS;
+        until.tv_nsec %= (long)SECOND_NS;
         if (pthread_cond_timedwait(&progress->stopped, &progress->lock, &until) != 0) {
             show(progress);
             is_shown = true;

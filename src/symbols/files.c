@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <sys/types.h>
 #if __has_include(<sys/sysmacros.h>)
 #include <sys/sysmacros.h>
 #endif
@@ -109,7 +110,8 @@ bool files_is_same(const char *path, struct file_identity recorded)
     if (stat(path, &status) != 0 || (uint32_t)status.st_ino != (uint32_t)recorded.inode)
         return false;
     return !recorded.major || !major(status.st_dev) ||
-           (major(status.st_dev) == recorded.major && minor(status.st_dev) == recorded.minor);
+           ((uint32_t)major(status.st_dev) == recorded.major &&
+            (uint32_t)minor(status.st_dev) == recorded.minor);
 }
 
 void build_id_format(struct buffer *out, struct text bytes)

@@ -92,10 +92,12 @@ static void add_side(struct comparison *comparison, enum compared_side side, str
 }
 
 /* Rounds the running sum and not each weight, so that the total comes out right. */
-static void scale(struct profile *diff, uint32_t id, long double times, long double over)
+static void scale(struct profile *diff, uint32_t id, int64_t numerator, int64_t denominator)
 {
     struct metric *metric = &diff->metrics.at[id];
-    if (times == over)
+    long double times = (long double)numerator;
+    long double over = (long double)denominator;
+    if (numerator == denominator)
         return;
     if (fabsl((long double)metric->magnitude * times / over) > (long double)INT64_MAX / 2) {
         error_set(&diff->fault, "--normalize makes the weights overflow 64 bits");
@@ -120,7 +122,7 @@ static void scale(struct profile *diff, uint32_t id, long double times, long dou
 static void scale_sides(struct comparison *comparison, struct warnings *warnings)
 {
     struct profile *diff = &comparison->diff;
-    scale(diff, diff->metric, 1, comparison->sides[NEW_SIDE].list.count);
+    scale(diff, diff->metric, 1, (int64_t)comparison->sides[NEW_SIDE].list.count);
     int64_t old_total = metric_total(&diff->metrics.at[diff->baseline]);
     int64_t new_total = metric_total(&diff->metrics.at[diff->metric]);
     if (comparison->options.normalize && (!old_total || !new_total)) {
@@ -130,7 +132,7 @@ static void scale_sides(struct comparison *comparison, struct warnings *warnings
     if (comparison->options.normalize)
         scale(diff, diff->baseline, new_total, old_total);
     else
-        scale(diff, diff->baseline, 1, comparison->sides[OLD_SIDE].list.count);
+        scale(diff, diff->baseline, 1, (int64_t)comparison->sides[OLD_SIDE].list.count);
 }
 
 static void add_metrics(struct comparison *comparison)

@@ -87,10 +87,11 @@ static bool find_array(const struct bundle *bundle, uint64_t number, struct curs
     *items = cursor_over(TEXT(""));
     if (number >= entries.size / 8)
         return false;
-    struct cursor entry = cursor_over(text_after(entries, number * 8));
+    struct cursor entry = cursor_over(text_after(entries, (size_t)number * 8));
     uint64_t offset = cursor_u32(&entry);
     offset += (uint64_t)cursor_u32(&entry) << INDEX_BLOCK_BITS;
-    struct cursor array = cursor_over(text_after(buffer_text(&bundle->arrays), offset));
+    struct cursor array = cursor_over(buffer_text(&bundle->arrays));
+    cursor_bytes(&array, offset);
     *items = cursor_over(cursor_bytes(&array, (uint64_t)cursor_u32(&array) * 8));
     return !array.failed;
 }

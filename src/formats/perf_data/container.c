@@ -50,8 +50,8 @@ static bool copy_section(struct input *input, struct section section, struct buf
     if (section.offset > file_size || section.size > file_size - section.offset)
         return false;
     if (input->descriptor < 0) {
-        buffer_add(copy,
-                   text_head(text_after(input_peek_all(input), section.offset), section.size));
+        buffer_add(copy, text_head(text_after(input_peek_all(input), (size_t)section.offset),
+                                   (size_t)section.size));
         return true;
     }
     struct input range;

@@ -245,7 +245,7 @@ int header_add_record(struct header *header, const struct record *record)
     uint64_t first = cursor_u64(&cursor);
     switch (record->type) {
     case RECORD_ATTR: {
-        size_t size = first >> 32;
+        size_t size = (size_t)(first >> 32);
         header_add_event(header, text_head(record->body, size), text_after(record->body, size));
         return 0;
     }
