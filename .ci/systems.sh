@@ -24,7 +24,7 @@ unpack_libraries() {
 run_elsewhere() {
     local root=$tools/$1 build=$scratch/$1 program
     unpack_libraries "$1"
-    build_apart "$1" --host="$2" CFLAGS="-O1 --sysroot=$root -B$root/usr/lib/$3" \
+    build_apart "$1" --build=x86_64-linux-gnu --host="$2" CFLAGS="-O1 --sysroot=$root -B$root/usr/lib/$3" \
         CPPFLAGS="-isystem $root/usr/include/$3 -isystem $root/usr/include" \
         LDFLAGS="-Wl,-rpath-link=$root/usr/lib/$3:$root/lib/$3" \
         PKG_CONFIG="env PKG_CONFIG_SYSROOT_DIR=$root PKG_CONFIG_LIBDIR=$root/usr/lib/$3/pkgconfig pkg-config"
