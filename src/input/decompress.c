@@ -6,10 +6,14 @@
 
 #include "base/worker.h"
 #include "input/layer.h"
+#include "parse/cursor.h"
 
 #include <limits.h>
 #define ZLIB_CONST
 #include <zlib.h>
+#ifdef HAVE_LIBDEFLATE
+#include <libdeflate.h>
+#endif
 #ifdef HAVE_ZSTD
 #include <zstd.h>
 #endif
@@ -173,6 +177,36 @@ static void close_gzip(struct source *source)
     free_decompressor(decompressor);
 }
 
+#ifdef HAVE_LIBDEFLATE
+/*
+ * libdeflate is three times as quick as zlib, but needs all of its input and output at once. That
+ * suits a fleet's small files. Whatever it does not read to the end is left to zlib.
+ */
+static void inflate_small_file(struct decompressor *decompressor)
+{
+    struct input *packed = &decompressor->packed;
+    uint64_t size = packed->file_end - packed->file_start - packed->offset;
+    if (packed->descriptor < 0 || size > MIN(PACKED_BATCH_BYTES, packed->context.max_held_bytes))
+        return;
+    struct text bytes = input_peek(packed, (size_t)size);
+    struct cursor trailer = cursor_over(text_after(bytes, bytes.size - sizeof(uint32_t)));
+    size_t room = cursor_u32(&trailer);
+    struct libdeflate_decompressor *state =
+        room && room <= BATCH_BYTES ? libdeflate_alloc_decompressor() : NULL;
+    size_t used;
+    if (state &&
+        libdeflate_gzip_decompress_ex(state, bytes.at, bytes.size,
+                                      buffer_room(&decompressor->ready, room), room, &used,
+                                      NULL) == LIBDEFLATE_SUCCESS &&
+        used == size) {
+        input_consume(packed, used);
+        decompressor->ready.size = room;
+        decompressor->is_done = decompressor->is_between_frames = true;
+    }
+    libdeflate_free_decompressor(state);
+}
+#endif
+
 void input_inflate(struct input *input)
 {
     enum {
@@ -185,6 +219,9 @@ void input_inflate(struct input *input)
                                                        .decode = decode_gzip});
     if (inflateInit2(&decompressor->zlib, MAX_WBITS + EITHER_HEADER) != Z_OK)
         memory_exhausted();
+#ifdef HAVE_LIBDEFLATE
+    inflate_small_file(decompressor);
+#endif
 }
 
 #ifdef HAVE_ZSTD

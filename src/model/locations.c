@@ -17,10 +17,12 @@ static struct function kept_of_function(struct function function, unsigned keep)
 
 static uint32_t add_function(struct profile *profile, struct function function)
 {
-    if (profile_text(profile, function.name).size > MAX_NAME_BYTES)
+    struct text name = profile_text(profile, function.name);
+    if (name.size > MAX_NAME_BYTES)
         error_set(&profile->fault, "a name is longer than the limit of 1 MiB");
     ARRAY_PUSH(profile->functions, function);
-    ARRAY_PUSH(profile->first_frames, NO_ID);
+    ARRAY_PUSH(profile->summaries,
+               (struct function_summary){NO_ID, function.file, frame_kind_of_suffix(name)});
     return (uint32_t)profile->functions.count - 1;
 }
 
@@ -93,7 +95,7 @@ uint32_t profile_intern_module(struct profile *profile, struct module module)
 
 static struct frame kept_of_frame(const struct profile *profile, struct frame frame)
 {
-    const struct function *function = &profile->functions.at[frame.function];
+    const struct function_summary *function = &profile->summaries.at[frame.function];
     if (!(profile->keep & KEEP_SOURCE))
         frame = (struct frame){.function = frame.function};
     if (!(profile->keep & KEEP_LINES))
@@ -102,9 +104,8 @@ static struct frame kept_of_frame(const struct profile *profile, struct frame fr
         frame.address = 0;
     if (frame.file == function->file)
         frame.file = 0;
-    enum frame_kind marked = frame_kind_of_suffix(profile_text(profile, function->name));
-    if (marked != FRAME_UNKNOWN)
-        frame.kind = marked;
+    if (function->marked_kind != FRAME_UNKNOWN)
+        frame.kind = function->marked_kind;
     return frame;
 }
 
@@ -112,7 +113,7 @@ uint32_t profile_intern_frame(struct profile *profile, struct frame frame)
 {
     frame = kept_of_frame(profile, frame);
     uint32_t next = (uint32_t)profile->frames.count;
-    uint32_t *first = &profile->first_frames.at[frame.function];
+    uint32_t *first = &profile->summaries.at[frame.function].first_frame;
     if (*first == NO_ID) {
         *first = next;
     } else if (memcmp(&profile->frames.at[*first], &frame, sizeof frame) == 0) {

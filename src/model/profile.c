@@ -32,7 +32,7 @@ void profile_release(struct profile *profile)
     ARRAY_RELEASE(profile->facts);
     ARRAY_RELEASE(profile->label_units);
     ARRAY_RELEASE(profile->first_functions);
-    ARRAY_RELEASE(profile->first_frames);
+    ARRAY_RELEASE(profile->summaries);
     index_release(&profile->function_index);
     index_release(&profile->module_index);
     index_release(&profile->frame_index);

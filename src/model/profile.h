@@ -111,6 +111,13 @@ struct pprof_header {
     uint32_t drop_frames, keep_frames;
 };
 
+/* What making a frame needs of its function, side by side, so that it costs one read of memory. */
+struct function_summary {
+    uint32_t first_frame; /* or NO_ID */
+    uint32_t file;
+    enum frame_kind marked_kind; /* by a suffix of its name */
+};
+
 struct profile {
     unsigned keep;
     struct pool strings; /* all valid UTF-8 */
@@ -137,7 +144,7 @@ struct profile {
     struct index function_index, module_index, frame_index, node_index, thread_index, cell_index;
     /* These spare most look-ups the index. The first is by name, and holds ids plus one. */
     ARRAY(uint32_t) first_functions;
-    ARRAY(uint32_t) first_frames; /* by function */
+    ARRAY(struct function_summary) summaries; /* by function */
     struct buffer scratch;
 };
 

@@ -66,7 +66,7 @@ static struct candidate *list_candidates(const struct profile *profile, const st
     for (uint32_t i = 0; i < profile->functions.count; i++) {
         const struct function *function = &profile->functions.at[i];
         bool is_used = list[i].is_used;
-        if (profile->first_frames.at[i] != NO_ID)
+        if (profile->summaries.at[i].first_frame != NO_ID)
             list[(*count)++] = (struct candidate){
                 .name = names ? names[i] : profile_text(profile, function->name),
                 .function = i,
