@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #define HUGE_PAGE_BYTES ((size_t)2 << 20)
+#define LARGE_TABLE_BYTES ((size_t)16 << 10)
 
 _Noreturn void memory_exhausted(void)
 {
@@ -27,14 +28,18 @@ static void *on_huge_pages(void *items, size_t size)
     return items;
 }
 
+/* A fresh page that is first read and then written faults twice, and the second stalls all threads.
+ */
 void *memory_new_table(size_t count, size_t item_size)
 {
     void *items;
-    if (count > SIZE_MAX / item_size || count * item_size < HUGE_PAGE_BYTES)
+    if (count > SIZE_MAX / item_size || count * item_size < LARGE_TABLE_BYTES)
         return memory_new(count, item_size);
-    if (posix_memalign(&items, HUGE_PAGE_BYTES, count * item_size) != 0)
+    size_t size = count * item_size;
+    if (posix_memalign(&items, size < HUGE_PAGE_BYTES ? CACHE_LINE_BYTES : HUGE_PAGE_BYTES, size) !=
+        0)
         memory_exhausted();
-    return memset(on_huge_pages(items, count * item_size), 0, count * item_size);
+    return memset(on_huge_pages(items, size), 0, size);
 }
 
 void *memory_new(size_t count, size_t item_size)

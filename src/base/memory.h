@@ -5,6 +5,7 @@
 #include <stddef.h>
 #include <stdlib.h>
 
+#define CACHE_LINE_BYTES 64
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
@@ -17,7 +18,7 @@ _Noreturn void memory_exhausted(void);
 /* Zeroed room for `count` items. Never NULL; the caller frees it. */
 __attribute__((returns_nonnull)) void *memory_new(size_t count, size_t item_size);
 
-/* The same for a hash table, all of which will be used. */
+/* The same for a table that is read before it is written, and all of which will be used. */
 __attribute__((returns_nonnull)) void *memory_new_table(size_t count, size_t item_size);
 
 /* Makes `*capacity` at least `needed`, doubling it. New room is not zeroed. */

@@ -45,7 +45,7 @@ static int compare_candidates(const void *left, const void *right, void *profile
 static bool *find_used_frames(const struct profile *profile)
 {
     bool *is_used = memory_new(profile->frames.count, sizeof *is_used);
-    bool *has_cell_below = memory_new(profile->nodes.count, sizeof *has_cell_below);
+    bool *has_cell_below = memory_new_table(profile->nodes.count, sizeof *has_cell_below);
     for (size_t i = profile->nodes.count - 1; i > 0; i--) {
         const struct node *node = &profile->nodes.at[i];
         if (has_cell_below[i] || node->first_cell != NO_ID)

@@ -6,7 +6,7 @@ struct block_links {
 
 static struct block_links *link_used_nodes(const struct profile *profile)
 {
-    struct block_links *links = memory_new(profile->nodes.count, sizeof *links);
+    struct block_links *links = memory_new_table(profile->nodes.count, sizeof *links);
     for (uint32_t i = (uint32_t)profile->nodes.count - 1; i > 0; i--) {
         const struct node *node = &profile->nodes.at[i];
         if (links[i].child || node->first_cell != NO_ID) {
@@ -127,7 +127,7 @@ void tree_init_thinned(struct tree *tree, const struct profile *profile,
         return;
     }
     const struct node *nodes = profile->nodes.at;
-    int64_t *totals = memory_new(profile->nodes.count, sizeof *totals);
+    int64_t *totals = memory_new_table(profile->nodes.count, sizeof *totals);
     for (size_t i = 0; i < metric->weights.values.count; i++)
         totals[profile->cells.at[weights_cell(&metric->weights, i)].node] +=
             metric->weights.values.at[i];

@@ -12,7 +12,6 @@
 #define MANY_SITES ((size_t)2 << 20)
 #define CHAIN_CACHE_SIZE ((size_t)1 << 15)
 #define TRAIL_COUNT 64
-#define CACHE_LINE_BYTES 64
 #define PREFETCHED_BYTES ((size_t)8 << 10)
 
 struct traced_stack {
@@ -152,7 +151,7 @@ static void trace_some(void *context, size_t item, size_t member)
 {
     struct stacks *stacks = context;
     if (!stacks->members[member]) {
-        stacks->members[member] = memory_new(1, sizeof *stacks->members[member]);
+        stacks->members[member] = memory_new_table(1, sizeof *stacks->members[member]);
         tracer_init(&stacks->members[member]->tracer, &stacks->tracing);
     }
     struct tracer *tracer = &stacks->members[member]->tracer;

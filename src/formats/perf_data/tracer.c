@@ -69,8 +69,8 @@ void tracer_init(struct tracer *tracer, struct tracing *tracing)
     /* An entry of zeros in the first is true: the empty space has nothing at address 0. */
     *tracer = (struct tracer){
         .tracing = tracing,
-        .mapping_cache = memory_new(2 * MAPPING_CACHE_SIZE, sizeof *tracer->mapping_cache),
-        .site_cache = memory_new(SITE_CACHE_SIZE, sizeof *tracer->site_cache)};
+        .mapping_cache = memory_new_table(2 * MAPPING_CACHE_SIZE, sizeof *tracer->mapping_cache),
+        .site_cache = memory_new_table(SITE_CACHE_SIZE, sizeof *tracer->site_cache)};
 }
 
 void tracer_release(struct tracer *tracer)

@@ -10,7 +10,7 @@ struct sibling {
 /* By node: how many of the stored nodes are at or below it. */
 static uint32_t *count_subtrees(const struct profile *profile)
 {
-    uint32_t *sizes = memory_new(profile->nodes.count, sizeof *sizes);
+    uint32_t *sizes = memory_new_table(profile->nodes.count, sizeof *sizes);
     for (size_t i = profile->nodes.count - 1; i > 0; i--)
         if (sizes[i] || profile->nodes.at[i].first_cell != NO_ID)
             sizes[profile->nodes.at[i].parent] += ++sizes[i];
@@ -30,7 +30,7 @@ static uint32_t *count_earlier_siblings(const struct profile *profile,
                                                       ranking->detail[nodes[i].frame],
                                                   i, sizes[i]});
     ARRAY_SORT_BY_KEY(siblings);
-    uint32_t *earlier = memory_new(profile->nodes.count, sizeof *earlier);
+    uint32_t *earlier = memory_new_table(profile->nodes.count, sizeof *earlier);
     for (size_t i = 1; i < siblings.count; i++) {
         const struct sibling *before = &siblings.at[i - 1];
         if (before->parent_and_frame >> 32 == siblings.at[i].parent_and_frame >> 32)
