@@ -3,15 +3,23 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 /* Lets the program before prof in a pipeline run further ahead. Linux's usual ceiling. */
 #define PIPE_BYTES (1 << 20)
 
+/*
+ * Waking a reader for each small write costs the writer more than the write. So after a read that
+ * has emptied a large pipe, prof lets it fill for a moment.
+ */
+#define PIPE_REST_NS 300000
+
 struct file_source {
     struct source source;
     int descriptor;
-    bool is_range;          /* of a descriptor that someone else owns */
+    bool is_range; /* of a descriptor that someone else owns */
+    bool is_large_pipe, is_drained;
     uint64_t position, end; /* the end is 0 if it is not known, as of a pipe */
 };
 
@@ -21,6 +29,8 @@ static size_t read_file(struct source *source, struct input *input, char *into, 
     /* A file that grows is read as it was when it was opened, however many threads read it. */
     if (file->end || file->is_range)
         room = (size_t)MIN(room, file->end - file->position);
+    if (file->is_drained)
+        nanosleep(&(struct timespec){.tv_nsec = PIPE_REST_NS}, NULL);
     ssize_t size;
     do {
         size = file->is_range ? pread(file->descriptor, into, room, (off_t)file->position)
@@ -32,6 +42,7 @@ static size_t read_file(struct source *source, struct input *input, char *into, 
         input_fail(input, "the file shrank while it was read");
     if (size <= 0)
         return 0;
+    file->is_drained = file->is_large_pipe && (size_t)size < room;
     file->position += (uint64_t)size;
     if (input->context.read_bytes)
         *input->context.read_bytes += (uint64_t)size;
@@ -65,7 +76,7 @@ int input_open_file(struct input *input, const char *path, struct input_context 
     }
 #ifdef F_SETPIPE_SZ
     if (S_ISFIFO(status.st_mode))
-        fcntl(file->descriptor, F_SETPIPE_SZ, PIPE_BYTES);
+        file->is_large_pipe = fcntl(file->descriptor, F_SETPIPE_SZ, PIPE_BYTES) >= PIPE_BYTES;
 #endif
     return 0;
 }
@@ -74,7 +85,8 @@ void input_open_range(struct input *input, const struct input *file, uint64_t st
                       struct input_context context)
 {
     struct file_source *range = memory_new(1, sizeof *range);
-    *range = (struct file_source){{read_file, close_file}, file->descriptor, true, start, end};
+    *range = (struct file_source){
+        {read_file, close_file}, file->descriptor, true, .position = start, .end = end};
     input_init(input, file->name, context, &range->source);
     input->offset = start - file->file_start;
 }
