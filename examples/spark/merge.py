@@ -11,9 +11,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
-from pyspark import SparkContext, SparkFiles
+from pyspark import RDD, SparkFiles
+from pyspark.sql import SparkSession
 
 FAN_IN = 32
 ALL = "all"
@@ -98,15 +99,27 @@ class Job:
         return result
 
 
-def merge(spark: SparkContext, job: Job, inputs: str, partitions: int | None) -> dict[str, Sum]:
-    files = spark.binaryFiles(inputs, partitions)
+def read_files(spark: SparkSession, inputs: str, partitions: int | None) -> RDD[tuple[str, bytes]]:
+    # By default Spark counts 4 MB for each file, and a partition would get only a few dozen.
+    spark.conf.set("spark.sql.files.openCostInBytes", "64k")
+    # By default it also starts a task for each path that it lists.
+    listing_tasks = 4 * spark.sparkContext.defaultParallelism
+    spark.conf.set("spark.sql.sources.parallelPartitionDiscovery.parallelism", listing_tasks)
+    if partitions:
+        spark.conf.set("spark.sql.files.minPartitionNum", partitions)
+    table = spark.read.load(inputs, format="binaryFile", recursiveFileLookup=True)
+    rows = table.select("path", "content").rdd
+    return rows.map(lambda row: (unquote(row.path), bytes(row.content)))
+
+
+def merge(job: Job, files: RDD[tuple[str, bytes]]) -> dict[str, Sum]:
     sums = files.mapPartitionsWithIndex(job.sum_partition)
     width = files.getNumPartitions()
     while True:
         width = -(-width // FAN_IN)
         sums = (
             sums.map(lambda item: ((item[0][0], item[0][1] // FAN_IN), (item[0][1], item[1])))
-            .groupByKey(max(width, spark.defaultParallelism))
+            .groupByKey(max(width, files.context.defaultParallelism))
             .mapValues(job.add_sums)
         )
         if width <= 1:
@@ -117,9 +130,9 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--prof", required=True, type=Path, help="the program for the executors")
     parser.add_argument("--by", metavar="RE", help="one sum for each text that RE finds in a path")
-    parser.add_argument("--partitions", type=int, help="at least this many")
+    parser.add_argument("--partitions", type=int, help="about this many, or more")
     parser.add_argument("--strict", action="store_true", help="fail if any file is bad")
-    parser.add_argument("inputs", help="a glob in any file system that Spark knows")
+    parser.add_argument("inputs", help="a folder or glob, in any file system that Spark knows")
     parser.add_argument("output", type=Path, help="a folder on this machine")
     parser.add_argument("options", nargs=argparse.REMAINDER, help="for prof, such as --metric cpu")
     return parser.parse_args()
@@ -127,10 +140,10 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> int:
     arguments = parse_arguments()
-    with SparkContext(appName="prof merge") as spark:
-        spark.addFile(str(arguments.prof.resolve()))
+    with SparkSession.builder.appName("prof merge").getOrCreate() as spark:
+        spark.sparkContext.addFile(str(arguments.prof.resolve()))
         job = Job(arguments.prof.resolve().name, arguments.options, arguments.by)
-        sums = merge(spark, job, arguments.inputs, arguments.partitions)
+        sums = merge(job, read_files(spark, arguments.inputs, arguments.partitions))
 
     bad_files = sorted(file for each in sums.values() for file in each.bad_files)
     for warning in sorted({warning for each in sums.values() for warning in each.warnings}):
