@@ -26,6 +26,8 @@ void pipeline_release(struct pipeline *pipeline)
 
 static struct batch batch_of(const struct pipeline *pipeline, const struct words *paths)
 {
+    /* A script that keeps going is told the same of a file, however many it happened to find. */
+    bool is_of_several = paths->list.count > 1 || pipeline->keeps_going;
     return (struct batch){
         .paths = paths->list.at,
         .count = paths->list.count,
@@ -33,10 +35,10 @@ static struct batch batch_of(const struct pipeline *pipeline, const struct words
         .reshaper = &pipeline->reshaper,
         /* Which metric an input contributes depends on the others. */
         .keep = pipeline->keep | reshaper_needs(&pipeline->reshaper) |
-                (paths->list.count > 1 ? KEEP_METRICS : 0),
-        .has_other_inputs = paths->list.count > 1,
-        .needs_samples = paths->list.count == 1,
-        .keeps_going = pipeline->keeps_going && paths->list.count > 1,
+                (is_of_several ? KEEP_METRICS : 0),
+        .has_other_inputs = is_of_several,
+        .needs_samples = !is_of_several,
+        .keeps_going = pipeline->keeps_going,
         .read_bytes = pipeline->read_bytes,
     };
 }

@@ -107,6 +107,8 @@ test_keep_going_skips_what_cannot_be_read_and_names_it() {
     equal "$(cat actual.out)" 'a 4'
     refuses 'skipped bad' merge --keep-going --strict good bad
     refuses 'none of the inputs' merge --keep-going bad missing
+    refuses 'skipped bad' merge --keep-going bad
+    has "$(cat actual.err)" 'none of the inputs'
 }
 
 test_keep_going_gives_the_same_sum_with_any_number_of_threads() {
