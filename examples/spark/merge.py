@@ -14,7 +14,8 @@ from pathlib import Path
 from urllib.parse import quote, unquote
 
 from pyspark import RDD, SparkFiles
-from pyspark.sql import SparkSession
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql.functions import input_file_name
 
 FAN_IN = 32
 ALL = "all"
@@ -99,7 +100,7 @@ class Job:
         return result
 
 
-def read_files(spark: SparkSession, inputs: str, partitions: int | None) -> RDD[tuple[str, bytes]]:
+def list_files(spark: SparkSession, inputs: str, partitions: int | None) -> DataFrame:
     # By default Spark counts 4 MB for each file, and a partition would get only a few dozen.
     spark.conf.set("spark.sql.files.openCostInBytes", "64k")
     # By default it also starts a task for each path that it lists.
@@ -107,7 +108,16 @@ def read_files(spark: SparkSession, inputs: str, partitions: int | None) -> RDD[
     spark.conf.set("spark.sql.sources.parallelPartitionDiscovery.parallelism", listing_tasks)
     if partitions:
         spark.conf.set("spark.sql.files.minPartitionNum", partitions)
-    table = spark.read.load(inputs, format="binaryFile", recursiveFileLookup=True)
+    return spark.read.load(inputs, format="binaryFile", recursiveFileLookup=True)
+
+
+def find_empty_files(table: DataFrame) -> set[str]:
+    """Spark lists a file of no bytes, but makes no row of it."""
+    with_rows = table.select(input_file_name()).collect()
+    return set(table.inputFiles()).difference(row[0] for row in with_rows)
+
+
+def read_files(table: DataFrame) -> RDD[tuple[str, bytes]]:
     rows = table.select("path", "content").rdd
     return rows.map(lambda row: (unquote(row.path), bytes(row.content)))
 
@@ -143,14 +153,17 @@ def main() -> int:
     with SparkSession.builder.appName("prof merge").getOrCreate() as spark:
         spark.sparkContext.addFile(str(arguments.prof.resolve()))
         job = Job(arguments.prof.resolve().name, arguments.options, arguments.by)
-        sums = merge(job, read_files(spark, arguments.inputs, arguments.partitions))
+        table = list_files(spark, arguments.inputs, arguments.partitions)
+        sums = merge(job, read_files(table))
+        empty_files = [f"{unquote(path)}: it is empty" for path in find_empty_files(table)]
 
-    bad_files = sorted(file for each in sums.values() for file in each.bad_files)
+    file_count = len(empty_files) + sum(each.file_count for each in sums.values())
+    bad_files = sorted(empty_files + [file for each in sums.values() for file in each.bad_files])
     for warning in sorted({warning for each in sums.values() for warning in each.warnings}):
         print(f"warning: {warning}")
     for file in bad_files:
         print(f"bad file: {file}")
-    print(f"{sum(each.file_count for each in sums.values())} files, {len(bad_files)} bad")
+    print(f"{file_count} files, {len(bad_files)} bad")
     if (arguments.strict and bad_files) or not any(each.pprof for each in sums.values()):
         print("Nothing was written.")
         return 2
