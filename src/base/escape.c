@@ -61,9 +61,19 @@ static uint32_t take_visible(struct text *text)
     return reorders(character) || forbidden ? REPLACEMENT_CHARACTER : character;
 }
 
+static bool is_plain_in_xml(char c)
+{
+    return c >= ' ' && c < 0x7f && c != '&' && c != '<' && c != '>' && c != '"';
+}
+
 void escape_xml(struct buffer *out, struct text text)
 {
-    while (text.size) {
+    for (;;) {
+        size_t plain = text_span(text, is_plain_in_xml);
+        buffer_add(out, text_head(text, plain));
+        text = text_after(text, plain);
+        if (!text.size)
+            break;
         uint32_t character = take_visible(&text);
         if (character == '&')
             buffer_add_string(out, "&amp;");

@@ -7,6 +7,7 @@
 
 /* libxml2 refuses a text node over 10 MB. A multiple of 3, so that only the last has padding. */
 #define ELEMENT_BYTES ((size_t)768 << 10)
+#define NODES_AHEAD 16
 
 struct packer {
     const struct profile *profile;
@@ -133,6 +134,8 @@ static void put_nodes(struct packer *packer)
     uint32_t depth = 0;
     put(packer, packer->order.count - 1);
     for (size_t i = 1; i < packer->order.count; i++) {
+        __builtin_prefetch(
+            &nodes[packer->order.nodes[MIN(i + NODES_AHEAD, packer->order.count - 1)]]);
         const struct node *node = &nodes[packer->order.nodes[i]];
         put(packer, depth + 1 - node->depth);
         depth = node->depth;
