@@ -28,18 +28,26 @@ static void *on_huge_pages(void *items, size_t size)
     return items;
 }
 
-/* A fresh page that is first read and then written faults twice, and the second stalls all threads.
- */
+/* One huge page costs less than the faults of half as many bytes in small ones. */
+void *memory_try_filled(size_t size)
+{
+    void *bytes;
+    size_t alignment = size < HUGE_PAGE_BYTES / 2 ? CACHE_LINE_BYTES : HUGE_PAGE_BYTES;
+    if (size > SIZE_MAX / 2)
+        return NULL;
+    size = MAX((size + alignment / 2) / alignment * alignment, MAX(size, 1));
+    return posix_memalign(&bytes, alignment, size) == 0 ? on_huge_pages(bytes, size) : NULL;
+}
+
+/* A fresh page that is read and then written faults twice, and the second stalls all threads. */
 void *memory_new_table(size_t count, size_t item_size)
 {
-    void *items;
     if (count > SIZE_MAX / item_size || count * item_size < LARGE_TABLE_BYTES)
         return memory_new(count, item_size);
-    size_t size = count * item_size;
-    if (posix_memalign(&items, size < HUGE_PAGE_BYTES ? CACHE_LINE_BYTES : HUGE_PAGE_BYTES, size) !=
-        0)
+    void *items = memory_try_filled(count * item_size);
+    if (!items)
         memory_exhausted();
-    return memset(on_huge_pages(items, size), 0, size);
+    return memset(items, 0, count * item_size);
 }
 
 void *memory_new(size_t count, size_t item_size)
@@ -57,10 +65,11 @@ void *memory_grow(void *items, size_t *capacity, size_t needed, size_t item_size
     if (needed > SIZE_MAX / 2 / item_size)
         memory_exhausted();
     *capacity = MAX(needed, MAX(*capacity * 2, 8));
-    items = realloc(items, *capacity * item_size);
+    size_t size = *capacity * item_size;
+    items = items || size < HUGE_PAGE_BYTES ? realloc(items, size) : memory_try_filled(size);
     if (!items)
         memory_exhausted();
-    return on_huge_pages(items, *capacity * item_size);
+    return on_huge_pages(items, size);
 }
 
 void *memory_extend(void *items, size_t *count, size_t *capacity, size_t needed, size_t item_size)

@@ -21,6 +21,9 @@ __attribute__((returns_nonnull)) void *memory_new(size_t count, size_t item_size
 /* The same for a table that is read before it is written, and all of which will be used. */
 __attribute__((returns_nonnull)) void *memory_new_table(size_t count, size_t item_size);
 
+/* Room that the caller will fill to its end, and free. NULL if there is none. */
+void *memory_try_filled(size_t size);
+
 /* Makes `*capacity` at least `needed`, doubling it. New room is not zeroed. */
 __attribute__((returns_nonnull)) void *memory_grow(void *items, size_t *capacity, size_t needed,
                                                    size_t item_size);

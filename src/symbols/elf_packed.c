@@ -49,7 +49,7 @@ static void unpack_section(struct elf_file *file, Elf_Scn *section, GElf_Shdr he
     struct text packed =
         text_after(elf_section_bytes(section), gelf_fsize(file->elf, ELF_T_CHDR, 1, EV_CURRENT));
     /* The size is only claimed, so a lack of memory here is no reason to end. */
-    char *bytes = malloc(MAX(size, 1));
+    char *bytes = memory_try_filled(size);
     header.sh_flags &= ~(GElf_Xword)SHF_COMPRESSED;
     if (!bytes || !unpack(packing.ch_type, packed, bytes, size) ||
         !gelf_update_shdr(section, &header)) {

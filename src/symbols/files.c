@@ -29,6 +29,9 @@ bool files_read(const char *path, struct buffer *content)
     int descriptor = files_open(path);
     if (descriptor < 0)
         return false;
+    struct stat status;
+    if (fstat(descriptor, &status) == 0)
+        buffer_room(content, (size_t)MIN((uint64_t)status.st_size, SIZE_MAX / 2) + READ_BYTES);
     ssize_t size;
     while ((size = read(descriptor, buffer_room(content, READ_BYTES), READ_BYTES)) > 0)
         content->size += (size_t)size;
