@@ -29,6 +29,7 @@ libprof_a_SOURCES = \
 	src/base/keyed.c \
 	src/base/keyed.h \
 	src/base/limits.h \
+	src/base/lock.h \
 	src/base/map.c \
 	src/base/map.h \
 	src/base/memory.c \

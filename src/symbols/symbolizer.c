@@ -1,11 +1,11 @@
 #include "symbols/symbolizer.h"
 
+#include "base/lock.h"
 #include "base/pool.h"
 #include "symbols/call_frames.h"
 #include "symbols/debug_info.h"
 #include "symbols/elf_symbols.h"
 
-#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -132,7 +132,7 @@ bool symbolizer_visit_call_frame(struct binary *binary, uint64_t offset,
                                  bool (*visit)(struct Dwarf_Frame_s *frame, void *context),
                                  void *context)
 {
-    pthread_mutex_lock(&binary->call_frames_lock);
+    lock_busy(&binary->call_frames_lock);
     struct Dwarf_Frame_s *frame = call_frames_find(&binary->call_frames, &binary->wanted, offset);
     bool result = frame && visit(frame, context);
     pthread_mutex_unlock(&binary->call_frames_lock);

@@ -7,9 +7,8 @@
 
 #include "base/hash.h"
 #include "base/index.h"
+#include "base/lock.h"
 #include "parse/cursor.h"
-
-#include <pthread.h>
 
 #ifdef HAVE_ELFUTILS
 #include <dwarf.h>
@@ -231,7 +230,7 @@ const struct unwind_rule *unwinder_rule(struct unwinder *unwinder, struct binary
     rule.architecture = unwinder->by_frame_pointer.architecture;
     if (!binary || !symbolizer_visit_call_frame(binary, offset, fill_rule, &rule))
         return &unwinder->by_frame_pointer;
-    pthread_mutex_lock(&unwinder->lock);
+    lock_busy(&unwinder->lock);
     const struct unwind_rule *kept = intern_rule(unwinder, &rule);
     pthread_mutex_unlock(&unwinder->lock);
     return kept;

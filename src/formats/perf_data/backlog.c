@@ -131,9 +131,8 @@ static uint32_t place_sample(struct backlog *backlog, const struct backlog_entry
     return sample.cell;
 }
 
-static void flush(struct backlog *backlog)
+static void add_named(struct backlog *backlog)
 {
-    stacks_resolve(backlog->stacks);
     struct text arguments = buffer_text(&backlog->arguments);
     uint32_t cell = NO_ID;
     for (size_t i = 0; i < backlog->entries.count; i++) {
@@ -160,8 +159,10 @@ static void flush(struct backlog *backlog)
 static void flush_if_full(struct backlog *backlog)
 {
     if (backlog->entries.count >= MANY_ENTRIES || backlog->arguments.size >= MANY_ARGUMENT_BYTES ||
-        stacks_are_many(backlog->stacks))
-        flush(backlog);
+        stacks_are_many(backlog->stacks)) {
+        stacks_name(backlog->stacks);
+        add_named(backlog);
+    }
 }
 
 /* With -e '{a,b}:S' only a is sampled, and each counter weighs what it has grown by since. */
@@ -246,9 +247,20 @@ void backlog_add_exit(struct backlog *backlog, int32_t tid, uint64_t time_ns)
     add_entry(backlog, (struct backlog_entry){.kind = ENTRY_EXIT, .time_ns = time_ns, .tid = tid});
 }
 
+void backlog_pause(struct backlog *backlog)
+{
+    stacks_pause(backlog->stacks);
+}
+
+void backlog_close(struct backlog *backlog)
+{
+    stacks_name(backlog->stacks);
+    stacks_dismiss_crew(backlog->stacks);
+}
+
 int backlog_finish(struct backlog *backlog)
 {
-    flush(backlog);
+    add_named(backlog);
     stacks_finish(backlog->stacks);
     /* A recording of an idle program still has its events. */
     if (!backlog->sample_count && backlog->header->events.list.count)

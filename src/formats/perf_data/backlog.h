@@ -23,7 +23,13 @@ void backlog_add_switch(struct backlog *backlog, const struct task *task, uint64
 void backlog_add_birth(struct backlog *backlog, int32_t tid, uint64_t time_ns);
 void backlog_add_exit(struct backlog *backlog, int32_t tid, uint64_t time_ns);
 
-/* Adds what is left, and settles the metrics. */
+/* Call it before the modules or the spaces change. */
+void backlog_pause(struct backlog *backlog);
+
+/* After the last record. From then on it does without the modules and the spaces. */
+void backlog_close(struct backlog *backlog);
+
+/* Then adds what is left, and settles the metrics. */
 int backlog_finish(struct backlog *backlog);
 
 #endif

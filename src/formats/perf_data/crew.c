@@ -1,8 +1,8 @@
 #include "formats/perf_data/crew.h"
 
+#include "base/lock.h"
 #include "base/memory.h"
 
-#include <pthread.h>
 #include <stdbool.h>
 
 struct offer {
@@ -41,7 +41,7 @@ struct crew *crew_new(int64_t jobs)
 
 void crew_free(struct crew *crew)
 {
-    pthread_mutex_lock(&crew->lock);
+    lock_busy(&crew->lock);
     crew->is_ending = true;
     pthread_cond_broadcast(&crew->has_work);
     pthread_mutex_unlock(&crew->lock);
@@ -62,7 +62,7 @@ static void do_item(struct crew *crew, size_t member)
     void *context = crew->context;
     pthread_mutex_unlock(&crew->lock);
     task(context, item, member);
-    pthread_mutex_lock(&crew->lock);
+    lock_busy(&crew->lock);
     if (++crew->done_count == crew->item_count)
         pthread_cond_signal(&crew->is_done);
 }
@@ -72,7 +72,7 @@ static void do_offer(struct crew *crew)
     struct offer offer = crew->offers.at[crew->next_offer++];
     pthread_mutex_unlock(&crew->lock);
     offer.run(offer.argument);
-    pthread_mutex_lock(&crew->lock);
+    lock_busy(&crew->lock);
 }
 
 static void wait_for_work(struct crew *crew)
@@ -87,7 +87,7 @@ static void *help(void *argument)
 {
     struct helper *helper = argument;
     struct crew *crew = helper->crew;
-    pthread_mutex_lock(&crew->lock);
+    lock_busy(&crew->lock);
     while (!crew->is_ending) {
         if (crew->next_offer < crew->offers.count)
             do_offer(crew);
@@ -115,26 +115,36 @@ static void call_for_help(struct crew *crew, size_t wanted)
         pthread_cond_broadcast(&crew->has_work);
 }
 
-void crew_run(struct crew *crew, size_t count, crew_task *task, void *context)
+void crew_start(struct crew *crew, size_t count, crew_task *task, void *context)
 {
-    if (!count)
-        return;
-    pthread_mutex_lock(&crew->lock);
+    lock_busy(&crew->lock);
     crew->task = task;
     crew->context = context;
     crew->item_count = count;
     crew->next_item = crew->done_count = 0;
-    call_for_help(crew, count - 1);
-    while (crew->next_item < count)
+    call_for_help(crew, count ? count - 1 : 0);
+    pthread_mutex_unlock(&crew->lock);
+}
+
+void crew_finish(struct crew *crew)
+{
+    lock_busy(&crew->lock);
+    while (crew->next_item < crew->item_count)
         do_item(crew, 0);
-    while (crew->done_count < count)
+    while (crew->done_count < crew->item_count)
         pthread_cond_wait(&crew->is_done, &crew->lock);
     pthread_mutex_unlock(&crew->lock);
 }
 
+void crew_run(struct crew *crew, size_t count, crew_task *task, void *context)
+{
+    crew_start(crew, count, task, context);
+    crew_finish(crew);
+}
+
 void crew_offer(struct crew *crew, void (*run)(void *argument), void *argument)
 {
-    pthread_mutex_lock(&crew->lock);
+    lock_busy(&crew->lock);
     ARRAY_PUSH(crew->offers, (struct offer){run, argument});
     call_for_help(crew, crew->offers.count - crew->next_offer);
     pthread_mutex_unlock(&crew->lock);

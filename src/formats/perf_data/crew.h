@@ -15,7 +15,13 @@ struct crew *crew_new(int64_t jobs);
 /* Waits for what has been started. */
 void crew_free(struct crew *crew);
 
-/* Runs `task` for each item, and returns when all are done. A member takes its items in order. */
+/* Has the helpers start on `task`, for each item. A member takes its items in order. */
+void crew_start(struct crew *crew, size_t count, crew_task *task, void *context);
+
+/* Joins in, and returns when all the items are done. Call it before the next start. */
+void crew_finish(struct crew *crew);
+
+/* Both of those. */
 void crew_run(struct crew *crew, size_t count, crew_task *task, void *context);
 
 /*

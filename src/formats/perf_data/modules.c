@@ -37,7 +37,7 @@ void modules_init(struct modules *modules, struct header *header)
     intern_module(modules, MODULE_NAMELESS, TEXT("[unknown]"), TEXT(""), &tag);
 }
 
-void modules_release(struct modules *modules)
+void modules_close(struct modules *modules)
 {
     for (size_t i = 0; i < modules->list.count; i++) {
         symbol_list_release(&modules->list.at[i]->jit_symbols);
@@ -46,6 +46,13 @@ void modules_release(struct modules *modules)
     }
     ARRAY_RELEASE(modules->list);
     symbolizer_free(modules->symbolizer);
+    modules->symbolizer = NULL;
+    symbol_list_release(&modules->kernel.core.list);
+}
+
+void modules_release(struct modules *modules)
+{
+    modules_close(modules);
     perf_kernel_release(&modules->kernel);
     pool_release(&modules->keys);
     buffer_release(&modules->scratch);

@@ -68,6 +68,9 @@ struct modules {
 void modules_init(struct modules *modules, struct header *header);
 void modules_release(struct modules *modules);
 
+/* Gives up their symbols and files, after the last look-up. Any thread may call it. */
+void modules_close(struct modules *modules);
+
 struct perf_mapping modules_add_file(struct modules *modules, const struct mapped_file *file);
 
 /* For code that the kernel made as it ran, such as a BPF program. */

@@ -1,5 +1,6 @@
 #include "formats/perf_data/recording.h"
 
+#include "base/worker.h"
 #include "parse/cursor.h"
 
 #include <inttypes.h>
@@ -40,6 +41,7 @@ static void map_carried_code(struct perf_recording *recording, int32_t pid)
     if (*is_mapped == true)
         return;
     *is_mapped = true;
+    backlog_pause(recording->backlog);
     struct buffer path = {0};
     buffer_printf(&path, "perf-%" PRId32 ".map", pid);
     struct mapped_file file = {
@@ -158,6 +160,7 @@ static void read_mapping(struct perf_recording *recording, const struct record *
     /* The kernel's mapping is empty where its addresses were hidden from perf. */
     if (file.is_kernel && !file.size)
         file.size = UINT64_MAX;
+    backlog_pause(recording->backlog);
     struct perf_mapping mapping = modules_add_file(&recording->modules, &file);
     uint32_t *space =
         file.is_kernel ? &recording->kernel_space : tasks_space(&recording->tasks, file.pid);
@@ -171,10 +174,11 @@ static void read_kernel_function(struct perf_recording *recording, struct cursor
     cursor_u16(body); /* the type */
     uint16_t flags = cursor_u16(body);
     struct text name = cursor_string(body);
-    if (!body->failed && !(flags & KSYMBOL_UNREGISTER))
-        recording->kernel_space =
-            spaces_map(&recording->spaces, recording->kernel_space, start, size,
-                       modules_add_kernel_function(&recording->modules, name));
+    if (body->failed || (flags & KSYMBOL_UNREGISTER))
+        return;
+    backlog_pause(recording->backlog);
+    recording->kernel_space = spaces_map(&recording->spaces, recording->kernel_space, start, size,
+                                         modules_add_kernel_function(&recording->modules, name));
 }
 
 /* For a thread that was already running, perf makes up a name and a fork, both without a time. */
@@ -264,6 +268,12 @@ void perf_recording_add(void *context, const struct record *record, struct stamp
         reader_lose(recording->reader, "skipped a damaged record of type %" PRIu32, record->type);
 }
 
+static void *close_modules(void *modules)
+{
+    modules_close(modules);
+    return NULL;
+}
+
 int perf_recording_finish(struct perf_recording *recording)
 {
     for (size_t i = 0; i < recording->tasks.list.count; i++)
@@ -275,5 +285,13 @@ int perf_recording_finish(struct perf_recording *recording)
                     "perf lost %" PRIu64 " samples and kept %" PRIu64
                     "; record with a larger -m or a lower -F",
                     lost, recording->sample_count);
-    return recording->reader->error->failed ? -1 : backlog_finish(recording->backlog);
+    if (recording->reader->error->failed)
+        return -1;
+    backlog_close(recording->backlog);
+    /* Closing large binaries takes about as long as growing the tree, and makes room for it. */
+    struct worker closer;
+    worker_start(&closer, close_modules, &recording->modules, recording->reader->options->jobs > 1);
+    int status = backlog_finish(recording->backlog);
+    worker_wait(&closer);
+    return status;
 }

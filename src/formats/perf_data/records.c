@@ -251,6 +251,7 @@ bool record_parse_sample(const struct event_list *events, const struct record *r
         fields & SAMPLE_BRANCH_STACK ? read_calls(&cursor, event->branch_format) : TEXT("");
     uint64_t abi = optional_word(&cursor, fields & SAMPLE_REGS_USER, 0);
     sample->is_32_bit = abi == REGISTERS_ABI_32;
+    sample->register_set = event->registers;
     sample->registers = cursor_bytes(&cursor, abi ? size_of_fields(event->registers) : 0);
     struct text room = cursor_bytes(&cursor, optional_word(&cursor, fields & SAMPLE_STACK_USER, 0));
     uint64_t used = optional_word(&cursor, room.size, 0);

@@ -128,6 +128,7 @@ struct perf_sample {
     struct text raw;
     struct text calls; /* of --call-graph lbr, newest first: a source, a target and flags each */
     struct text registers, stack; /* the user's */
+    uint64_t register_set;        /* a bit for each that is there, in the order of their numbers */
     bool is_32_bit, is_lasting;
 };
 

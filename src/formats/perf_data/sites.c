@@ -1,5 +1,7 @@
 #include "formats/perf_data/sites.h"
 
+#include "base/lock.h"
+
 void sites_init(struct sites *sites)
 {
     *sites = (struct sites){0};
@@ -30,7 +32,7 @@ static uint32_t find_or_add(struct sites *sites, const struct site *site)
 
 uint32_t sites_intern(struct sites *sites, struct site *site)
 {
-    pthread_mutex_lock(&sites->lock);
+    lock_busy(&sites->lock);
     uint32_t id = find_or_add(sites, site);
     struct site *known = &sites->list.at[id];
     known->first_use = MIN(known->first_use, site->first_use);

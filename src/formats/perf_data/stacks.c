@@ -7,7 +7,7 @@
 /* The first batch is small, so that the modules it meets start loading early. */
 #define FIRST_BATCH_STACKS 256
 #define BATCH_STACKS 4096
-#define BATCH_BYTES ((size_t)4 << 20)
+#define BATCH_BYTES ((size_t)2 << 20)
 #define STACKS_AN_ITEM 64
 #define MANY_SITES ((size_t)2 << 20)
 #define CHAIN_CACHE_SIZE ((size_t)1 << 15)
@@ -18,7 +18,7 @@ struct traced_stack {
     uint32_t root, thread;
     uint32_t original;     /* the id of an earlier stack with the same chain, or its own */
     uint32_t first, depth; /* among its member's sites */
-    uint32_t node, cell;
+    uint32_t node, cell;   /* NO_ID until they are asked for */
     uint8_t member, trail;
 };
 
@@ -46,6 +46,12 @@ struct trail {
     ARRAY(struct step) steps;
 };
 
+struct batch {
+    ARRAY(struct raw_stack) list;
+    size_t bytes;
+    struct arena copies; /* of the bytes that would not last */
+};
+
 struct stacks {
     struct reader *reader;
     struct crew *crew;
@@ -53,11 +59,9 @@ struct stacks {
     struct naming naming;
     struct member_state *members[LARGEST_CREW]; /* NULL until it has had work */
     uint64_t sample_count;
-    ARRAY(struct raw_stack) batch; /* the last of `traced` stand for these */
-    size_t batch_bytes;
-    struct arena copies; /* of the batch's bytes that would not last */
-    ARRAY(struct traced_stack) traced;
-    size_t site_count; /* in all of those */
+    struct batch filling, running;
+    ARRAY(struct traced_stack) traced; /* the last of them stand for the running batch */
+    size_t site_count;                 /* in all of those */
     struct trail trails[TRAIL_COUNT];
 };
 
@@ -104,9 +108,22 @@ void stacks_finish(const struct stacks *stacks)
                     tally.stopped, tally.unwound);
 }
 
+void stacks_dismiss_crew(struct stacks *stacks)
+{
+    if (stacks->crew)
+        crew_free(stacks->crew);
+    stacks->crew = NULL;
+}
+
+static void batch_release(struct batch *batch)
+{
+    ARRAY_RELEASE(batch->list);
+    arena_release(&batch->copies);
+}
+
 void stacks_free(struct stacks *stacks)
 {
-    crew_free(stacks->crew);
+    stacks_dismiss_crew(stacks);
     for (size_t i = 0; i < LARGEST_CREW; i++) {
         if (stacks->members[i])
             tracer_release(&stacks->members[i]->tracer);
@@ -117,9 +134,9 @@ void stacks_free(struct stacks *stacks)
     naming_release(&stacks->naming);
     sites_release(&stacks->tracing.sites);
     unwinder_free(stacks->tracing.unwinder);
-    ARRAY_RELEASE(stacks->batch);
+    batch_release(&stacks->filling);
+    batch_release(&stacks->running);
     ARRAY_RELEASE(stacks->traced);
-    arena_release(&stacks->copies);
     free(stacks);
 }
 
@@ -154,45 +171,34 @@ static void trace_some(void *context, size_t item, size_t member)
         stacks->members[member] = memory_new_table(1, sizeof *stacks->members[member]);
         tracer_init(&stacks->members[member]->tracer, &stacks->tracing);
     }
+    const struct batch *batch = &stacks->running;
     struct tracer *tracer = &stacks->members[member]->tracer;
     tracer_forget_chains(tracer);
-    size_t end = MIN((item + 1) * STACKS_AN_ITEM, stacks->batch.count);
+    size_t end = MIN((item + 1) * STACKS_AN_ITEM, batch->list.count);
     for (size_t i = item * STACKS_AN_ITEM; i < end; i++) {
-        uint32_t id = (uint32_t)(stacks->traced.count - stacks->batch.count + i);
+        uint32_t id = (uint32_t)(stacks->traced.count - batch->list.count + i);
         struct traced_stack *traced = &stacks->traced.at[id];
         if (i + 1 < end) {
-            prefetch(stacks->batch.at[i + 1].sample.chain);
-            prefetch(stacks->batch.at[i + 1].sample.registers);
-            prefetch(stacks->batch.at[i + 1].sample.stack);
+            prefetch(batch->list.at[i + 1].sample.chain);
+            prefetch(batch->list.at[i + 1].sample.registers);
+            prefetch(batch->list.at[i + 1].sample.stack);
         }
-        traced->original = find_original(stacks->members[member], &stacks->batch.at[i], id);
+        traced->original = find_original(stacks->members[member], &batch->list.at[i], id);
         if (traced->original != id) {
             traced->depth = stacks->traced.at[traced->original].depth;
             continue;
         }
         traced->member = (uint8_t)member;
         traced->first = (uint32_t)tracer->sites.count;
-        tracer_add(tracer, &stacks->batch.at[i]);
+        tracer_add(tracer, &batch->list.at[i]);
         traced->depth = (uint32_t)tracer->sites.count - traced->first;
     }
-}
-
-static void trace_batch(struct stacks *stacks)
-{
-    crew_run(stacks->crew, (stacks->batch.count + STACKS_AN_ITEM - 1) / STACKS_AN_ITEM, trace_some,
-             stacks);
-    for (size_t i = stacks->traced.count - stacks->batch.count; i < stacks->traced.count; i++)
-        stacks->site_count += stacks->traced.at[i].depth;
-    stacks->batch.count = stacks->batch_bytes = 0;
-    arena_clear(&stacks->copies);
-    naming_look_ahead(&stacks->naming);
 }
 
 static void check_registers(struct stacks *stacks, const struct perf_sample *sample)
 {
     const struct header *header = stacks->tracing.modules->header;
-    bool is_known =
-        tracing_find_layout(&stacks->tracing, &header->events.list.at[sample->stamp.event]);
+    bool is_known = tracing_find_layout(&stacks->tracing, sample->register_set);
     if (!sample->stack.size)
         return;
     if (!is_known)
@@ -206,39 +212,78 @@ static void check_registers(struct stacks *stacks, const struct perf_sample *sam
                                     "script | prof collapse");
 }
 
-static void hold(struct stacks *stacks, struct text *bytes, bool is_lasting)
+void stacks_pause(struct stacks *stacks)
 {
-    stacks->batch_bytes += bytes->size;
+    struct batch *batch = &stacks->running;
+    if (!batch->list.count)
+        return;
+    crew_finish(stacks->crew);
+    for (size_t i = stacks->traced.count - batch->list.count; i < stacks->traced.count; i++)
+        stacks->site_count += stacks->traced.at[i].depth;
+    batch->list.count = batch->bytes = 0;
+    arena_clear(&batch->copies);
+    naming_look_ahead(&stacks->naming);
+}
+
+static void start_batch(struct stacks *stacks)
+{
+    stacks_pause(stacks);
+    struct batch emptied = stacks->running;
+    stacks->running = stacks->filling;
+    stacks->filling = emptied;
+    stacks->tracing.is_of_simpleperf = stacks->tracing.modules->header->is_of_simpleperf;
+    size_t count = stacks->running.list.count;
+    for (size_t i = 0; i < count; i++) {
+        const struct raw_stack *raw = &stacks->running.list.at[i];
+        if (raw->sample.registers.size)
+            check_registers(stacks, &raw->sample);
+        ARRAY_PUSH(stacks->traced,
+                   (struct traced_stack){.root = raw->context.root,
+                                         .thread = raw->context.thread,
+                                         .node = NO_ID,
+                                         .cell = NO_ID,
+                                         .trail = (uint32_t)raw->sample.stamp.tid % TRAIL_COUNT});
+    }
+    crew_start(stacks->crew, (count + STACKS_AN_ITEM - 1) / STACKS_AN_ITEM, trace_some, stacks);
+}
+
+static void hold(struct batch *batch, struct text *bytes, bool is_lasting)
+{
+    batch->bytes += bytes->size;
     if (bytes->size && !is_lasting)
-        *bytes = arena_copy(&stacks->copies, *bytes);
+        *bytes = arena_copy(&batch->copies, *bytes);
 }
 
 uint32_t stacks_add(struct stacks *stacks, const struct perf_sample *sample, struct text deferred,
                     struct stack_context context)
 {
-    if (sample->registers.size)
-        check_registers(stacks, sample);
+    struct batch *batch = &stacks->filling;
+    uint32_t id = (uint32_t)(stacks->traced.count + batch->list.count);
     struct raw_stack raw = {*sample, deferred, context, stacks->sample_count++};
-    hold(stacks, &raw.sample.chain, sample->is_lasting);
-    hold(stacks, &raw.sample.calls, sample->is_lasting);
-    hold(stacks, &raw.sample.registers, sample->is_lasting);
-    hold(stacks, &raw.sample.stack, sample->is_lasting);
-    hold(stacks, &raw.deferred, false);
-    ARRAY_PUSH(stacks->batch, raw);
-    ARRAY_PUSH(stacks->traced,
-               (struct traced_stack){.root = context.root,
-                                     .thread = context.thread,
-                                     .cell = NO_ID,
-                                     .trail = (uint32_t)sample->stamp.tid % TRAIL_COUNT});
-    if (stacks->batch.count == BATCH_STACKS || stacks->batch_bytes >= BATCH_BYTES ||
+    hold(batch, &raw.sample.chain, sample->is_lasting);
+    hold(batch, &raw.sample.calls, sample->is_lasting);
+    hold(batch, &raw.sample.registers, sample->is_lasting);
+    hold(batch, &raw.sample.stack, sample->is_lasting);
+    hold(batch, &raw.deferred, false);
+    ARRAY_PUSH(batch->list, raw);
+    if (batch->list.count == BATCH_STACKS || batch->bytes >= BATCH_BYTES ||
         stacks->sample_count == FIRST_BATCH_STACKS)
-        trace_batch(stacks);
-    return (uint32_t)stacks->traced.count - 1;
+        start_batch(stacks);
+    if (stacks->sample_count == FIRST_BATCH_STACKS)
+        stacks_pause(stacks);
+    return id;
 }
 
 bool stacks_are_many(const struct stacks *stacks)
 {
     return stacks->site_count >= MANY_SITES;
+}
+
+/* Each step down the tree waits for the one before, but what the steps need can come at once. */
+static void prefetch_frames(const struct naming *naming, const uint32_t *sites, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        __builtin_prefetch(naming->frames.ids.at + naming->spans.at[sites[i]].first);
 }
 
 static uint32_t descend(struct stacks *stacks, const struct traced_stack *traced)
@@ -256,6 +301,7 @@ static uint32_t descend(struct stacks *stacks, const struct traced_stack *traced
     uint32_t node = shared ? trail->steps.at[shared - 1].node : traced->root;
     trail->root = traced->root;
     trail->steps.count = shared;
+    prefetch_frames(naming, sites, depth - shared);
     for (size_t i = depth - shared; i-- > 0;) {
         struct frame_span span = naming->spans.at[sites[i]];
         node = profile_stack(stacks->reader->profile, node, naming->frames.ids.at + span.first,
@@ -265,25 +311,27 @@ static uint32_t descend(struct stacks *stacks, const struct traced_stack *traced
     return node;
 }
 
-void stacks_resolve(struct stacks *stacks)
+void stacks_name(struct stacks *stacks)
 {
-    trace_batch(stacks);
+    start_batch(stacks);
+    stacks_pause(stacks);
     naming_name_all(&stacks->naming);
-    for (size_t id = 0; id < stacks->traced.count; id++)
-        if (stacks->traced.at[id].original == id)
-            stacks->traced.at[id].node = descend(stacks, &stacks->traced.at[id]);
 }
 
-uint32_t stacks_node(const struct stacks *stacks, uint32_t id)
+uint32_t stacks_node(struct stacks *stacks, uint32_t id)
 {
-    return stacks->traced.at[stacks->traced.at[id].original].node;
+    struct traced_stack *original = &stacks->traced.at[stacks->traced.at[id].original];
+    if (original->node == NO_ID)
+        original->node = descend(stacks, original);
+    return original->node;
 }
 
 uint32_t stacks_cell(struct stacks *stacks, uint32_t id)
 {
     struct traced_stack *original = &stacks->traced.at[stacks->traced.at[id].original];
     if (original->cell == NO_ID)
-        original->cell = profile_cell(stacks->reader->profile, original->node, original->thread);
+        original->cell =
+            profile_cell(stacks->reader->profile, stacks_node(stacks, id), original->thread);
     return original->cell;
 }
 

@@ -48,16 +48,16 @@ struct cached_site {
     uint32_t site_plus_one : 30, role : 2;
 };
 
-bool tracing_find_layout(struct tracing *tracing, const struct recorded_event *event)
+bool tracing_find_layout(struct tracing *tracing, uint64_t register_set)
 {
     if (tracing->layout)
         return true;
     struct text arch = tracing->modules->header->arch;
-    if (text_is(arch, "arm64") || (!arch.size && event->registers == 1U << AARCH64_LINK_REGISTER))
+    if (text_is(arch, "arm64") || (!arch.size && register_set == 1U << AARCH64_LINK_REGISTER))
         arch = TEXT("aarch64");
     for (const struct register_layout *at = layouts; at < layouts + COUNT_OF(layouts); at++)
         if (arch.size ? text_is(arch, at->architecture->name)
-                      : (uint32_t)event->registers == at->usual_set)
+                      : (uint32_t)register_set == at->usual_set)
             tracing->layout = at;
     if (tracing->layout)
         tracing->unwinder = unwinder_new(tracing->layout->architecture);
@@ -154,23 +154,27 @@ static const struct unwind_rule *find_rule(struct tracer *tracer, struct cached_
     return rule;
 }
 
-/* A sample has the registers in its event's set, in the order of their numbers. */
-static uint64_t read_register(const struct tracer *tracer, const struct perf_sample *sample,
-                              unsigned number)
+/* By perf's numbers. Those that the sample lacks are 0. */
+struct sampled_registers {
+    uint64_t at[64];
+};
+
+static struct sampled_registers read_registers(const struct perf_sample *sample)
 {
-    uint64_t set = tracer->tracing->modules->header->events.list.at[sample->stamp.event].registers;
-    size_t before = (size_t)__builtin_popcountll(set & (((uint64_t)1 << number) - 1));
-    struct cursor cursor = cursor_over(text_after(sample->registers, before * WORD_BYTES));
-    return set >> number & 1 ? cursor_u64(&cursor) : 0;
+    struct sampled_registers registers = {0};
+    struct cursor cursor = cursor_over(sample->registers);
+    for (uint64_t left = sample->register_set; left; left &= left - 1)
+        registers.at[__builtin_ctzll(left)] = cursor_u64(&cursor);
+    return registers;
 }
 
 static void push_unwound(struct tracer *tracer, const struct perf_sample *sample, uint32_t space)
 {
     const struct register_layout *layout = tracer->tracing->layout;
-    struct unwind_state state = {.pc = read_register(tracer, sample, layout->pc),
-                                 .stack = sample->stack};
+    struct sampled_registers registers = read_registers(sample);
+    struct unwind_state state = {.pc = registers.at[layout->pc], .stack = sample->stack};
     for (int i = 0; i < layout->architecture->register_count; i++)
-        state.registers[i] = read_register(tracer, sample, layout->by_dwarf_number[i]);
+        state.registers[i] = registers.at[layout->by_dwarf_number[i]];
     state.stack_address = state.registers[layout->architecture->stack_pointer];
     tracer->tally.unwound++;
     struct cached_site *site = push_address(tracer, space, state.pc, ADDRESS_UNWOUND);
@@ -205,7 +209,7 @@ static void push_caller_of_leaf(struct tracer *tracer, const struct raw_stack *s
         sample->is_32_bit)
         return;
     uint64_t caller =
-        read_register(tracer, sample, AARCH64_LINK_REGISTER) & layout->architecture->address_mask;
+        read_registers(sample).at[AARCH64_LINK_REGISTER] & layout->architecture->address_mask;
     if (!caller || caller == cursor_u64(&chain))
         return;
     const struct unwind_rule *rule = find_rule(tracer, leaf);
@@ -249,7 +253,7 @@ static void push_callers(struct tracer *tracer, const struct raw_stack *stack, s
 {
     /* simpleperf has already moved each return address into its call. */
     enum address_role role =
-        tracer->tracing->modules->header->is_of_simpleperf ? ADDRESS_SAMPLED : ADDRESS_OF_RETURN;
+        tracer->tracing->is_of_simpleperf ? ADDRESS_SAMPLED : ADDRESS_OF_RETURN;
     struct recent_chain *recent =
         &tracer->recent[(uint32_t)stack->sample.stamp.tid % RECENT_CHAINS];
     struct text callers = chain->rest;
@@ -306,7 +310,7 @@ static bool lacks_leaf(const struct perf_sample *sample)
 void tracer_add(struct tracer *tracer, const struct raw_stack *stack)
 {
     const struct perf_sample *sample = &stack->sample;
-    bool is_of_simpleperf = tracer->tracing->modules->header->is_of_simpleperf;
+    bool is_of_simpleperf = tracer->tracing->is_of_simpleperf;
     uint32_t own_space = space_of(stack->context, sample->mode);
     size_t start = tracer->sites.count;
     tracer->next_use = stack->number << DEPTH_BITS;

@@ -25,7 +25,7 @@ struct tracing {
     const struct modules *modules;
     const struct spaces *spaces;
     struct sites sites;
-    bool keeps_unmapped_addresses;
+    bool keeps_unmapped_addresses, is_of_simpleperf;
     const struct register_layout *layout; /* NULL until tracing_find_layout finds it */
     struct unwinder *unwinder;            /* likewise */
 };
@@ -54,7 +54,7 @@ struct tracer {
 };
 
 /* Call it before a sample with registers is traced. False if they are of no known machine. */
-bool tracing_find_layout(struct tracing *tracing, const struct recorded_event *event);
+bool tracing_find_layout(struct tracing *tracing, uint64_t register_set);
 
 void tracer_init(struct tracer *tracer, struct tracing *tracing);
 void tracer_release(struct tracer *tracer);
