@@ -64,6 +64,14 @@ static inline bool index_next(struct index_probe *probe, uint32_t *id)
     }
 }
 
+/* The id that a probe will most likely find, or NO_ID: for fetching its item ahead. */
+static inline uint32_t index_guess(const struct index *index, uint64_t hash)
+{
+    struct index_probe probe = index_look(index, hash);
+    uint32_t id;
+    return index->count && index_next(&probe, &id) ? id : NO_ID;
+}
+
 /* Only after index_next has returned false, with no other change to the index between. */
 static inline void index_insert(const struct index_probe *probe, size_t id)
 {

@@ -17,6 +17,9 @@ uint32_t pool_intern(struct pool *pool, struct text text);
 /* The text's id, or NO_ID if it was never interned. */
 uint32_t pool_find(struct pool *pool, struct text text);
 
+/* pool_find for each text of `other`, by its id there, but quicker in a large pool. */
+void pool_find_all(const struct pool *pool, const struct pool *other, uint32_t *ids);
+
 /* Has a NUL after it, and is valid until the pool is released. */
 static inline struct text pool_text(const struct pool *pool, uint32_t id)
 {

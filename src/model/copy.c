@@ -138,13 +138,33 @@ void copy_metrics(struct copy *copy)
     }
 }
 
+/* Copies the next few frames that are new, from those of node `next` on. Returns where it ended. */
+static size_t copy_some_frames(struct copy *copy, size_t next)
+{
+    struct frame twins[MOST_EXPECTED_FRAMES] = {0};
+    uint32_t frames[MOST_EXPECTED_FRAMES];
+    size_t count = 0;
+    for (; next < copy->source->nodes.count && count < MOST_EXPECTED_FRAMES; next++) {
+        frames[count] = copy->source->nodes.at[next].frame;
+        if (copy->frames[frames[count]] == NO_ID) {
+            twins[count] = copy_frame_fields(copy, frames[count]);
+            count++;
+        }
+    }
+    profile_expect_frames(copy->target, twins, count);
+    for (size_t i = 0; i < count; i++)
+        copy->frames[frames[i]] = profile_intern_frame(copy->target, twins[i]);
+    return next;
+}
+
 void copy_nodes(struct copy *copy)
 {
-    for (size_t i = 1; i < copy->source->nodes.count; i++) {
-        const struct node *node = &copy->source->nodes.at[i];
+    const struct node *nodes = copy->source->nodes.at;
+    for (size_t next = 1; next < copy->source->nodes.count;)
+        next = copy_some_frames(copy, next);
+    for (size_t i = 1; i < copy->source->nodes.count; i++)
         copy->nodes[i] =
-            profile_child(copy->target, copy->nodes[node->parent], copy_frame(copy, node->frame));
-    }
+            profile_child(copy->target, copy->nodes[nodes[i].parent], copy->frames[nodes[i].frame]);
 }
 
 void copy_cells(struct copy *copy)

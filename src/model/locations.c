@@ -109,6 +109,11 @@ static struct frame kept_of_frame(const struct profile *profile, struct frame fr
     return frame;
 }
 
+static uint64_t hash_frame(const struct frame *frame)
+{
+    return hash_text((struct text){(const char *)frame, sizeof *frame});
+}
+
 uint32_t profile_intern_frame(struct profile *profile, struct frame frame)
 {
     frame = kept_of_frame(profile, frame);
@@ -119,8 +124,7 @@ uint32_t profile_intern_frame(struct profile *profile, struct frame frame)
     } else if (memcmp(&profile->frames.at[*first], &frame, sizeof frame) == 0) {
         return *first;
     } else {
-        struct text bytes = {(const char *)&frame, sizeof frame};
-        struct index_probe probe = index_probe(&profile->frame_index, hash_text(bytes));
+        struct index_probe probe = index_probe(&profile->frame_index, hash_frame(&frame));
         for (uint32_t id; index_next(&probe, &id);)
             if (memcmp(&profile->frames.at[id], &frame, sizeof frame) == 0)
                 return id;
@@ -128,6 +132,23 @@ uint32_t profile_intern_frame(struct profile *profile, struct frame frame)
     }
     ARRAY_PUSH(profile->frames, frame);
     return next;
+}
+
+void profile_expect_frames(const struct profile *profile, const struct frame *frames, size_t count)
+{
+    const struct index *index = &profile->frame_index;
+    uint64_t hashes[MOST_EXPECTED_FRAMES];
+    for (size_t i = 0; index->count && i < count; i++) {
+        hashes[i] = hash_frame(&frames[i]);
+        __builtin_prefetch(&index->slots[hashes[i] & index->mask]);
+        __builtin_prefetch(&profile->summaries.at[frames[i].function]);
+    }
+    for (size_t i = 0; index->count && i < count; i++) {
+        uint32_t ids[] = {profile->summaries.at[frames[i].function].first_frame,
+                          index_guess(index, hashes[i])};
+        for (size_t k = 0; k < COUNT_OF(ids); k++)
+            __builtin_prefetch(profile->frames.at + (ids[k] == NO_ID ? 0 : ids[k]));
+    }
 }
 
 uint32_t profile_frame(struct profile *profile, const struct frame_texts *texts)

@@ -187,6 +187,10 @@ static inline uint64_t profile_rebase(const struct profile *profile, uint32_t mo
 /* A name that ends in _[k], _[j], _[i] or _[w] keeps that suffix, and gets its kind from it. */
 uint32_t profile_intern_frame(struct profile *profile, struct frame frame);
 
+/* Fetches at once the memory that interning these frames would wait for in turn. */
+#define MOST_EXPECTED_FRAMES 32
+void profile_expect_frames(const struct profile *profile, const struct frame *frames, size_t count);
+
 /* Interns the function, the module and the frame. Do it once for each distinct frame. */
 uint32_t profile_frame(struct profile *profile, const struct frame_texts *texts);
 

@@ -193,6 +193,7 @@ int merge_profile(struct profile *sum, struct profile *addend, const char *name,
     struct merger merger = {.name = name, .warnings = warnings};
     struct carry how = {0};
     copy_init(&merger.copy, sum, addend);
+    pool_find_all(&sum->strings, &addend->strings, merger.copy.strings);
     if (sum->start_ns != NO_TIME && addend->start_ns != NO_TIME)
         how.shift_ns = number_subtract_clamped(sum->start_ns, addend->start_ns);
     pair_metrics(&merger, chosen);
