@@ -411,6 +411,8 @@ libprof_a_SOURCES = \
 	src/input/decompress.h \
 	src/input/file.c \
 	src/input/file.h \
+	src/input/gzip_check.c \
+	src/input/gzip_check.h \
 	src/input/input.c \
 	src/input/input.h \
 	src/input/layer.h \

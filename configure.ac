@@ -68,7 +68,7 @@ PROF_OPTIONAL([ZSTD], [zstd], [libzstd-dev], [zstd input],
     [PKG_CHECK_MODULES([ZSTD], [libzstd >= 1.4], [found=yes], [:])])
 PROF_OPTIONAL([LZMA], [lzma], [liblzma-dev], [symbols in MiniDebugInfo],
     [PKG_CHECK_MODULES([LZMA], [liblzma], [found=yes], [:])])
-PROF_OPTIONAL([LIBDEFLATE], [libdeflate], [libdeflate-dev], [quicker reading of debug files and small gzip files],
+PROF_OPTIONAL([LIBDEFLATE], [libdeflate], [libdeflate-dev], [quicker reading of debug files and gzip files],
     [PKG_CHECK_MODULES([LIBDEFLATE], [libdeflate], [found=yes], [:])])
 PROF_OPTIONAL([MINIZIP], [minizip], [libminizip-dev], [zip input],
     [PKG_CHECK_MODULES([MINIZIP], [minizip], [found=yes], [:])])

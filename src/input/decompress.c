@@ -5,12 +5,11 @@
 #include "input/decompress.h"
 
 #include "base/worker.h"
+#include "input/gzip_check.h"
 #include "input/layer.h"
 #include "parse/cursor.h"
 
 #include <limits.h>
-#define ZLIB_CONST
-#include <zlib.h>
 #ifdef HAVE_LIBDEFLATE
 #include <libdeflate.h>
 #endif
@@ -41,6 +40,7 @@ struct decompressor {
         ZSTD_DCtx *zstd;
 #endif
     };
+    struct gzip_check check;
     bool is_between_frames; /* here the input may end */
     const char *damage;     /* in the library's words */
     bool is_done;
@@ -160,7 +160,7 @@ static void decode_gzip(struct decompressor *decompressor, struct step *step)
                 break;
             inflateReset(zlib);
         }
-        status = inflate(zlib, Z_NO_FLUSH);
+        status = gzip_check_inflate(&decompressor->check, zlib);
         decompressor->is_between_frames = status == Z_STREAM_END;
         if (status != Z_OK && status != Z_STREAM_END && status != Z_BUF_ERROR)
             decompressor->damage = zlib->msg ? zlib->msg : zError(status);

@@ -40,6 +40,17 @@ test_damaged_packing_is_refused() {
     { head -c -8 whole.gz && echo 1234567; } | refuses 'gzip data is damaged' collapse
 }
 
+test_each_gzip_member_must_have_its_checksum_and_size() {
+    seq -f 'main;work%.0f 1' 200000 | gzip >large.gz && echo 'main 1' | gzip >small.gz
+    { head -c -8 large.gz && printf 1234 && tail -c 4 large.gz; } >checksum.gz
+    { head -c -4 large.gz && printf 1234; } >size.gz
+    for jobs in 1 2; do
+        equal "$(cat small.gz large.gz small.gz | prof collapse -j "$jobs" --hide '^work')" 'main 200002'
+        cat small.gz checksum.gz small.gz | refuses 'gzip data is damaged' collapse -j "$jobs"
+        refuses 'gzip data is damaged' collapse -j "$jobs" size.gz
+    done
+}
+
 # usage: for_each_saved_fixture FORMAT FILTER...; the filtered file must give the clean one's stacks.
 # One that is no text is packed twice instead, as when a web server packs a download again.
 for_each_saved_fixture() {
