@@ -743,7 +743,9 @@ test_live_node() {
 test_live_output_is_the_same_for_any_number_of_jobs() {
     need_perf g++
     g++ -O2 -g "$RECORDINGS/programs/index.cpp" -o index
-    perf record -q -e cpu-clock -F 19999 --call-graph dwarf,2048 -m 1024 -o in.data ./index 400
+    # Several processes, so that mappings change while earlier samples are being unwound.
+    perf record -q -e cpu-clock -F 19999 --call-graph dwarf,2048 -m 1024 -o in.data \
+        sh -c './index 100 && ./index 100 && ./index 100 && ./index 100'
     local format
     for format in speedscope pprof svg; do
         prof convert -q -j 1 --to "$format" in.data -o one
