@@ -108,6 +108,9 @@ static int load_stream(struct loader *loader, struct input *input, struct profil
     int status = found.format->ends_every_line
                      ? reader_read_whole_lines(&reader, found.format->read)
                      : found.format->read(&reader);
+    /* A reader may stop early, even at damage, but the checksum of packed data is at its end. */
+    if (status == 0 && input->layers)
+        input_skip(input, UINT64_MAX);
     return conclude(loader, &reader, status);
 }
 
