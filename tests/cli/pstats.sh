@@ -52,3 +52,12 @@ test_damage_is_told() {
     printf '\373)\3z\1fi\1\0\0\0z\1gN0' >empty-row
     refuses 'entry 1 is no function' collapse empty-row
 }
+
+test_estimated_paths_are_the_same_in_every_output() {
+    local file
+    for file in "$DATA"/pstats/{profile.prof,imports.prof.gz} "$DATA/callgrind/orchard.callgrind"; do
+        prof convert -q "$file" -o converted.json
+        prints collapse converted.json < <(prof collapse -q "$file")
+        prints collapse --metric calls converted.json < <(prof collapse -q --metric calls "$file")
+    done
+}

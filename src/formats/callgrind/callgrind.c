@@ -351,8 +351,11 @@ static struct function_key key_of(const struct callgrind *callgrind, uint32_t fu
     return key;
 }
 
-/* A function's recursion levels, contexts and threads may each start on another line. */
-static void join_first_lines(struct callgrind *callgrind)
+/*
+ * A function's recursion levels, contexts and threads are one group. Each may start on another
+ * line, and gets the first of those. The caller frees the groups, which are by function.
+ */
+static uint32_t *group_functions(struct callgrind *callgrind)
 {
     size_t count = callgrind->first_lines.count;
     uint32_t *groups = memory_new(count, sizeof *groups);
@@ -371,7 +374,7 @@ static void join_first_lines(struct callgrind *callgrind)
         callgrind->first_lines.at[id] = least[groups[id]];
     pool_release(&keys);
     free(least);
-    free(groups);
+    return groups;
 }
 
 static uint32_t frame_of(struct callgrind *callgrind, struct function_key key, int64_t first_line)
@@ -397,17 +400,17 @@ static uint32_t frame_of(struct callgrind *callgrind, struct function_key key, i
 
 static void add_functions(struct callgrind *callgrind)
 {
-    if (callgrind->reader->profile->keep & KEEP_SOURCE)
-        join_first_lines(callgrind);
+    uint32_t *groups = group_functions(callgrind);
     for (uint32_t id = 0; id < callgrind->first_lines.count; id++) {
         struct function_key key = key_of(callgrind, id);
         struct call_function function = {frame_of(callgrind, key, callgrind->first_lines.at[id]),
-                                         NO_THREAD};
+                                         NO_THREAD, .group = groups[id]};
         if (key.tid)
             function.thread = profile_thread(callgrind->reader->profile, callgrind->pid, key.tid,
                                              TEXT(""), TEXT(""));
         ARRAY_PUSH(callgrind->graph.functions, function);
     }
+    free(groups);
 }
 
 static const char *first_event(const struct callgrind *callgrind)

@@ -11,6 +11,7 @@
 struct call_function {
     uint32_t frame, thread;
     bool has_all_callers; /* its edges hold all its calls, even where their costs do not add up */
+    uint32_t group;       /* shared by those that are one function in several contexts; or 0 */
 };
 
 struct call_edge {

@@ -30,7 +30,8 @@ struct passage {
 
 /* A path to a function. */
 struct arrival {
-    uint32_t node;
+    /* Namesakes may share a node, depending on what the profile keeps. The estimate must not. */
+    uint32_t path, node;
     double flow; /* while it departs: the share of this and all earlier arrivals */
 };
 
@@ -54,6 +55,7 @@ struct path_estimator {
     size_t most_laps;
     double least_cycling, grain;
     uint32_t turn;
+    struct map paths;          /* from a path and a function to the path that goes on there */
     struct arrivals *arrivals; /* by function */
     ARRAY(struct share) shares;
 };
@@ -138,30 +140,36 @@ static double rise(struct path_estimator *estimate)
     return flows;
 }
 
-static void arrive(struct path_estimator *estimate, uint32_t parent, uint32_t function, double flow)
+static void arrive(struct path_estimator *estimate, const struct arrival *from, uint32_t function,
+                   double flow)
 {
-    uint32_t node =
-        profile_child(estimate->profile, parent, estimate->graph->functions.at[function].frame);
-    ARRAY_PUSH(estimate->arrivals[function].list, (struct arrival){node, flow});
+    const struct call_function *callee = &estimate->graph->functions.at[function];
+    uint32_t step =
+        callee->group ? (uint32_t)estimate->graph->functions.count + callee->group : function;
+    uint32_t *path = map_at(&estimate->paths, pair_key(from->path, step));
+    if (*path == NO_ID)
+        *path = (uint32_t)estimate->paths.entries.count;
+    uint32_t node = profile_child(estimate->profile, from->node, callee->frame);
+    ARRAY_PUSH(estimate->arrivals[function].list, (struct arrival){*path, node, flow});
 }
 
-static int compare_nodes(const void *a, const void *b, void *context)
+static int compare_paths(const void *a, const void *b, void *context)
 {
     (void)context;
-    return COMPARE(((const struct arrival *)a)->node, ((const struct arrival *)b)->node);
+    return COMPARE(((const struct arrival *)a)->path, ((const struct arrival *)b)->path);
 }
 
 /* Joins arrivals by the same path, and turns their flows into shares that count up to one. */
 static void prepare_departure(struct arrivals *arrivals)
 {
-    ARRAY_SORT(arrivals->list, compare_nodes, NULL);
+    ARRAY_SORT(arrivals->list, compare_paths, NULL);
     double sum = 0;
     size_t kept = 0;
     for (size_t i = 0; i < arrivals->list.count; i++) {
         struct arrival arrival = arrivals->list.at[i];
         sum += arrival.flow;
-        kept -= kept && arrivals->list.at[kept - 1].node == arrival.node;
-        arrivals->list.at[kept++] = (struct arrival){arrival.node, sum};
+        kept -= kept && arrivals->list.at[kept - 1].path == arrival.path;
+        arrivals->list.at[kept++] = (struct arrival){arrival.path, arrival.node, sum};
     }
     arrivals->list.count = kept;
     for (size_t i = 0; i < kept; i++)
@@ -193,7 +201,7 @@ static void depart(struct path_estimator *estimate, const struct arrivals *from,
         double reached = arrival_at(from, sent + estimate->grain / flow)->flow;
         estimate->turn += 0x9e3779b9U;
         double chosen = sent + (reached - sent) * (estimate->turn + 0.5) / 0x1p32;
-        arrive(estimate, arrival_at(from, chosen)->node, callee, flow * (reached - sent));
+        arrive(estimate, arrival_at(from, chosen), callee, flow * (reached - sent));
         sent = reached;
     }
 }
@@ -219,7 +227,8 @@ static void descend_from(struct path_estimator *estimate, size_t lap, uint32_t f
 {
     const struct call_order *order = estimate->order;
     if (estimate->laps.at[lap][function].to_root > 0)
-        arrive(estimate, ROOT_NODE, function, estimate->laps.at[lap][function].to_root);
+        arrive(estimate, &(struct arrival){.node = ROOT_NODE}, function,
+               estimate->laps.at[lap][function].to_root);
     struct arrivals here = estimate->arrivals[function];
     if (!here.list.count)
         return;
@@ -314,6 +323,7 @@ static void add_paths_of(const struct call_graph *graph, const struct call_order
     for (size_t lap = 0; lap < estimate.laps.count; lap++)
         free(estimate.laps.at[lap]);
     ARRAY_RELEASE(estimate.laps);
+    map_release(&estimate.paths);
     free(estimate.arrivals);
     free(estimate.weights);
 }
