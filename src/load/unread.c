@@ -52,8 +52,8 @@ static const struct unread_format unread_formats[] = {
      .refusal = "this is compressed with xz; `xzcat FILE | prof svg` reads it"},
     {{{BYTES(LZ4_FRAME)}},
      .refusal = "this is compressed with LZ4; `lz4cat FILE | prof svg` reads it"},
-    /* The NUL ends the field before the magic, so no text has this. */
-    {{{BYTES("\0ustar"), 256}},
+    /* The NUL ends the field before the magic, so no text has this. The 0 starts the mode. */
+    {{{BYTES("\0ustar"), 256}, {BYTES("0"), 100}},
      .refusal = "this is a tar archive; `tar -xf FILE` takes out the profiles in it"},
 };
 
