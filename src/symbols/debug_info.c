@@ -36,7 +36,7 @@ struct description {
 struct source_unit {
     uint64_t die_offset;
     Dwarf_Die die; /* once it is indexed */
-    bool is_indexed, is_plain_c;
+    bool is_indexed, has_plain_names;
     struct ranges scopes;
 };
 
@@ -197,11 +197,11 @@ static uint32_t add_scope(struct debug_info *info, struct source_unit *unit, Dwa
     return (uint32_t)info->scopes.count - 1;
 }
 
-/* Names are not mangled in these, and types have no methods. */
-static bool is_plain_c(int language)
+/* In these a function's name is whole without mangling, and no function lies within a type. */
+static bool has_plain_names(int language)
 {
     return language == DW_LANG_C89 || language == DW_LANG_C || language == DW_LANG_C99 ||
-           language == DW_LANG_C11 || language == DW_LANG_Mips_Assembler;
+           language == DW_LANG_C11 || language == DW_LANG_Mips_Assembler || language == DW_LANG_Go;
 }
 
 /* A lambda's code is described in its class, even inside a function that has none of its own. */
@@ -214,7 +214,7 @@ static bool may_describe_code(const struct source_unit *unit, Dwarf_Die *die)
     case DW_TAG_structure_type:
     case DW_TAG_union_type:
     case DW_TAG_enumeration_type:
-        return !unit->is_plain_c;
+        return !unit->has_plain_names;
     case DW_TAG_array_type:
     case DW_TAG_subroutine_type:
     case DW_TAG_call_site:
@@ -244,7 +244,7 @@ static void index_unit(struct debug_info *info, struct source_unit *unit)
         uint32_t scope;
     } path[DEEPEST_NESTING];
     path[0].scope = NO_ID;
-    unit->is_plain_c = is_plain_c(dwarf_srclang(&unit->die));
+    unit->has_plain_names = has_plain_names(dwarf_srclang(&unit->die));
     size_t depth = dwarf_child(&unit->die, &path[0].die) == 0;
     while (depth) {
         struct level *level = &path[depth - 1];
@@ -284,7 +284,7 @@ static void name_frame(struct code_frame *frame, struct source_unit *unit, Dwarf
     frame->name = string_of(die, DW_AT_linkage_name);
     if (!frame->name.size)
         frame->name = string_of(die, DW_AT_MIPS_linkage_name);
-    frame->is_unqualified = !frame->name.size && !unit->is_plain_c;
+    frame->is_unqualified = !frame->name.size && !unit->has_plain_names;
     if (!frame->name.size)
         frame->name = string_of(die, DW_AT_name);
 }

@@ -2,10 +2,15 @@
 
 #ifdef HAVE_ELFUTILS
 
+#include "base/map.h"
+#include "parse/cursor.h"
+
 #include <gelf.h>
 #include <limits.h>
 
 #define STUB_BYTES 16
+#define LANDING_PAD "\xf3\x0f\x1e\xfa"
+#define JUMP_THROUGH_SLOT "\xff\x25"
 
 /* A section of symbols or of relocations. */
 struct elf_table {
@@ -112,6 +117,18 @@ static struct text name_target(struct elf_symbols *symbols, const struct elf_tab
     return chooser ? text_of(chooser->name) : TEXT("");
 }
 
+static void add_stub(struct elf_symbols *symbols, uint64_t start, uint32_t size, struct text target)
+{
+    struct buffer name = {0};
+    buffer_add(&name, target);
+    buffer_add_string(&name, "@plt");
+    if (target.size)
+        ARRAY_PUSH(
+            symbols->stubs.symbols,
+            (struct symbol){start, arena_copy(&symbols->stub_names, buffer_text(&name)).at, size});
+    buffer_release(&name);
+}
+
 /* Stubs are in the order of their slots in the GOT, which need not be the relocations' order. */
 static void add_stubs(struct elf_symbols *symbols, const struct elf_file *binary)
 {
@@ -125,19 +142,50 @@ static void add_stubs(struct elf_symbols *symbols, const struct elf_file *binary
          count++)
         first_slot = MIN(first_slot, relocation.r_offset);
 
-    struct buffer name = {0};
     for (int i = 0; i < count && gelf_getrela(relocations.data, i, &relocation); i++) {
         uint64_t slot = (relocation.r_offset - first_slot) / sizeof(uint64_t);
-        if (slot >= (uint64_t)count ||
-            !buffer_set(&name, name_target(symbols, &imports, &relocation)).size)
-            continue;
-        buffer_add_string(&name, "@plt");
-        struct symbol stub = {.start = first_stub + slot * STUB_BYTES,
-                              .name = arena_copy(&symbols->stub_names, buffer_text(&name)).at,
-                              .size = STUB_BYTES};
-        ARRAY_PUSH(symbols->stubs.symbols, stub);
+        if (slot < (uint64_t)count)
+            add_stub(symbols, first_stub + slot * STUB_BYTES, STUB_BYTES,
+                     name_target(symbols, &imports, &relocation));
     }
-    buffer_release(&name);
+}
+
+/*
+ * On x86-64, a function whose address is also taken has its stub in .plt.got. Those are in no
+ * order: each is a jump through its slot, `jmp *DISTANCE(%rip)`, after an optional landing pad.
+ */
+static void add_early_bound_stubs(struct elf_symbols *symbols, const struct elf_file *binary)
+{
+    Elf_Scn *section = elf_file_section(binary, ".plt.got");
+    struct text code = elf_section_bytes(section);
+    GElf_Ehdr file;
+    GElf_Shdr header;
+    if (!gelf_getshdr(section, &header) || !gelf_getehdr(binary->elf, &file) ||
+        file.e_machine != EM_X86_64)
+        return;
+    uint32_t size = text_starts(code, LANDING_PAD) ? STUB_BYTES : STUB_BYTES / 2;
+    struct map stubs = {0}; /* from a slot's address to its stub's offset */
+    for (uint32_t at = 0; at < MIN(code.size, INT_MAX); at += size) {
+        struct text stub = text_head(text_after(code, at), size);
+        size_t jump = text_find(stub, JUMP_THROUGH_SLOT);
+        if (jump == NOT_FOUND)
+            continue;
+        struct cursor cursor = cursor_over(text_after(stub, jump + strlen(JUMP_THROUGH_SLOT)));
+        int32_t distance = (int32_t)cursor_u32(&cursor);
+        if (!cursor.failed)
+            map_put(&stubs, header.sh_addr + (uint64_t)(cursor.rest.at - code.at + distance), at);
+    }
+    struct elf_table relocations = entries_of(binary->elf, elf_file_section(binary, ".rela.dyn"));
+    struct elf_table imports = entries_of(binary->elf, elf_getscn(binary->elf, relocations.link));
+    GElf_Rela relocation;
+    for (int i = 0; imports.data && i < INT_MAX && gelf_getrela(relocations.data, i, &relocation);
+         i++) {
+        uint32_t at = GELF_R_SYM(relocation.r_info) ? map_get(&stubs, relocation.r_offset) : NO_ID;
+        if (at != NO_ID)
+            add_stub(symbols, header.sh_addr + at, size,
+                     name_target(symbols, &imports, &relocation));
+    }
+    map_release(&stubs);
 }
 
 void elf_symbols_init(struct elf_symbols *symbols, const struct elf_file *binary,
@@ -151,6 +199,7 @@ void elf_symbols_init(struct elf_symbols *symbols, const struct elf_file *binary
     add_symbols(&symbols->linked, binary, ".dynsym");
     symbol_table_finish_linked(&symbols->linked);
     add_stubs(symbols, binary);
+    add_early_bound_stubs(symbols, binary);
     symbol_table_finish_in_order(&symbols->stubs);
 }
 

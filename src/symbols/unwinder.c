@@ -84,11 +84,13 @@ bool unwinder_keeps_return_address(const struct unwind_rule *rule)
 }
 
 /* 0 outside the copy. perf does not read its last word, and stacks should end where perf's do. */
-static uint64_t load(const struct unwind_state *state, uint64_t address)
+static uint64_t load(struct unwind_state *state, uint64_t address)
 {
     uint64_t offset = address - state->stack_address;
-    if (offset >= state->stack.size || state->stack.size - offset <= WORD_BYTES)
+    if (offset >= state->stack.size || state->stack.size - offset <= WORD_BYTES) {
+        state->has_left_stack = true;
         return 0;
+    }
     struct cursor cursor = cursor_over(text_after(state->stack, (size_t)offset));
     return cursor_u64(&cursor);
 }
@@ -98,7 +100,8 @@ static enum unwind_result enter_caller(const struct architecture *architecture,
 {
     state->pc = state->registers[architecture->return_address] & architecture->address_mask;
     state->is_after_call = is_after_call;
-    return state->pc ? UNWIND_CALLER : UNWIND_OUT_OF_STACK;
+    /* Go and other runtimes end a stack with a return address of zero. */
+    return state->pc ? UNWIND_CALLER : state->has_left_stack ? UNWIND_OUT_OF_STACK : UNWIND_END;
 }
 
 /* Both architectures keep the caller's frame pointer there, and the return address after it. */
@@ -269,7 +272,7 @@ static bool combine(uint8_t code, uint64_t *left, uint64_t right)
  * result of an expression is an address to load from, unless `is_value` or the expression says so.
  */
 static bool evaluate(const struct unwind_rule *rule, struct recipe recipe, bool is_value,
-                     const struct unwind_state *state, uint64_t frame_address, uint64_t *result)
+                     struct unwind_state *state, uint64_t frame_address, uint64_t *result)
 {
     uint64_t values[8] = {0};
     size_t top = 0;

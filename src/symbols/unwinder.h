@@ -22,6 +22,7 @@ struct unwind_state {
     bool is_after_call; /* `pc` is a return address, so the frame's own code is just before it */
     struct text stack;
     uint64_t stack_address;
+    bool has_left_stack; /* some word was wanted that the copy lacks */
 };
 
 enum unwind_result {

@@ -761,3 +761,50 @@ test_live_folder_of_threads() {
     agrees_with_perf_script in.data
     has "$(cat actual.folded)" '^worker_1;'
 }
+
+test_stubs_of_functions_whose_address_is_taken() {
+    need_library elfutils
+    need cc objdump
+    [ "$(uname -m)" = x86_64 ] || skip "needs an x86-64 compiler"
+    local options stub
+    echo 'int puts(const char *), (*kept)(const char *); int main(void) { kept = puts; return puts(""); }' >main.c
+    for options in -fcf-protection=none -Wl,-z,ibtplt; do
+        cc -fPIE -pie "$options" main.c -o main
+        stub=$(objdump -d -j .plt.got main | awk '$2 == "<puts@plt>:" { print "0x" $1 }')
+        [ -n "$stub" ] || skip "needs a linker that makes .plt.got"
+        { event && mapped 1 7 0x400000 0x10000 0 "$PWD/main" && sample 2 7 7 $((0x400000 + stub)); } |
+            recording >in.data
+        prints collapse in.data <<<':7;puts@plt 1'
+    done
+}
+
+test_live_go_has_its_inlined_names_and_whole_stacks() {
+    need_perf go
+    cat >main.go <<'EOF'
+package main
+
+var sum uint64
+
+func mix(x uint64) uint64 { return (x*x + 7) / (x%13 + 1) }
+
+//go:noinline
+func checksum() {
+	for i := uint64(0); i < 60_000_000; i++ {
+		sum += mix(i)
+	}
+}
+
+func main() { checksum() }
+EOF
+    go build -o main main.go
+    perf record -q -e cpu-clock -F 999 --call-graph dwarf -o in.data ./main
+    prof collapse -q in.data >stacks
+    has "$(cat stacks)" '^main;runtime.goexit[^;]*;runtime.main;main.main;main.checksum;main.mix '
+    equal "$(awk '/checksum;main.checksum/' stacks)" ''
+}
+
+test_a_damaged_record_does_not_hide_a_wrong_gzip_checksum() {
+    { cat "$RECORDINGS/pipe.data" && head -c 1000000 /dev/zero; } | gzip >sound.gz
+    warns 'a record is damaged' collapse sound.gz
+    { head -c -8 sound.gz && echo 1234567; } | refuses 'gzip data is damaged' collapse
+}
