@@ -374,6 +374,8 @@ libprof_a_SOURCES = \
 	src/formats/speedscope/layout.c \
 	src/formats/speedscope/layout.h \
 	src/formats/speedscope/read.c \
+	src/formats/speedscope/runs.c \
+	src/formats/speedscope/runs.h \
 	src/formats/speedscope/speedscope.c \
 	src/formats/speedscope/speedscope.h \
 	src/formats/speedscope/track.c \

@@ -1,5 +1,6 @@
 #include "formats/speedscope/import.h"
 
+#include "formats/speedscope/runs.h"
 #include "model/carry.h"
 #include "parse/json_stream.h"
 #include "shapes/dotnet/names.h"
@@ -217,8 +218,10 @@ int import_resolve(struct import *import)
             mark_sampled_time(import);
         map_metrics(import, &copy);
         carry_weights(&copy, NULL);
-        if (import->extras.has_version)
+        if (import->extras.has_version) {
             read_meanings(import);
+            speedscope_split_runs(profile, 0);
+        }
     }
     copy_release(&copy);
     profile->is_order_lost = import->is_sorted;
