@@ -76,11 +76,25 @@ void stored_read_frame(struct frame_texts *frame, const struct json *object, enu
                     (json_is_true(values[KEY_OVERLOADS]) ? FUNCTION_HAS_OVERLOADS : 0);
 }
 
+/* Of those that count as one with the frame's, the one that says most; but not another module's. */
+static const struct function *best_known_function(const struct profile *profile,
+                                                  const struct ranking *ranking, uint32_t frame)
+{
+    uint32_t best = ranking->function[ranking->rank[frame]];
+    const struct frame *own = &profile->frames.at[frame];
+    const struct frame *other = &profile->frames.at[profile->summaries.at[best].first_frame];
+    bool is_elsewhere =
+        own->module && other->module &&
+        profile->modules.at[own->module].path != profile->modules.at[other->module].path;
+    const struct function *function = &profile->functions.at[own->function];
+    return is_elsewhere && !function->file ? function : &profile->functions.at[best];
+}
+
 struct frame_texts stored_summary(const struct profile *profile, const struct ranking *ranking,
                                   uint32_t frame, bool has_one_line)
 {
     uint32_t rank = ranking->rank[frame];
-    const struct function *function = ranking_function(ranking, profile, rank);
+    const struct function *function = best_known_function(profile, ranking, frame);
     struct frame_texts texts = profile_frame_texts(profile, frame);
     texts.line_file = profile_text(profile, profile_line_file(profile, frame));
     texts.file = profile_text(profile, function->file);
@@ -93,7 +107,7 @@ struct frame_texts stored_summary(const struct profile *profile, const struct ra
     texts.line = texts.column = 0;
     if (function->file)
         texts.line_file = texts.file;
-    if (!function->line)
+    if (!function->line && function == ranking_function(ranking, profile, rank))
         texts.first_line = profile->frames.at[ranking->frame[rank]].line;
     return texts;
 }

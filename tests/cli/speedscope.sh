@@ -200,3 +200,20 @@ test_only_sampled_time_has_the_count_behind_it() {
     has "$(roles "$time" "$bytes")" '\["bytes","weight",false,null\].*\["time","weight",true,null\]'
     has "$(roles "$time" "$events")" '\["time","weight",false,null\]'
 }
+
+test_a_range_takes_part_of_a_run_of_equal_samples() {
+    printf 'app 7 1.%03d000: 1000000 cpu-clock:\n\t401000 spin (/bin/app)\n\n' {0..999} >in.txt
+    prof convert in.txt -o out.json
+    prints collapse --time 200ms..300ms out.json <<<'app;spin 100000000'
+}
+
+test_a_function_without_a_file_takes_none_from_another_module() {
+    cat >in.json <<'EOF'
+{"$schema":"https://www.speedscope.app/file-format-schema.json","shared":{"frames":[
+{"name":"futex_wait","file":"futex.h","line":146,"prof.module":"libc.so.6"},
+{"name":"futex_wait","prof.module":"[kernel.kallsyms]"}]},
+"profiles":[{"type":"sampled","unit":"none","samples":[[0],[1]],"weights":[1,2]}]}
+EOF
+    prof convert in.json -o out.json
+    has "$(prof collapse --by file out.json)" '^futex.h 1$'
+}
