@@ -98,3 +98,14 @@ test_bad_input_is_refused() {
     printf -- '--- mutex:\ncycles/second=1\n9000000000000000000 3 @ 0x11\n' | refuses overflow collapse
     echo 'goroutine 1 is busy' | refuses 'neither a goroutine nor' collapse --from go
 }
+
+test_the_frames_tell_what_an_older_semaphore_is_for() {
+    {
+        printf 'goroutine 1 [semacquire]:\nsync.runtime_Semacquire(0x1)\n\t/go/sema.go:62 +0x25\n'
+        printf 'sync.(*WaitGroup).Wait(0x1)\n\t/go/waitgroup.go:139 +0x52\n\n'
+        printf 'goroutine 6 [semacquire]:\nsync.runtime_SemacquireMutex(0x1)\n\t/go/sema.go:77 +0x25\n'
+        printf 'created by main.main\n\t/src/main.go:9 +0x25\n'
+    } >dump
+    prints collapse --label wait=lock dump <<<'sync.runtime_SemacquireMutex 1'
+    prints collapse --label wait=condition dump <<<'sync.(*WaitGroup).Wait;sync.runtime_Semacquire 1'
+}

@@ -27,7 +27,7 @@ struct traceback {
     size_t prefix_words;
     struct buffer call; /* the last line, which the next may show to be a frame's first */
     /* Of the goroutine at hand. */
-    bool is_open, is_waiting;
+    bool is_open, is_waiting, is_on_semaphore;
     bool has_creator_to_come;
     bool has_blank, has_stray; /* lines since its last frame */
     uint64_t line;
@@ -130,6 +130,7 @@ static void open_goroutine(struct traceback *traceback, const struct goroutine_h
     /* The main goroutine has none, and neither has one that C code called into. */
     traceback->has_creator_to_come = header->id > 1 && !header->is_locked;
     traceback->has_blank = traceback->has_stray = false;
+    traceback->is_on_semaphore = text_is(header->state, "semacquire");
     traceback->prefix_words = header->prefix_words;
     traceback->line = traceback->reader->input->line;
     if (reader_wants_metadata(traceback->reader))
@@ -144,9 +145,21 @@ static void add_frame(struct traceback *traceback, uint32_t frame)
     stack_add_frame(&traceback->stack, frame);
 }
 
+/* Before Go 1.20, only the frames tell what a semaphore is for. */
+static void label_semaphore(struct traceback *traceback, struct text function)
+{
+    bool is_lock = text_is(function, "sync.runtime_SemacquireMutex");
+    if (!is_lock && !text_is(function, "sync.(*WaitGroup).Wait"))
+        return;
+    waiting_add_label(&traceback->metadata, is_lock ? WAIT_LOCK : WAIT_CONDITION);
+    traceback->is_on_semaphore = false;
+}
+
 /* Go's protobuf profiles call the one "runtime.gopanic", and leave the other out. */
 static void add_go_frame(struct traceback *traceback, struct frame_texts frame)
 {
+    if (traceback->is_on_semaphore && reader_wants_metadata(traceback->reader))
+        label_semaphore(traceback, frame.name);
     if (text_is(frame.name, "panic"))
         frame.name = TEXT("runtime.gopanic");
     if (!text_is(frame.name, "runtime.goexit"))
