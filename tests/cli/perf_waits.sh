@@ -209,3 +209,8 @@ test_idle_tasks_are_a_thread_for_each_processor_in_one_process() {
     equal "$(prof collapse --no-comm --group-by thread in.txt | paste -sd '|')" 'swapper/0 (0);idle 5|swapper/1 (0);idle 5'
     prints collapse --no-comm --group-by process in.txt <<<'swapper;idle 10'
 }
+
+test_the_duration_includes_a_last_wait() {
+    { run 7 0 && leave 7 1 sleep && return_at 7 200; } >in.txt
+    has "$(prof info -q in.txt)" '^Duration +200'
+}

@@ -19,6 +19,8 @@ void wait_list_add(struct wait_list *list, const struct wait_cause *cause, int64
 {
     if (end_ns <= start_ns)
         return;
+    list->start_ns = list->sums.count ? MIN(list->start_ns, start_ns) : start_ns;
+    list->end_ns = list->sums.count ? MAX(list->end_ns, end_ns) : end_ns;
     uint32_t id = find_sum(list, cause);
     struct wait_sum *sum = &list->sums.at[id];
     struct profile *profile = list->reader->profile;
@@ -60,6 +62,10 @@ void wait_list_weigh(const struct wait_list *list, uint32_t off_cpu, uint32_t wa
     struct profile *profile = list->reader->profile;
     struct object metadata = {0};
     uint32_t *cells = memory_new(list->sums.count, sizeof *cells);
+    if (list->sums.count) {
+        profile_cover(profile, list->start_ns);
+        profile_cover(profile, list->end_ns);
+    }
     for (size_t i = 0; i < list->sums.count; i++) {
         cells[i] = cell_of(list->reader, &list->sums.at[i], &metadata);
         if (!(profile->keep & KEEP_ORDER))

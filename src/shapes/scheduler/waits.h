@@ -34,6 +34,7 @@ struct wait_list {
     ARRAY(struct wait_sum) sums;
     struct index index;
     ARRAY(struct wait_span) spans; /* only under KEEP_ORDER */
+    int64_t start_ns, end_ns;      /* of them all, if there are any */
 };
 
 void wait_list_add(struct wait_list *list, const struct wait_cause *cause, int64_t start_ns,
