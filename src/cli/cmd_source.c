@@ -6,7 +6,7 @@ static int list_source(struct run *run, struct patterns *chosen, const char *for
 {
     struct options *options = &run->options;
     /* The line that ran is an inlined function's, wherever there is one. */
-    options->read.perf.with_inlined = !options->read.perf.without_inlined;
+    options->read.perf.needs_inlined = true;
     /* This takes the lines out of names such as py-spy's "run (app.py:12)". */
     options->reshape.by = options->reshape.by ? options->reshape.by : "function";
     struct profile profile;

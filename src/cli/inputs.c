@@ -46,8 +46,7 @@ int inputs_prepare(struct run *run, unsigned keep)
 {
     struct options *options = &run->options;
     /* The line that ran is an inlined function's, wherever there is one. */
-    if (text_is(text_of(options->reshape.by), "line") && !options->read.perf.without_inlined)
-        options->read.perf.with_inlined = true;
+    options->read.perf.needs_inlined |= text_is(text_of(options->reshape.by), "line");
     run->pipeline = (struct pipeline){
         .options = &options->read,
         .warnings = &run->warnings,

@@ -12,6 +12,7 @@ struct perf_options {
     bool mark_kernel, mark_jit, mark_all;
     bool addresses, source_lines;
     bool with_inlined, without_inlined; /* neither: as perf script would */
+    bool needs_inlined; /* for their lines; the other frames keep the names that they would have */
     const char *event_filter;
 };
 

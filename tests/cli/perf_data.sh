@@ -808,3 +808,15 @@ test_a_damaged_record_does_not_hide_a_wrong_gzip_checksum() {
     warns 'a record is damaged' collapse sound.gz
     { head -c -8 sound.gz && echo 1234567; } | refuses 'gzip data is damaged' collapse
 }
+
+test_live_lines_leave_the_names_of_functions_as_they_are() {
+    need_perf cc
+    cc -O2 -g "$RECORDINGS/programs/sorter.c" -o sorter
+    perf record -q -e cpu-clock --call-graph dwarf -o in.data ./sorter 50
+    prof convert -q in.data -o in.pb.gz
+    # With libc's debug package, the callers of main have other names in DWARF than as symbols.
+    prof collapse -q --by line in.data | grep -o '^.*;main[:; ]' | sort -u >direct
+    prof collapse -q --by line in.pb.gz | grep -o '^.*;main[:; ]' | sort -u >converted
+    has "$(cat direct)" ';_start'
+    diff direct converted
+}

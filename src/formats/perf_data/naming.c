@@ -64,7 +64,8 @@ static unsigned choose_details(const struct reader *reader, enum address_role ro
 {
     const struct perf_options *options = &reader->options->perf;
     bool shows_inlined =
-        !options->without_inlined && (options->with_inlined || role == ADDRESS_UNWOUND);
+        !options->without_inlined &&
+        (options->with_inlined || options->needs_inlined || role == ADDRESS_UNWOUND);
     return (options->source_lines ? CODE_SOURCE : native_details(reader)) |
            (shows_inlined ? CODE_INLINED : 0U);
 }
@@ -155,10 +156,14 @@ static void find_lines(const struct reader *reader, struct module_names *names,
         uint32_t function = intern_function(names, (struct found_function){.symbol = place.symbol});
         ARRAY_PUSH(names->lines, (struct found_line){.function = function});
     }
-    bool follows_addr2line = (details & CODE_INLINED) && !reader->options->perf.with_inlined;
+    const struct perf_options *options = &reader->options->perf;
+    bool has_dwarf_names =
+        (details & CODE_INLINED) && site->role == ADDRESS_UNWOUND && !options->with_inlined;
+    bool follows_addr2line = has_dwarf_names && !options->needs_inlined;
     for (size_t i = 0; i < place.count; i++) {
         const struct code_frame *frame = &place.frames[i];
-        struct text symbol = follows_addr2line || i ? frame->name : place.symbol;
+        struct text symbol =
+            i || (has_dwarf_names && !frame->is_unqualified) ? frame->name : place.symbol;
         if (follows_addr2line && frame->is_unqualified)
             symbol = name_as_addr2line(names, &place, i);
         const struct code_frame *declared = symbol.at == place.symbol.at ? place.frames : frame;
