@@ -687,6 +687,8 @@ libprof_a_SOURCES = \
 	src/transform/limit.h \
 	src/transform/merge.c \
 	src/transform/merge.h \
+	src/transform/namesakes.c \
+	src/transform/namesakes.h \
 	src/transform/pairing.c \
 	src/transform/pairing.h \
 	src/transform/pattern.c \

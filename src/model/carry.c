@@ -117,6 +117,7 @@ void carry_weights(struct copy *copy, const struct carry *how)
     profile_cover(target, shifted(how, source->start_ns));
     profile_cover(target, shifted(how, source->end_ns));
     target->is_order_lost &= source->is_order_lost;
+    target->may_mix_siblings |= source->may_mix_siblings;
     carry_slices(copy, how);
     carry_descriptions(copy, how);
 }

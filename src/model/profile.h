@@ -140,6 +140,9 @@ struct profile {
     struct diff_noise noise;  /* in a diff; all zeros where none is known */
     int64_t start_ns, end_ns; /* what the time stamps span, or NO_TIME */
     bool is_order_lost;       /* the input was sorted, so its order is not time's */
+    /* It may be --meta text of the first release, which gave namesakes with one caller one place.
+     */
+    bool may_mix_siblings;
     struct error fault;
     struct index function_index, module_index, frame_index, node_index, thread_index, cell_index;
     /* These spare most look-ups the index. The first is by name, and holds ids plus one. */

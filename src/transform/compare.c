@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "model/carry.h"
 #include "transform/merge.h"
+#include "transform/namesakes.h"
 #include "transform/pairing.h"
 #include "transform/programs.h"
 
@@ -166,6 +167,7 @@ int comparison_finish(struct comparison *comparison, struct warnings *warnings, 
                      unit_name(comparison->unit));
     programs_unify_names(&old->sum, &new->sum, &comparison->options.identity, warnings);
     identity_unify_names(&old->sum, &new->sum, &comparison->options.identity);
+    namesakes_join_alike(&old->sum, &new->sum);
     struct pool groups = {0};
     for (struct runs *runs = old; runs <= new; runs++)
         for (size_t i = 0; i < runs->sum.functions.count; i++)

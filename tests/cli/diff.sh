@@ -305,3 +305,36 @@ test_a_drawn_diff_keeps_its_noise_when_it_is_drawn_again() {
     has "$(cat diff.svg)" ', noise\)</title>'
     equal "$(prof svg diff.svg | grep -o '<title>.*</title>')" "$(grep -o '<title>.*</title>' diff.svg)"
 }
+
+# usage: placed STACK WEIGHT FILE:LINE...; a line of --meta text, with each frame's declaration
+placed() {
+    local place frames=()
+    for place in "${@:3}"; do
+        frames+=("{\"file\":\"${place%:*}\",\"line\":${place##*:},\"declares\":true}")
+    done
+    (IFS=, && echo "$1 $2 {\"prof.frames\":[${frames[*]}]}")
+}
+
+test_namesakes_are_joined_if_one_side_cannot_tell_them_apart() {
+    { placed 'main;run' 3000 m.js:1 a.js:1 && placed 'main;run' 1000 m.js:1 b.js:1; } >exact
+    { placed 'main;run' 3000 m.js:1 a.js:1 && placed 'main;run' 1000 m.js:1 a.js:9; } >lines
+    prof collapse exact >plain
+    echo 'main;run 4000 {"prof.frames":[{"file":"m.js"},{"file":"a.js"}]}' >files
+    local pair
+    for pair in 'plain exact' 'exact plain' 'files lines' 'lines files'; do
+        # shellcheck disable=SC2086
+        equal "$pair $(gate --fail-over 5 --to table $pair) $(tail -n 1 report)" "$pair 0 No function changed."
+    done
+    equal "$(gate --fail-over 5 <(echo 'main;run 2000') exact) $(head -n 1 culprits)" \
+        '1 prof: regression: run grew from 2,000 to 4,000, by 100.00% of the old total'
+    { placed 'main;run' 1000 m.js:1 a.js:1 && placed 'main;run' 3000 m.js:1 b.js:1; } >shifted
+    equal "$(gate --fail-over 5 exact shifted)" 1
+    { placed 'main;exec' 3000 m.js:1 a.js:1 && placed 'main;run' 1000 m.js:1 b.js:1; } >renamed
+    equal "$(gate --fail-over 5 --rename '^exec$=run' renamed exact)" 0
+}
+
+test_a_baseline_of_the_first_release_pairs_though_it_mixed_siblings() {
+    echo 'main;run 4000 {"prof.frames":[{"file":"m.js","line":1},{"file":"a.js","line":1}]}' >old
+    { placed 'main;run' 3000 m.js:1 a.js:1 && placed 'main;run' 1000 m.js:1 b.js:1; } >new
+    equal "$(gate --fail-over 5 --to table old new) $(tail -n 1 report)" '0 No function changed.'
+}

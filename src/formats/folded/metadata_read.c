@@ -28,6 +28,7 @@ static uint32_t with_details(struct metadata_reader *state, struct reader *reade
         reader_lose(reader, "skipped prof.frames, which does not have one item for each frame");
         return node;
     }
+    profile->may_mix_siblings = true;
     state->frames.count = 0;
     for (; node != ROOT_NODE; node = profile->nodes.at[node].parent)
         ARRAY_PUSH(state->frames, profile->nodes.at[node].frame);
