@@ -374,8 +374,6 @@ libprof_a_SOURCES = \
 	src/formats/speedscope/layout.c \
 	src/formats/speedscope/layout.h \
 	src/formats/speedscope/read.c \
-	src/formats/speedscope/runs.c \
-	src/formats/speedscope/runs.h \
 	src/formats/speedscope/speedscope.c \
 	src/formats/speedscope/speedscope.h \
 	src/formats/speedscope/track.c \
@@ -626,6 +624,8 @@ libprof_a_SOURCES = \
 	src/shapes/stored.h \
 	src/shapes/stored_frames.c \
 	src/shapes/stored_meanings.c \
+	src/shapes/stretches.c \
+	src/shapes/stretches.h \
 	src/shapes/v8_lines.c \
 	src/shapes/v8_lines.h \
 	src/shapes/v8_nodes.c \

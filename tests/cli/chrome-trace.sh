@@ -245,3 +245,10 @@ test_hermes_says_where_a_function_is_declared_and_where_it_ran() {
     equal "$(prof collapse --metric samples trace.json)" '(anonymous a.js:10) 2'
     has "$(prof collapse --metric samples --by line trace.json)" 'a.js:14 1$'
 }
+
+test_a_range_takes_part_of_a_run_of_equal_samples() {
+    printf 'app 7 1.%03d000: 1000000 cpu-clock:\n\t401000 spin (/bin/app)\n\n' {0..999} >in.txt
+    prof convert --to chrome-trace in.txt -o own.json
+    prints collapse --time 200ms..300ms own.json <<<'app;spin 100000000'
+    equal "$(prof collapse --time 1ms..3ms "$DATA/chrome-trace/perfview.json" | total)" 2000000
+}

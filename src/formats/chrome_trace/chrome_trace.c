@@ -21,6 +21,7 @@
 #include "reader/held.h"
 #include "shapes/dotnet/names.h"
 #include "shapes/stored.h"
+#include "shapes/stretches.h"
 
 static int take_event_token(void *state, const struct json *token)
 {
@@ -176,6 +177,8 @@ static void finish(struct chrome_trace *trace)
         nest_export(trace, options);
     else
         tracks_nest(&trace->tracks, &options);
+    if (options.metric != NO_ID)
+        stretches_split(profile, options.metric);
     if (trace->is_own && !profile->cells.count) /* it was written from a metric of all zeros */
         profile_cell(profile, ROOT_NODE, NO_THREAD);
     if (!profile->metrics.count)

@@ -1,11 +1,11 @@
 #include "formats/speedscope/import.h"
 
-#include "formats/speedscope/runs.h"
 #include "model/carry.h"
 #include "parse/json_stream.h"
 #include "shapes/dotnet/names.h"
 #include "shapes/script.h"
 #include "shapes/stored.h"
+#include "shapes/stretches.h"
 
 static int check_frames(struct import *import)
 {
@@ -220,7 +220,7 @@ int import_resolve(struct import *import)
         carry_weights(&copy, NULL);
         if (import->extras.has_version) {
             read_meanings(import);
-            speedscope_split_runs(profile, 0);
+            stretches_split(profile, 0);
         }
     }
     copy_release(&copy);

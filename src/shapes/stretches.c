@@ -1,4 +1,4 @@
-#include "formats/speedscope/runs.h"
+#include "shapes/stretches.h"
 
 #include "base/number.h"
 
@@ -6,7 +6,7 @@
 #define MOST_PIECES 250000
 #define PIECES_WITHOUT_A_COUNT 10000
 
-void speedscope_split_runs(struct profile *profile, uint32_t metric)
+void stretches_split(struct profile *profile, uint32_t metric)
 {
     const struct metric *time = &profile->metrics.at[metric];
     if (!time->is_sampled || time->unit != UNIT_NANOSECONDS || time->decimals)
