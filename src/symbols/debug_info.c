@@ -356,6 +356,18 @@ static void locate_address(struct debug_info *info, struct source_unit *unit, ui
     }
 }
 
+/* Assembly and GCC's lambdas are declared nowhere, so only their lines can name their file. */
+static bool lacks_declaration(struct debug_info *info, struct source_unit *unit, uint32_t id,
+                              unsigned details)
+{
+    for (uint32_t at = id; at != NO_ID; at = info->scopes.at[at].caller) {
+        bool is_shown = (details & CODE_INLINED) || info->scopes.at[at].caller == NO_ID;
+        if (is_shown && !describe_scope(info, unit, at, details)->frame.declaring_file.size)
+            return true;
+    }
+    return id == NO_ID;
+}
+
 void debug_info_find(struct debug_info *info, uint64_t address, unsigned details,
                      struct code_frames *frames)
 {
@@ -374,6 +386,8 @@ void debug_info_find(struct debug_info *info, uint64_t address, unsigned details
     for (uint32_t at = id; at != NO_ID; at = info->scopes.at[at].caller)
         depth++;
     ARRAY_EXTEND(frames->list, MAX(depth, 1));
+    if ((details & CODE_DECLARATION) && lacks_declaration(info, unit, id, details))
+        details |= CODE_SOURCE;
     struct text call_file = {0};
     uint32_t call_line = 0;
     /* Of inlined code that is not shown, only the outermost call's line is of use. */

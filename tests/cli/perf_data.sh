@@ -625,7 +625,12 @@ build_namesakes() {
         'void add(long) { __asm__ volatile("in_long: nop"); }' >add.cpp
     sed -i -E 's/(in_[a-z]+):/.hidden \1\\n\1:/' poke.h two/util.c add.cpp
     (cd one && gcc "$@" -c util.c) && (cd two && gcc "$@" -c util.c)
-    g++ "$@" -no-pie -Wl,-Ttext-segment=0x400000 one/util.o two/util.o add.cpp -o root/app
+    build_and_sample "$@" one/util.o two/util.o add.cpp
+}
+
+# usage: build_and_sample G++_ARGUMENT...; a sample at each label that starts with in_
+build_and_sample() {
+    g++ -no-pie -Wl,-Ttext-segment=0x400000 "$@" -o root/app
     {
         event
         mapped 1 7 0x400000 0x10000 0 /app
@@ -633,6 +638,17 @@ build_namesakes() {
             sample 2 7 7 "$IN_USER" "$address"
         done
     } | recording >in.data
+}
+
+test_code_that_is_declared_nowhere_has_the_file_of_its_lines() {
+    need_library elfutils
+    need g++ nm
+    mkdir root
+    printf '%s\n' 'int main() { [] { __asm__ volatile("nop\n.hidden in_it\nin_it: nop"); }(); }' >lambda.cpp
+    printf '%s\n' 'spin: nop' '.hidden in_spin' 'in_spin: nop' '.section .note.GNU-stack,"",%progbits' >spin.s
+    build_and_sample -g lambda.cpp spin.s
+    equal "$(prof collapse --by file --no-comm --symfs root in.data | sed 's,.*/,,')" $'lambda.cpp 1\nspin.s 1'
+    has "$(prof top --to json --symfs root in.data)" 'lambda.*"file":"[^"]*/lambda.cpp"'
 }
 
 test_functions_are_told_apart_by_where_they_are_declared() {
