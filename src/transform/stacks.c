@@ -62,7 +62,7 @@ void stacks_filter(struct profile *profile, const struct stack_filter *filter)
 
 /* What entering a block changed of the folded stack, to be undone on leaving it. */
 struct undo {
-    uint32_t depth, replaced_depth, rank;
+    uint32_t depth, replaced_depth, rank; /* the stack's depth, and the function's */
     struct folded_frame {
         uint32_t node, rank;
     } replaced;
@@ -79,7 +79,7 @@ struct folding {
 static void leave_block(struct folding *folding)
 {
     struct undo undo = folding->undos.at[--folding->undos.count];
-    folding->stack.at[undo.depth + 1] = undo.replaced;
+    folding->stack.at[folding->depth] = undo.replaced;
     folding->depths[undo.rank] = undo.replaced_depth;
     folding->depth = undo.depth;
 }
@@ -90,14 +90,14 @@ static uint32_t enter_block(struct folding *folding, struct copy *copy, uint32_t
     uint32_t depth = folding->depths[rank];
     ARRAY_EXTEND(folding->stack, (size_t)folding->depth + 2);
     struct folded_frame *stack = folding->stack.at;
+    if (!depth || depth > folding->depth || stack[depth].rank != rank)
+        depth = folding->depth + 1;
     ARRAY_PUSH(folding->undos,
-               (struct undo){folding->depth, depth, rank, stack[folding->depth + 1]});
-    if (!depth || depth > folding->depth || stack[depth].rank != rank) {
-        depth = folding->depths[rank] = folding->depth + 1;
-        stack[depth] = (struct folded_frame){
-            profile_child(copy->target, stack[depth - 1].node, copy_frame(copy, frame)), rank};
-    }
-    folding->depth = depth;
+               (struct undo){folding->depth, folding->depths[rank], rank, stack[depth]});
+    /* The inner call replaces the outer one, as its line is the one that ran. */
+    stack[depth] = (struct folded_frame){
+        profile_child(copy->target, stack[depth - 1].node, copy_frame(copy, frame)), rank};
+    folding->depth = folding->depths[rank] = depth;
     return stack[depth].node;
 }
 

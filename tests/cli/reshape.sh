@@ -23,6 +23,12 @@ test_stacks_are_reshaped() {
     equal "$(prof collapse --rename '[0-9]+=N' <<<'t1.22;f3 1')" 'tN.N;fN 1'
 }
 
+test_folded_recursion_keeps_the_line_that_ran() {
+    printf '%s\n' 'f (a.py:3);f (a.py:2) 5' 'f (a.py:3);f (a.py:4);g (a.py:9) 2' >in.txt
+    equal "$(prof source --fold-recursion --to json '^f$' in.txt | grep -oE '"line":[0-9]+,"self":[0-9]+,"total":[0-9]+' | xargs)" \
+        'line:2,self:5,total:5 line:4,self:0,total:2'
+}
+
 test_a_hidden_frame_does_not_give_its_calls_to_its_caller() {
     lacks "$(prof collapse --meta --hide b <<<'a;b 1 calls=4')" calls
 }
