@@ -6,6 +6,7 @@
 #include "transform/namesakes.h"
 #include "transform/pairing.h"
 #include "transform/programs.h"
+#include "transform/rename.h"
 
 #include <math.h>
 
@@ -153,6 +154,19 @@ static void add_metrics(struct comparison *comparison)
     profile_refine_metric(diff, diff->metric, decimals);
 }
 
+/* So that what is one function is equal on both sides, but for a place that may have moved. */
+static void unify_functions(struct profile *old, struct profile *new,
+                            const struct identity_options *options, struct warnings *warnings)
+{
+    rename_anonymous_alike(old);
+    rename_anonymous_alike(new);
+    rename_spelled_like(old, new);
+    rename_spelled_like(new, old);
+    programs_unify_names(old, new, options, warnings);
+    identity_unify_names(old, new, options);
+    namesakes_join_alike(old, new);
+}
+
 int comparison_finish(struct comparison *comparison, struct warnings *warnings, struct error *error)
 {
     struct profile *diff = &comparison->diff;
@@ -165,9 +179,7 @@ int comparison_finish(struct comparison *comparison, struct warnings *warnings, 
                      "weights without a unit are compared with %s, as if they had that unit; "
                      "--metric samples compares counts, and --normalize shares",
                      unit_name(comparison->unit));
-    programs_unify_names(&old->sum, &new->sum, &comparison->options.identity, warnings);
-    identity_unify_names(&old->sum, &new->sum, &comparison->options.identity);
-    namesakes_join_alike(&old->sum, &new->sum);
+    unify_functions(&old->sum, &new->sum, &comparison->options.identity, warnings);
     struct pool groups = {0};
     for (struct runs *runs = old; runs <= new; runs++)
         for (size_t i = 0; i < runs->sum.functions.count; i++)

@@ -120,3 +120,46 @@ void file_pairs_map(struct copy *copy, bool expects_one_tree)
     pool_release(&survey.settled);
     ARRAY_RELEASE(survey.lone);
 }
+
+/* False if the profile has no files at all. */
+static bool add_crowded(struct pool *crowded, const struct profile *profile)
+{
+    struct pool names = {0};
+    ARRAY(uint32_t) first_files = {0}; /* by name */
+    for (size_t i = 0; i < profile->functions.count; i++) {
+        uint32_t file = profile->functions.at[i].file;
+        struct text name = text_basename(profile_text(profile, file));
+        uint32_t id = pool_intern(&names, name);
+        ARRAY_EXTEND(first_files, (size_t)id + 1);
+        if (!first_files.at[id])
+            first_files.at[id] = file;
+        else if (first_files.at[id] != file)
+            pool_intern(crowded, name);
+    }
+    bool has_files = pool_size(&names) > 1;
+    pool_release(&names);
+    ARRAY_RELEASE(first_files);
+    return has_files;
+}
+
+void common_paths_init(struct common_paths *paths, const struct profile *old, struct profile *new)
+{
+    *paths = (struct common_paths){0};
+    copy_init(&paths->old_to_new, new, old);
+    file_pairs_map(&paths->old_to_new, false);
+    if (!add_crowded(&paths->crowded, old) || !add_crowded(&paths->crowded, new)) {
+        pool_release(&paths->crowded);
+        paths->crowded = (struct pool){0};
+    }
+}
+
+void common_paths_release(struct common_paths *paths)
+{
+    copy_release(&paths->old_to_new);
+    pool_release(&paths->crowded);
+}
+
+uint32_t common_paths_find(struct common_paths *paths, const struct profile *profile, uint32_t file)
+{
+    return profile == paths->old_to_new.source ? copy_string(&paths->old_to_new, file) : file;
+}

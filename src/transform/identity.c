@@ -1,6 +1,8 @@
 #include "transform/identity.h"
 
+#include "base/map.h"
 #include "transform/alignment.h"
+#include "transform/file_pairs.h"
 #include "transform/stable_name.h"
 
 enum side {
@@ -11,6 +13,7 @@ enum side {
 /* One name on one side. Without what varies from run to run, it is its key. */
 struct spelling {
     uint32_t key;
+    uint32_t file; /* of an anonymous function, if another has the same last part; or 0 */
     enum side side;
     bool is_anonymous; /* others with its key are other functions, and not other spellings */
     bool is_paired;
@@ -22,10 +25,30 @@ struct matcher {
     const struct identity_options *options;
     struct arena joined_names;
     struct pool keys;
-    struct pool names[2];
+    struct pool names;
+    struct map spelling_ids[2]; /* by name and file */
     ARRAY(struct spelling) spellings;
+    struct common_paths paths;
     struct buffer scratch;
 };
+
+/* Folded text has a colon for each semicolon of a name. */
+static uint32_t intern_key(struct matcher *matcher, struct text key)
+{
+    struct buffer folded = {0};
+    for (size_t end; (end = text_find_byte(key, ';')) != NOT_FOUND;
+         key = text_after(key, end + 1)) {
+        buffer_add(&folded, text_head(key, end));
+        buffer_add_byte(&folded, ':');
+    }
+    if (folded.size) {
+        buffer_add(&folded, key);
+        key = buffer_text(&folded);
+    }
+    uint32_t id = pool_intern(&matcher->keys, key);
+    buffer_release(&folded);
+    return id;
+}
 
 static struct spelling spelling_of(struct matcher *matcher, enum side side, struct text name,
                                    bool is_root)
@@ -48,21 +71,23 @@ static struct spelling spelling_of(struct matcher *matcher, enum side side, stru
         spelling.is_anonymous = true;
         spelling.landmark.place = number;
     }
-    spelling.key = pool_intern(&matcher->keys, key);
+    spelling.key = intern_key(matcher, key);
     return spelling;
 }
 
 static uint32_t add_spelling(struct matcher *matcher, enum side side, struct text name,
-                             bool is_root)
+                             uint32_t file, bool is_root)
 {
-    uint32_t id = pool_intern(&matcher->names[side], name);
-    uint32_t first = side == NEW ? (uint32_t)pool_size(&matcher->names[OLD]) : 0;
-    if (first + id == matcher->spellings.count) {
+    uint32_t string = pool_intern(&matcher->names, name);
+    uint32_t *id = map_at(&matcher->spelling_ids[side], pair_key(string, file));
+    if (*id == NO_ID) {
+        *id = (uint32_t)matcher->spellings.count;
         struct spelling spelling =
-            spelling_of(matcher, side, pool_text(&matcher->names[side], id), is_root);
+            spelling_of(matcher, side, pool_text(&matcher->names, string), is_root);
+        spelling.file = file;
         ARRAY_PUSH(matcher->spellings, spelling);
     }
-    return first + id;
+    return *id;
 }
 
 /* Finds what the anonymous functions can be recognised by. */
@@ -94,35 +119,49 @@ static uint32_t *add_side(struct matcher *matcher, enum side side, const struct 
         is_root[profile->frames.at[profile->nodes.at[i].frame].function] |=
             profile->nodes.at[i].depth <= 2;
     uint32_t *spellings = memory_new(profile->functions.count, sizeof *spellings);
-    add_spelling(matcher, side, TEXT(""), false);
     for (size_t i = 0; i < profile->functions.count; i++) {
         const struct function *function = &profile->functions.at[i];
         struct text name = profile_text(profile, function->name);
+        uint32_t file = common_paths_find(&matcher->paths, profile, function->file);
+        struct text path = profile_text(matcher->paths.old_to_new.target, file);
+        if (matcher->options->names_files && function->name == function->file)
+            name = path;
+        if (!stable_name_is_anonymous(name) ||
+            pool_find(&matcher->paths.crowded, text_basename(path)) == NO_ID)
+            file = 0;
         if (matcher->options->strip_hex) {
             matcher->scratch.size = 0;
             stable_name_mask_addresses(&matcher->scratch, name);
             name = buffer_text(&matcher->scratch);
         }
-        spellings[i] =
-            add_spelling(matcher, side, name, is_root[i] || (function->traits & FUNCTION_IS_GROUP));
+        spellings[i] = add_spelling(matcher, side, name, file,
+                                    is_root[i] || (function->traits & FUNCTION_IS_GROUP));
     }
     free(is_root);
     survey(matcher, profile, spellings);
     return spellings;
 }
 
-static int by_key_side_and_place(const void *left, const void *right, void *context)
+static uint64_t family_of(const struct spelling *spelling)
+{
+    return pair_key(spelling->key, spelling->file);
+}
+
+static int by_family_side_and_place(const void *left, const void *right, void *context)
 {
     (void)context;
     const struct spelling *a = *(struct spelling *const *)left;
     const struct spelling *b = *(struct spelling *const *)right;
-    int order = a->key != b->key ? COMPARE(a->key, b->key) : COMPARE(a->side, b->side);
+    int order = COMPARE(family_of(a), family_of(b));
+    if (!order)
+        order = COMPARE(a->side, b->side);
     if (!order)
         order = COMPARE(a->landmark.place, b->landmark.place);
     return order ? order : text_compare(a->name, b->name);
 }
 
-/* Spellings with one key, of each side, in order of place. The new follow the old in memory. */
+/* Spellings with one key and file, of each side, in order of place. The new follow the old in
+ * memory. */
 struct family {
     struct spelling **old, **new;
     size_t old_count, new_count;
@@ -253,10 +292,10 @@ static void pair_all(struct matcher *matcher)
     struct spelling **sorted = memory_new(count, sizeof *sorted);
     for (size_t i = 0; i < count; i++)
         sorted[i] = &matcher->spellings.at[i];
-    memory_sort(sorted, count, sizeof *sorted, by_key_side_and_place, NULL);
+    memory_sort(sorted, count, sizeof *sorted, by_family_side_and_place, NULL);
     for (size_t start = 0, end = 0; start < count; start = end) {
         size_t old_count = 0;
-        for (; end < count && sorted[end]->key == sorted[start]->key; end++)
+        for (; end < count && family_of(sorted[end]) == family_of(sorted[start]); end++)
             old_count += sorted[end]->side == OLD;
         struct family family = {sorted + start, sorted + start + old_count, old_count,
                                 end - start - old_count};
@@ -289,6 +328,7 @@ void identity_unify_names(struct profile *old, struct profile *new,
                           const struct identity_options *options)
 {
     struct matcher matcher = {.options = options};
+    common_paths_init(&matcher.paths, old, new);
     uint32_t *old_spellings = add_side(&matcher, OLD, old);
     uint32_t *new_spellings = add_side(&matcher, NEW, new);
     pair_all(&matcher);
@@ -296,8 +336,10 @@ void identity_unify_names(struct profile *old, struct profile *new,
     apply(&matcher, new, new_spellings);
     arena_release(&matcher.joined_names);
     pool_release(&matcher.keys);
-    pool_release(&matcher.names[OLD]);
-    pool_release(&matcher.names[NEW]);
+    pool_release(&matcher.names);
+    map_release(&matcher.spelling_ids[OLD]);
+    map_release(&matcher.spelling_ids[NEW]);
+    common_paths_release(&matcher.paths);
     ARRAY_RELEASE(matcher.spellings);
     buffer_release(&matcher.scratch);
 }

@@ -189,6 +189,19 @@ static uint32_t *find_shared_lines(const struct profile *profile)
     return has_any ? columns : NULL;
 }
 
+/* Empty for a function that has no column to add. */
+static struct text name_with_column(const struct profile *profile, size_t id, struct buffer *name)
+{
+    const struct function *function = &profile->functions.at[id];
+    struct text old = profile_text(profile, function->name);
+    name->size = 0;
+    if ((function->traits & FUNCTION_IS_ANONYMOUS) && function->column) {
+        buffer_add(name, text_head(old, old.size - strlen(")")));
+        buffer_printf(name, ":%u)", (unsigned)function->column);
+    }
+    return buffer_text(name);
+}
+
 void rename_anonymous(struct profile *profile)
 {
     uint32_t *columns = find_shared_lines(profile);
@@ -198,19 +211,52 @@ void rename_anonymous(struct profile *profile)
     struct copy copy;
     struct buffer name = {0};
     copy_begin_rewrite(&copy, &renamed, profile);
-    for (size_t i = 0; i < profile->functions.count; i++) {
-        struct function function = profile->functions.at[i];
-        if (!(function.traits & FUNCTION_IS_ANONYMOUS) || !function.column ||
-            columns[function.name] != NO_ID)
-            continue;
-        struct text old = profile_text(profile, function.name);
-        buffer_set(&name, text_head(old, old.size - strlen(")")));
-        buffer_printf(&name, ":%u)", (unsigned)function.column);
-        copy_function_as(&copy, i, buffer_text(&name));
-    }
+    for (size_t i = 0; i < profile->functions.count; i++)
+        if (columns[profile->functions.at[i].name] == NO_ID &&
+            name_with_column(profile, i, &name).size)
+            copy_function_as(&copy, i, buffer_text(&name));
     copy_nodes(&copy);
     copy_cells(&copy);
     carry_and_replace(&copy, profile, NULL);
     buffer_release(&name);
     free(columns);
+}
+
+void rename_anonymous_alike(struct profile *sum)
+{
+    struct buffer name = {0};
+    for (size_t i = 0; i < sum->functions.count; i++) {
+        uint32_t longer = pool_find(&sum->strings, name_with_column(sum, i, &name));
+        if (longer && longer != NO_ID)
+            sum->functions.at[i].name = longer;
+    }
+    buffer_release(&name);
+}
+
+static bool is_spelled(const struct profile *profile, size_t id, struct frame_texts *parts)
+{
+    const struct function *function = &profile->functions.at[id];
+    return !function->file && !(function->traits & FUNCTION_IS_GROUP) &&
+           split_location(profile_text(profile, function->name), parts);
+}
+
+void rename_spelled_like(struct profile *profile, struct profile *other)
+{
+    struct frame_texts parts;
+    for (size_t i = 0; i < other->functions.count; i++)
+        if (is_spelled(other, i, &parts))
+            return;
+    bool has_twin = false;
+    for (size_t i = 0; i < profile->functions.count && !has_twin; i++)
+        has_twin =
+            is_spelled(profile, i, &parts) && pool_find(&other->strings, parts.name) != NO_ID;
+    for (size_t i = 0; has_twin && i < profile->frames.count; i++)
+        if (is_spelled(profile, profile->frames.at[i].function, &parts))
+            profile->frames.at[i].line = frame_position(parts.line);
+    for (size_t i = 0; has_twin && i < profile->functions.count; i++) {
+        if (is_spelled(profile, i, &parts)) {
+            profile->functions.at[i].name = profile_string(profile, parts.name);
+            profile->functions.at[i].file = profile_string(profile, parts.file);
+        }
+    }
 }

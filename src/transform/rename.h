@@ -25,4 +25,15 @@ void rename_short(struct profile *profile);
 /* Adds the column to the names of anonymous functions that share a line. */
 void rename_anonymous(struct profile *profile);
 
+/*
+ * The two below are for the sides of a diff. They keep all ids, so functions may then repeat, and
+ * the profile is only good for being copied.
+ */
+
+/* In a sum of runs: a function that has gained its column in one run gains it in all. */
+void rename_anonymous_alike(struct profile *sum);
+
+/* Takes the file and line out of names such as "run (app.py:12)", if `other` has them as "run". */
+void rename_spelled_like(struct profile *profile, struct profile *other);
+
 #endif

@@ -338,3 +338,43 @@ test_a_baseline_of_the_first_release_pairs_though_it_mixed_siblings() {
     { placed 'main;run' 3000 m.js:1 a.js:1 && placed 'main;run' 1000 m.js:1 b.js:1; } >new
     equal "$(gate --fail-over 5 --to table old new) $(tail -n 1 report)" '0 No function changed.'
 }
+
+# usage: callbacks FILE:LINE:COLUMN:SAMPLES...; V8's profile of anonymous functions, 1 ms a sample
+callbacks() {
+    printf '%s\n' "$@" | jq -Rs 'split("\n")[:-1] | map(split(":")) | to_entries | {
+        nodes: ([{id: 1, callFrame: {functionName: "(root)"}, children: map(.key + 2)}] + map({id: (.key + 2),
+            callFrame: {functionName: "", url: .value[0], lineNumber: (.value[1] | tonumber - 1),
+                columnNumber: (.value[2] | tonumber - 1)}})),
+        samples: map(.key as $key | range(.value[3] | tonumber) | $key + 2)} |
+        .startTime = 0 | .endTime = 1000 * (.samples | length) | .timeDeltas = [0] + (.samples[1:] | map(1000))'
+}
+
+test_an_anonymous_function_is_one_though_only_some_runs_show_its_sibling() {
+    callbacks /a.js:3:10:100 >old1 && callbacks /a.js:3:10:100 /a.js:3:40:2 >old2
+    callbacks /a.js:3:10:150 >new1 && callbacks /a.js:3:10:150 /a.js:3:40:2 >new2
+    prints diff -q -m samples old? --vs new? <<<$'(anonymous a.js:3:10) 100 150\n(anonymous a.js:3:40) 1 1'
+}
+
+test_anonymous_functions_pair_within_their_own_file() {
+    callbacks /old/a/index.js:5:1:300 /old/b/index.js:6:1:200 >old
+    callbacks /new/a/index.js:7:1:300 /new/b/index.js:6:1:200 >new
+    equal "$(gate --fail-over 5 --to table old new) $(tail -n 1 report)" '0 No function changed.'
+}
+
+test_files_pair_by_their_ends() {
+    placed f 3000 /old/app/main.go:1 >old && placed f 3100 /new/app/main.go:1 >new
+    equal "$(gate --fail-over 5 --by file old new) $(cat report)" '0 /new/app/main.go 3000 3100'
+}
+
+test_a_name_with_its_line_pairs_with_a_function_in_that_file() {
+    printf 'main (a.py:%s\n' '3) 1000' '4);run (b.py:2) 2000' >spelled
+    { placed main 1000 /srv/a.py:1 && placed 'main;run' 2000 /srv/a.py:1 /srv/b.py:1; } >exact
+    equal "$(gate --fail-over 5 spelled exact) $(cat report)" $'0 main 1000 1000\nmain;run 2000 2000'
+    equal "$(gate --fail-over 5 --to table exact spelled) $(tail -n 1 report)" '0 No function changed.'
+}
+
+test_a_name_with_a_semicolon_pairs_with_its_folded_form() {
+    prof convert --rename ':=;' <<<'sort[struct { a int: b int }] 3000' >exact
+    prof collapse exact >plain
+    equal "$(gate --fail-over 5 --to table plain exact) $(tail -n 1 report)" '0 No function changed.'
+}
