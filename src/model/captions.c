@@ -1,6 +1,8 @@
 #include "model/captions.h"
 
+#include "base/number.h"
 #include "base/path.h"
+#include "parse/position.h"
 
 struct namesake {
     uint32_t rank;
@@ -108,4 +110,33 @@ void captions_release(struct captions *captions)
 {
     free(captions->at);
     arena_release(&captions->texts);
+}
+
+static bool is_end_of_path(struct text end, struct text path)
+{
+    struct text before = text_head(path, path.size - MIN(end.size, path.size));
+    return text_equal(text_after(path, before.size), end) &&
+           (!before.size || text_last(before) == '/' || text_last(before) == '\\');
+}
+
+bool captions_may_be(struct text caption, const struct profile *profile,
+                     const struct function *function)
+{
+    struct text name = frame_bare_name(profile_text(profile, function->name));
+    caption = frame_bare_name(caption);
+    struct text place = text_after(caption, name.size);
+    if (!text_equal(text_head(caption, name.size), name) || !text_drop_prefix(&place, " (") ||
+        !text_drop_suffix(&place, ")"))
+        return false;
+    if (function->traits & FUNCTION_IS_GROUP)
+        return text_is(place, "group");
+    int64_t line = 0;
+    int64_t last = 0; /* the column, or the line if that stands alone */
+    position_take_line(&place, &last);
+    position_take_line(&place, &line);
+    if (!function->file && text_drop_prefix(&place, "line ") && number_parse_integer(place, &line))
+        place.size = 0;
+    bool is_in_place = line && last ? line == function->line && last == function->column
+                                    : !(line | last) || (line | last) == function->line;
+    return is_in_place && is_end_of_path(place, profile_text(profile, function->file));
 }

@@ -16,4 +16,8 @@ void captions_init(struct captions *captions, const struct profile *profile,
                    const struct ranking *ranking);
 void captions_release(struct captions *captions);
 
+/* Whether a text is the function's name with any end of its place: "run (slow.py:12)". */
+bool captions_may_be(struct text caption, const struct profile *profile,
+                     const struct function *function);
+
 #endif

@@ -6,6 +6,7 @@
 #include "model/captions.h"
 #include "model/tree.h"
 #include "report/table.h"
+#include "transform/pattern.h"
 
 /* A function's number is its rank. */
 struct functions {
@@ -36,6 +37,14 @@ static inline struct text functions_name(const struct functions *functions, size
 static inline struct text functions_caption(const struct functions *functions, size_t function)
 {
     return functions->captions.at[function];
+}
+
+static inline bool functions_match(const struct functions *functions, size_t function,
+                                   struct patterns *patterns)
+{
+    return patterns_match_function(
+        patterns, functions->profile,
+        ranking_function(&functions->ranking, functions->profile, function));
 }
 
 /* Whether it is only a root that groups stacks. */

@@ -265,7 +265,7 @@ static void choose_functions(struct lister *lister, struct line_weights *lines)
     bool *is_chosen = memory_new(functions->ranking.count, sizeof *is_chosen);
     for (size_t i = 0; i < functions->ranking.count; i++)
         is_chosen[i] = (weights[i].self || weights[i].total) && !functions_is_group(functions, i) &&
-                       patterns_match(lister->options->chosen, functions_name(functions, i));
+                       functions_match(functions, i, lister->options->chosen);
     line_weights_init(lines, functions->profile, &functions->ranking, is_chosen);
     for (size_t i = 0; i < lines->list.count; i++) {
         const struct line_weight *line = &lines->list.at[i];

@@ -44,7 +44,7 @@ static void gather_rows(struct top *top, struct patterns *chosen, const struct r
     struct function_weight *calls = functions_weigh(&top->functions, calls_metric);
     for (uint32_t i = 0; i < top->functions.ranking.count; i++)
         if ((weights[i].self || weights[i].total || calls[i].self) &&
-            (!top->has_neighbours || patterns_match(chosen, functions_name(&top->functions, i))))
+            (!top->has_neighbours || functions_match(&top->functions, i, chosen)))
             ARRAY_PUSH(top->rows,
                        (struct row){i, weights[i].self, weights[i].total, calls[i].self});
     free(weights);

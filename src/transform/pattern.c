@@ -1,6 +1,7 @@
 #include "transform/pattern.h"
 
 #include "base/limits.h"
+#include "model/captions.h"
 
 /* The first = that is not escaped. */
 static size_t find_equals(struct text text)
@@ -45,6 +46,13 @@ static bool is_whole_name(const struct pattern *pattern, struct text name)
     return text_equal(pattern->text, name) || text_equal(pattern->text, frame_bare_name(name));
 }
 
+static bool is_whole_caption(const struct pattern *pattern, const struct profile *profile,
+                             const struct function *function)
+{
+    return is_whole_name(pattern, profile_text(profile, function->name)) ||
+           captions_may_be(pattern->text, profile, function);
+}
+
 void patterns_meet(struct patterns *patterns, const struct profile *profile)
 {
     const struct function *functions = profile->functions.at;
@@ -54,7 +62,7 @@ void patterns_meet(struct patterns *patterns, const struct profile *profile)
             continue;
         pattern->is_name = false;
         for (size_t j = 0; j < profile->functions.count && !pattern->is_name; j++)
-            pattern->is_name = is_whole_name(pattern, profile_text(profile, functions[j].name));
+            pattern->is_name = is_whole_caption(pattern, profile, &functions[j]);
         for (size_t j = 0; j < profile->functions.count && pattern->is_name && pattern->regex; j++)
             pattern->is_name =
                 !regex_matches(pattern->regex, profile_text(profile, functions[j].name));
@@ -74,6 +82,26 @@ bool patterns_match(struct patterns *patterns, struct text text)
         any_matches |= matches;
     }
     return any_matches;
+}
+
+bool patterns_match_function(struct patterns *patterns, const struct profile *profile,
+                             const struct function *function)
+{
+    bool any_matches = patterns_match(patterns, profile_text(profile, function->name));
+    for (size_t i = 0; i < patterns->list.count; i++) {
+        struct pattern *pattern = &patterns->list.at[i];
+        if (pattern->is_name && is_whole_caption(pattern, profile, function))
+            any_matches = pattern->has_matched = true;
+    }
+    return any_matches;
+}
+
+bool patterns_may_have_places(const struct patterns *patterns)
+{
+    bool may_have = false;
+    for (size_t i = 0; i < patterns->list.count; i++)
+        may_have |= text_contains(patterns->list.at[i].text, " (");
+    return may_have;
 }
 
 static bool search(struct pattern *pattern, struct text text, size_t start,

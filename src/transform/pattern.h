@@ -40,6 +40,13 @@ void patterns_meet(struct patterns *patterns, const struct profile *profile);
 /* Whether any matches. */
 bool patterns_match(struct patterns *patterns, struct text text);
 
+/* The same for a function, which its caption also matches: "run (slow.py)". */
+bool patterns_match_function(struct patterns *patterns, const struct profile *profile,
+                             const struct function *function);
+
+/* Whether any may be such a caption, and so needs the functions' files. */
+bool patterns_may_have_places(const struct patterns *patterns);
+
 /* Replaces every match of each pattern in turn. \1 to \9 stand for its groups. */
 void patterns_replace(struct patterns *patterns, struct buffer *text);
 

@@ -107,6 +107,10 @@ unsigned reshaper_needs(const struct reshaper *reshaper)
             KEEP_METADATA | KEEP_METRICS | KEEP_SOURCE; /* a waker is found by its frames' kinds */
     if (reshaper->by != BY_NOTHING || options->fold_recursion || reshaper->unbundler)
         keep |= KEEP_SOURCE;
+    const struct patterns *filters[] = {&reshaper->focus, &reshaper->ignore, &reshaper->hide,
+                                        &reshaper->root};
+    for (size_t i = 0; i < COUNT_OF(filters); i++)
+        keep |= patterns_may_have_places(filters[i]) ? KEEP_SOURCE : 0;
     return keep | (reshaper->by == BY_LINE ? KEEP_LINES : 0);
 }
 

@@ -12,18 +12,20 @@ enum match {
     IS_ROOTED = 16,
 };
 
-/* By string, so that frames that share a name are tried once. */
-static unsigned match_name(const struct profile *profile, const struct stack_filter *filter,
-                           uint8_t *verdicts, uint32_t name)
+/* `verdicts` is by function, so that each is tried once. */
+static unsigned match_function(const struct profile *profile, const struct stack_filter *filter,
+                               uint8_t *verdicts, uint32_t id)
 {
-    if (!verdicts[name]) {
-        struct text text = profile_text(profile, name);
-        verdicts[name] = (uint8_t)(IS_TRIED | (patterns_match(filter->focus, text) ? IN_FOCUS : 0) |
-                                   (patterns_match(filter->ignore, text) ? IS_IGNORED : 0) |
-                                   (patterns_match(filter->hide, text) ? IS_HIDDEN : 0) |
-                                   (patterns_match(filter->root, text) ? IS_ROOTED : 0));
-    }
-    return verdicts[name];
+    const struct function *function = &profile->functions.at[id];
+    if (!verdicts[id])
+        verdicts[id] =
+            (uint8_t)(IS_TRIED |
+                      (patterns_match_function(filter->focus, profile, function) ? IN_FOCUS : 0) |
+                      (patterns_match_function(filter->ignore, profile, function) ? IS_IGNORED
+                                                                                  : 0) |
+                      (patterns_match_function(filter->hide, profile, function) ? IS_HIDDEN : 0) |
+                      (patterns_match_function(filter->root, profile, function) ? IS_ROOTED : 0));
+    return verdicts[id];
 }
 
 void stacks_filter(struct profile *profile, const struct stack_filter *filter)
@@ -34,15 +36,15 @@ void stacks_filter(struct profile *profile, const struct stack_filter *filter)
     struct patterns *all[] = {filter->focus, filter->ignore, filter->hide, filter->root};
     for (size_t i = 0; i < COUNT_OF(all); i++)
         patterns_meet(all[i], profile);
-    uint8_t *verdicts = memory_new(pool_size(&profile->strings), 1);
+    uint8_t *verdicts = memory_new(profile->functions.count, 1);
     uint8_t *paths = memory_new(profile->nodes.count, 1); /* IS_HIDDEN is the leaf's alone */
     paths[ROOT_NODE] =
         (filter->focus->list.count ? 0 : IN_FOCUS) | (filter->root->list.count ? 0 : IS_ROOTED);
     for (size_t i = 1; i < profile->nodes.count; i++) {
         const struct node *node = &profile->nodes.at[i];
         paths[i] = (uint8_t)((paths[node->parent] & ~(unsigned)IS_HIDDEN) |
-                             match_name(profile, filter, verdicts,
-                                        profile_function_of(profile, node->frame)->name));
+                             match_function(profile, filter, verdicts,
+                                            profile->frames.at[node->frame].function));
         copy.nodes[i] = copy.nodes[node->parent];
         if ((paths[i] & (IS_ROOTED | IS_HIDDEN | IS_IGNORED)) == IS_ROOTED)
             copy.nodes[i] = profile_child(&kept, copy.nodes[i], copy_frame(&copy, node->frame));

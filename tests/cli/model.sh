@@ -37,6 +37,17 @@ test_namesakes_in_one_file_are_told_apart_by_their_lines() {
     lacks "$(prof top in.json)" 'alone \('
 }
 
+test_a_pasted_caption_chooses_one_namesake() {
+    speedscope '{"name":"run","file":"/srv/a.js","line":26,"col":1},{"name":"run","file":"/srv/a.js","line":90,"col":1},
+        {"name":"run","file":"/srv/data.js","line":26,"col":1}' '[0],[1],[2]' 4,2,1 >in.json
+    prints collapse --strict --focus 'run (a.js:90)' in.json <<<'run 2'
+    prints collapse --focus 'run (srv/a.js:26:1)' in.json <<<'run 4'
+    prints collapse --ignore 'run (a.js)' in.json <<<'run 1'
+    has "$(prof top --function 'run (data.js)' in.json)" 'Callers of run \(data.js\)$'
+    lacks "$(prof top --function 'run (data.js)' in.json)" 'run \(a.js'
+    warns 'matched nothing' collapse --focus 'run (b.js)' in.json
+}
+
 test_anonymous_functions_on_one_line_gain_their_columns() {
     local node='{"id":%d,"callFrame":{"functionName":"","url":"file:///min.js","lineNumber":%d,"columnNumber":%d}}'
     # shellcheck disable=SC2059
