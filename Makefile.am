@@ -505,6 +505,8 @@ libprof_a_SOURCES = \
 	src/render/scene.h \
 	src/render/viewer.c \
 	src/render/viewer.h \
+	src/report/block_noise.c \
+	src/report/block_noise.h \
 	src/report/call_tree.c \
 	src/report/call_tree.h \
 	src/report/causes.c \
@@ -685,6 +687,8 @@ libprof_a_SOURCES = \
 	src/transform/labels.h \
 	src/transform/limit.c \
 	src/transform/limit.h \
+	src/transform/means.c \
+	src/transform/means.h \
 	src/transform/merge.c \
 	src/transform/merge.h \
 	src/transform/namesakes.c \

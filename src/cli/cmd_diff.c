@@ -4,6 +4,7 @@
 #include "report/causes.h"
 #include "report/changes_write.h"
 #include "report/verdict.h"
+#include "transform/means.h"
 
 #include <unistd.h>
 
@@ -91,22 +92,21 @@ static void write_report(struct run *run, struct changes *changes, const char *o
     struct buffer *out = &run->output.pending;
     if (strcmp(output, "tree") == 0) {
         verdict_write(out, changes, &style);
-        struct call_tree_options options = {run->options.least_share, (size_t)run->options.depth,
-                                            run->options.reshape.reverse};
-        call_tree_write(out, &changes->functions, &options, &style);
         return;
     }
     struct report_rows rows = run_report_rows(run, &style, changes->has_failed ? "cause" : "total");
     changes_write(out, changes, &rows, &style);
 }
 
-/* Weighs the evidence, and writes the report if `report` names one. */
-static int judge(struct run *run, struct comparison *comparison, const char *report)
+/* Weighs the evidence, and writes the report if `report` names one; of a tree, only its heading. */
+static int judge(struct run *run, struct comparison *comparison, const char *report,
+                 struct noise_test *test)
 {
     struct changes changes;
     changes_init(&changes, comparison, run->options.fail_over);
     causes_find(&changes);
-    comparison->diff.noise = noise_rule(&changes.test);
+    *test = changes.test;
+    comparison->diff.noise = noise_rule(test);
     int status = check_evidence(run, &changes, report != NULL);
     if (status == 0 && report)
         write_report(run, &changes, report);
@@ -118,17 +118,51 @@ static int judge(struct run *run, struct comparison *comparison, const char *rep
     return status;
 }
 
+static int write_tree(struct run *run, struct comparison *comparison, const struct noise_test *test)
+{
+    if (reshaper_reverse(&run->pipeline.reshaper, &comparison->diff, &run->error) != 0)
+        return -1;
+    struct functions functions;
+    struct block_noise noise;
+    functions_init(&functions, &comparison->diff);
+    block_noise_init(&noise, comparison, test, &functions.tree);
+    struct report_style style = run_report_style(run, "tree");
+    struct call_tree_options options = {run->options.least_share, (size_t)run->options.depth,
+                                        run->options.reshape.reverse, &noise};
+    call_tree_write(&run->output.pending, &functions, &options, &style);
+    block_noise_release(&noise);
+    functions_release(&functions);
+    return 0;
+}
+
+static int write_stacks(struct run *run, struct comparison *comparison, const struct format *format)
+{
+    bool was_judged_finer = comparison->options.identity.is_strict && format->diffs != DIFFS_KEPT;
+    comparison_drop_samples(comparison);
+    if ((was_judged_finer && means_take(comparison, ROUND_FOR_TOOLS, &run->error) != 0) ||
+        reshaper_reverse(&run->pipeline.reshaper, &comparison->diff, &run->error) != 0)
+        return -1;
+    return run_write(run, format, &comparison->diff);
+}
+
 static int show(struct run *run, struct comparison *comparison, const char *output,
                 const struct format *format)
 {
-    if (check_weights(run, &comparison->diff) != 0)
+    bool is_for_people = comparison->options.identity.is_strict;
+    if (means_take(comparison, is_for_people ? ROUND_FOR_PEOPLE : ROUND_FOR_TOOLS, &run->error) !=
+            0 ||
+        check_weights(run, &comparison->diff) != 0)
         return -1;
+    struct noise_test test = {0};
     /* The stacks of two profiles, for another tool, need no statistics. */
-    bool is_judged = comparison->options.identity.is_strict || run->options.files.list.count > 2;
-    int status =
-        is_judged ? judge(run, comparison, format ? NULL : output) : run_tell_warnings(run);
-    comparison_drop_samples(comparison);
-    return status >= 0 && format && run_write(run, format, &comparison->diff) != 0 ? -1 : status;
+    int status = is_for_people || run->options.files.list.count > 2
+                     ? judge(run, comparison, format ? NULL : output, &test)
+                     : run_tell_warnings(run);
+    if (status >= 0 && format)
+        return write_stacks(run, comparison, format) != 0 ? -1 : status;
+    if (status >= 0 && strcmp(output, "tree") == 0)
+        return write_tree(run, comparison, &test) != 0 ? -1 : status;
+    return status;
 }
 
 struct intake {
@@ -165,6 +199,8 @@ static int compare(struct run *run, const char *output, const struct format *for
     };
     if (inputs_prepare(run, keep | KEEP_METRICS | (is_for_people ? KEEP_SOURCE : 0)) != 0)
         return -1;
+    /* Functions pair, and causes are found, by who calls whom. */
+    run->pipeline.reshaper.reverses_later = true;
     struct intake intake = {.run = run};
     comparison_init(&intake.comparison, &how, run->pipeline.keep);
     int status = pipeline_visit(&run->pipeline, &options->files, has_gate, take_run, &intake);

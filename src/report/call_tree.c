@@ -65,18 +65,22 @@ static void add_headings(struct tree_writer *writer)
                      COLUMN_NAME);
 }
 
-static bool is_noise(const struct tree_writer *writer, struct sides total)
+static bool is_noise(const struct tree_writer *writer, const struct shown_block *branch)
 {
-    return writer->is_diff && diff_noise_explains(&writer->functions->profile->noise,
-                                                  (double)total.old, (double)total.new);
+    if (writer->options.noise)
+        return block_noise_explains(writer->options.noise, branch->block);
+    return writer->is_diff &&
+           diff_noise_explains(&writer->functions->profile->noise, (double)branch->total.old,
+                               (double)branch->total.new);
 }
 
-static void add_numbers(struct tree_writer *writer, struct sides total, int64_t self)
+static void add_numbers(struct tree_writer *writer, const struct shown_block *branch, int64_t self)
 {
     struct table *table = &writer->table;
-    enum tone tone = !writer->is_diff || is_noise(writer, total) ? TONE_FAINT
-                     : total.new > total.old                     ? TONE_WORSE
-                                                                 : TONE_BETTER;
+    struct sides total = branch->total;
+    enum tone tone = !writer->is_diff || is_noise(writer, branch) ? TONE_FAINT
+                     : total.new > total.old                      ? TONE_WORSE
+                                                                  : TONE_BETTER;
     if (writer->is_diff)
         add_amount(writer, table_add_cell(table, TONE_PLAIN), total.old);
     add_amount(writer, table_add_cell(table, TONE_PLAIN), total.new);
@@ -185,14 +189,14 @@ static void add_line(struct tree_writer *writer, const struct shown_block *branc
     int64_t self = 0;
     for (size_t i = 0; i < fold.count; i++)
         self = number_add_clamped(self, branch[i].self.new);
-    add_numbers(writer, branch->total, self);
+    add_numbers(writer, branch, self);
     add_indent(writer, branch, is_passing ? TONE_FAINT : TONE_PLAIN);
     if (fold.count > 1) {
         buffer_printf(texts, is_passing ? "⋮ %zu calls, down to " : "%zu levels of ", fold.count);
         table_end_indent(&writer->table);
     }
     buffer_add(texts, caption_of(writer, &branch[fold.count - 1]));
-    if (is_noise(writer, branch->total) && change_of(branch->total) != 0)
+    if (is_noise(writer, branch) && change_of(branch->total) != 0)
         buffer_add_string(texts, " (noise)");
     ARRAY_EXTEND(writer->indent_sizes, (size_t)branch->depth + fold.count);
     writer->indent_sizes.at[branch->depth + fold.count - 1] = writer->indent.size;

@@ -1,8 +1,8 @@
 #include "report/changes.h"
 
 #include "base/map.h"
-#include "base/number.h"
 #include "base/short_name.h"
+#include "transform/means.h"
 
 #include <math.h>
 
@@ -17,24 +17,18 @@ static size_t whole_place(const struct changes *changes)
     return changes->functions.ranking.count;
 }
 
-/* Under --normalize only shares count, so every run is scaled to the one total. */
-static void add_spreads(const struct changes *changes, const struct runs *runs,
+static void add_spreads(const struct changes *changes, enum compared_side side,
                         struct evidence *evidence)
 {
     const struct functions *functions = &changes->functions;
-    const struct profile *diff = functions->profile;
     size_t count = whole_place(changes) + 1;
     struct spread *spreads = memory_new(2 * count, sizeof *spreads);
-    for (size_t run = 0; run < runs->list.count; run++) {
-        double *by_cell = memory_new(diff->cells.count, sizeof *by_cell);
-        runs_spell_out(runs, run, by_cell);
+    for (size_t run = 0; run < changes->comparison->sides[side].list.count; run++) {
+        double *by_cell = means_weigh_run(changes->comparison, side, run);
         struct function_estimate *weights = functions_weigh_cells(functions, by_cell);
-        double factor = (double)number_power_of_ten(changes->metric->decimals);
-        if (changes->comparison->options.normalize && weights[count - 1].total != 0)
-            factor = evidence[count - 1].total.weight / weights[count - 1].total;
         for (size_t i = 0; i < count; i++) {
-            spread_add(&spreads[2 * i], weights[i].self * factor);
-            spread_add(&spreads[2 * i + 1], weights[i].total * factor);
+            spread_add(&spreads[2 * i], weights[i].self);
+            spread_add(&spreads[2 * i + 1], weights[i].total);
         }
         free(weights);
         free(by_cell);
@@ -62,7 +56,7 @@ static struct evidence *gather(const struct changes *changes, enum compared_side
     if (metric->samples != NO_ID)
         evidence[whole].total.samples = (double)metric_total(&diff->metrics.at[metric->samples]);
     if (changes->comparison->sides[side].list.count > 1)
-        add_spreads(changes, &changes->comparison->sides[side], evidence);
+        add_spreads(changes, side, evidence);
     return evidence;
 }
 

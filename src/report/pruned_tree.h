@@ -2,14 +2,16 @@
 #ifndef PROF_PRUNED_TREE_H
 #define PROF_PRUNED_TREE_H
 
+#include "report/block_noise.h"
 #include "report/functions.h"
 
 struct call_tree_options {
     /* In percent: what weighs, or changes, less is left out. call_tree_write takes a negative one
        for 1, or as much more as makes the tree fit the terminal. */
     double least_share;
-    size_t depth;     /* 0 for all */
-    bool is_reversed; /* the stacks run from the leaves to their callers */
+    size_t depth;                    /* 0 for all */
+    bool is_reversed;                /* the stacks run from the leaves to their callers */
+    const struct block_noise *noise; /* NULL but for a diff whose runs are at hand */
 };
 
 /* Of a profile, only `new` is used. */

@@ -1,16 +1,11 @@
 #include "transform/compare.h"
 
-#include "base/number.h"
 #include "model/carry.h"
 #include "transform/merge.h"
 #include "transform/namesakes.h"
 #include "transform/pairing.h"
 #include "transform/programs.h"
 #include "transform/rename.h"
-
-#include <math.h>
-
-#define DECIMALS_OF_A_MEAN 2
 
 void comparison_init(struct comparison *comparison, const struct compare_options *options,
                      unsigned keep)
@@ -25,6 +20,8 @@ void comparison_release(struct comparison *comparison)
 {
     runs_release(&comparison->sides[OLD_SIDE]);
     runs_release(&comparison->sides[NEW_SIDE]);
+    weights_release(&comparison->sums[OLD_SIDE].weights);
+    weights_release(&comparison->sums[NEW_SIDE].weights);
     buffer_release(&comparison->metric);
     profile_release(&comparison->diff);
 }
@@ -93,61 +90,11 @@ static void add_side(struct comparison *comparison, enum compared_side side, str
     profile_init(&runs->sum, 0);
 }
 
-/* Rounds the running sum and not each weight, so that the total comes out right. */
-static void scale(struct profile *diff, uint32_t id, int64_t numerator, int64_t denominator)
-{
-    struct metric *metric = &diff->metrics.at[id];
-    long double times = (long double)numerator;
-    long double over = (long double)denominator;
-    if (numerator == denominator)
-        return;
-    if (fabsl((long double)metric->magnitude * times / over) > (long double)INT64_MAX / 2) {
-        error_set(&diff->fault, "--normalize makes the weights overflow 64 bits");
-        return;
-    }
-    int64_t sum = 0;
-    int64_t scaled_sum = 0;
-    struct weights scaled = {0};
-    metric->magnitude = 0;
-    for (uint32_t cell = 0; cell < diff->cells.count; cell++) {
-        sum += metric_weight(metric, cell);
-        int64_t weight = llroundl((long double)sum * times / over) - scaled_sum;
-        weights_add(&scaled, cell, weight);
-        scaled_sum += weight;
-        metric->magnitude += number_magnitude(weight);
-    }
-    weights_release(&metric->weights);
-    metric->weights = scaled;
-}
-
-/* From sums to means, or for OLD to the mean of NEW. */
-static void scale_sides(struct comparison *comparison, struct warnings *warnings)
-{
-    struct profile *diff = &comparison->diff;
-    scale(diff, diff->metric, 1, (int64_t)comparison->sides[NEW_SIDE].list.count);
-    int64_t old_total = metric_total(&diff->metrics.at[diff->baseline]);
-    int64_t new_total = metric_total(&diff->metrics.at[diff->metric]);
-    if (comparison->options.normalize && (!old_total || !new_total)) {
-        warnings_add(warnings, false, "--normalize does nothing, as one side's total is zero");
-        comparison->options.normalize = false;
-    }
-    if (comparison->options.normalize)
-        scale(diff, diff->baseline, new_total, old_total);
-    else
-        scale(diff, diff->baseline, 1, (int64_t)comparison->sides[OLD_SIDE].list.count);
-}
-
 static void add_metrics(struct comparison *comparison)
 {
     struct profile *diff = &comparison->diff;
-    int decimals = 0;
-    for (enum compared_side side = OLD_SIDE; side <= NEW_SIDE; side++) {
-        const struct runs *runs = &comparison->sides[side];
-        decimals = MAX(decimals, runs->sum.metrics.at[RUNS_WEIGHT].decimals);
-        if (runs->list.count > 1 && comparison->unit <= UNIT_COUNT &&
-            !comparison->options.needs_whole_weights)
-            decimals = MAX(decimals, DECIMALS_OF_A_MEAN);
-    }
+    int decimals = MAX(comparison->sides[OLD_SIDE].sum.metrics.at[RUNS_WEIGHT].decimals,
+                       comparison->sides[NEW_SIDE].sum.metrics.at[RUNS_WEIGHT].decimals);
     diff->baseline = profile_metric(diff, TEXT("old"), comparison->unit);
     diff->metric = profile_metric(diff, TEXT("new"), comparison->unit);
     profile_refine_metric(diff, diff->baseline, decimals);
@@ -191,7 +138,11 @@ int comparison_finish(struct comparison *comparison, struct warnings *warnings, 
     pool_release(&groups);
     diff->start_ns = diff->end_ns = NO_TIME;
 
-    scale_sides(comparison, warnings);
+    if (comparison->options.normalize && (!metric_total(&diff->metrics.at[diff->baseline]) ||
+                                          !metric_total(&diff->metrics.at[diff->metric]))) {
+        warnings_add(warnings, false, "--normalize does nothing, as one side's total is zero");
+        comparison->options.normalize = false;
+    }
     return diff->fault.failed ? error_set(error, "%s", diff->fault.message) : 0;
 }
 

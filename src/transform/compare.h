@@ -14,7 +14,7 @@ enum compared_side {
 struct compare_options {
     bool normalize;
     struct identity_options identity;
-    bool needs_whole_weights; /* means of counts are then rounded, as those of times always are */
+    bool needs_whole_weights; /* the output cannot hold the decimals of a mean */
 };
 
 struct comparison {
@@ -25,10 +25,13 @@ struct comparison {
     bool mixes_units; /* some runs have a unit and others none */
 
     /*
-     * Its `baseline` and `metric` are the sides' means per run. Until comparison_drop_samples, they
-     * link to the counts of all the runs' samples, where every run has those.
+     * Its `baseline` and `metric` are the sides' sums, and after means_take their means per run.
+     * Until comparison_drop_samples, they link to the counts of all the runs' samples, where every
+     * run has those.
      */
     struct profile diff;
+    struct metric sums[2]; /* those two before they were scaled */
+    bool has_sums;
 };
 
 void comparison_init(struct comparison *comparison, const struct compare_options *options,

@@ -199,8 +199,8 @@ void reshaper_apply(struct reshaper *reshaper, struct profile *profile, unsigned
         samples_total_by(profile, options->by);
     if (options->fold_recursion)
         stacks_fold_recursion(profile);
-    if (options->reverse)
-        stacks_reverse(profile);
+    if (options->reverse && !reshaper->reverses_later)
+        stacks_reverse(profile, 0);
     for (size_t i = options->group_by.list.count; i-- > 0;)
         samples_group(profile, options->group_by.list.at[i]);
     if (profile->keep & ~(keep | KEEP_METRICS)) {
@@ -212,6 +212,13 @@ void reshaper_apply(struct reshaper *reshaper, struct profile *profile, unsigned
         copy_cells(&copy);
         carry_and_replace(&copy, profile, NULL);
     }
+}
+
+int reshaper_reverse(const struct reshaper *reshaper, struct profile *profile, struct error *error)
+{
+    if (reshaper->options->reverse)
+        stacks_reverse(profile, reshaper->options->group_by.list.count);
+    return profile->fault.failed ? error_set(error, "%s", profile->fault.message) : 0;
 }
 
 int reshaper_conclude(const struct reshaper *reshaper, struct warnings *warnings,

@@ -24,6 +24,7 @@ struct reshaper {
     int64_t from_ns, to_ns;
     enum label_match *label_matches; /* by --label */
     enum granularity by;
+    bool reverses_later; /* the caller needs the stacks upright, and then calls reshaper_reverse */
     bool lacks_labels, lacks_lines, has_empty_range;
 };
 
@@ -49,6 +50,9 @@ int reshaper_check_sum(const struct reshaper *reshaper, const struct profile *su
 /* All the rest. The profile is left with only what `keep` asks for. */
 void reshaper_apply(struct reshaper *reshaper, struct profile *profile, unsigned keep,
                     struct warnings *warnings);
+
+/* Does --reverse, if it was asked for, after all the rest. */
+int reshaper_reverse(const struct reshaper *reshaper, struct profile *profile, struct error *error);
 
 /* After the last profile: tells of options that matched nothing. */
 int reshaper_conclude(const struct reshaper *reshaper, struct warnings *warnings,

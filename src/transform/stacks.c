@@ -139,7 +139,7 @@ static uint64_t count_frames_of_stacks(const struct profile *profile)
     return frames;
 }
 
-void stacks_reverse(struct profile *profile)
+void stacks_reverse(struct profile *profile, size_t roots)
 {
     /* Reversed stacks share little, so a deep chain unfolds to the square of its length. */
     if (count_frames_of_stacks(profile) > MAX_REVERSED_FRAMES) {
@@ -152,16 +152,23 @@ void stacks_reverse(struct profile *profile)
     struct copy copy;
     const struct node *nodes = profile->nodes.at;
     copy_begin_rewrite(&copy, &reversed, profile);
+    uint32_t *tops = memory_new(profile->nodes.count, sizeof *tops); /* by node: its last root */
+    for (size_t i = 1; roots && i < profile->nodes.count; i++) {
+        tops[i] = tops[nodes[i].parent];
+        if (nodes[i].depth <= roots)
+            tops[i] = profile_child(&reversed, tops[i], copy_frame(&copy, nodes[i].frame));
+    }
     for (uint32_t i = 0; i < profile->cells.count; i++) {
         uint32_t leaf = profile->cells.at[i].node;
         if (copy.nodes[leaf] == NO_ID) {
-            copy.nodes[leaf] = ROOT_NODE;
-            for (uint32_t node = leaf; node != ROOT_NODE; node = nodes[node].parent)
+            copy.nodes[leaf] = tops[leaf];
+            for (uint32_t node = leaf; nodes[node].depth > roots; node = nodes[node].parent)
                 copy.nodes[leaf] = profile_child(&reversed, copy.nodes[leaf],
                                                  copy_frame(&copy, nodes[node].frame));
         }
         copy_cell(&copy, i, copy.nodes[leaf]);
     }
+    free(tops);
     bool *has_lost_leaf = memset(memory_new(profile->cells.count, 1), true, profile->cells.count);
     carry_and_replace(&copy, profile, &(struct carry){.has_lost_leaf = has_lost_leaf});
     free(has_lost_leaf);

@@ -15,6 +15,7 @@ void stacks_filter(struct profile *profile, const struct stack_filter *filter);
 /* A call of a function that is already on the stack goes back to that frame. */
 void stacks_fold_recursion(struct profile *profile);
 
-void stacks_reverse(struct profile *profile);
+/* The first `roots` levels stay in place. Cells keep their ids. */
+void stacks_reverse(struct profile *profile, size_t roots);
 
 #endif

@@ -378,3 +378,33 @@ test_a_name_with_a_semicolon_pairs_with_its_folded_form() {
     prof collapse exact >plain
     equal "$(gate --fail-over 5 --to table plain exact) $(tail -n 1 report)" '0 No function changed.'
 }
+
+test_normalising_does_not_round_weight_from_one_function_to_another() {
+    printf '%s 1\n' 'main;h'{001..500}';'{alloc,parse} >old
+    printf '%s 1\n' 'main;h'{001..250}';'{alloc,parse} >new
+    equal "$(gate -n --fail-over 5 --to json old new)" 0
+    equal "$(jq -c '[.functions[] | select(.name == "parse" or .name == "h500") | .total.old]' report)" '[1,250]'
+    equal "$(gate -n --fail-over 5 old new)" 0
+    prof diff -n old new | cmp - report
+    lacks "$(cat report)" '\.'
+}
+
+test_a_tree_judges_noise_as_the_table_does() {
+    local run
+    for run in 1 2 3; do
+        printf 'main;%s\n' "gc $((run * 20000))" "parse $((20000 + run))" >"old$run"
+        printf 'main;%s\n' "gc $((run * 20000))" "parse $((25000 + run))" >"new$run"
+        printf 'main;%s\n' "gc $((90000 - run * 20000))" "parse $((run * 20000))" >"even$run"
+        printf 'main;%s\n' "gc $((85000 - run * 20000))" "parse $((5000 + run * 20000))" >"shifted$run"
+    done
+    has "$(prof diff --to tree old? --vs new?)" '25,002 .* parse$'
+    has "$(prof diff --to tree even? --vs shifted?)" '45,000 .* parse \(noise\)$'
+}
+
+test_reversed_stacks_have_the_same_cause() {
+    write_runs old 10000 && write_runs new 16000
+    equal "$(gate --fail-over 5 --reverse --group-by process old1 new1) $(head -n 1 culprits)" \
+        '1 prof: regression: price grew from 10,000 to 16,000, by 15.00% of the old total'
+    has "$(cat report)" '^[^;]+;spin;price;handle;main 10000 16000$'
+    has "$(prof diff --reverse --to tree old1 new1 | grep -A 1 callers)" '30,000 +36,000 .* spin$'
+}

@@ -2,6 +2,7 @@
 #include "unit.h"
 
 #include "report/changes.h"
+#include "transform/means.h"
 
 #include <math.h>
 
@@ -70,6 +71,7 @@ static bool trips(uint64_t *seed, const struct experiment *how)
         profile_release(&run);
     }
     assert_int_equal(comparison_finish(&comparison, NULL, &error), 0);
+    assert_int_equal(means_take(&comparison, ROUND_FOR_PEOPLE, &error), 0);
     changes_init(&changes, &comparison, how->limit);
     bool has_failed = changes.has_failed;
     changes_release(&changes);
