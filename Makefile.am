@@ -120,6 +120,8 @@ libprof_a_SOURCES = \
 	src/formats/bcc/waits.h \
 	src/formats/bpftrace.c \
 	src/formats/callgrind/callgrind.c \
+	src/formats/callgrind/contexts.c \
+	src/formats/callgrind/contexts.h \
 	src/formats/callgrind/event_units.c \
 	src/formats/callgrind/event_units.h \
 	src/formats/chrome_trace/chrome_trace.c \

@@ -169,3 +169,23 @@ test_a_newer_version_is_told() {
     printf '%s\n' 'version: 2' 'events: Ir' 'fn=f' '1 5' >new.out
     warns "version 2 of Callgrind's format" collapse new.out
 }
+
+# usage: named_by HEADER NAME...; the stacks of a file in which each of those functions costs 1
+named_by() {
+    { printf '%s\nevents: Ir\n' "$1" && printf 'fn=%s\n1 1\n' "${@:2}" && echo "totals: $(($# - 1))"; } | prof collapse
+}
+
+test_apostrophes_belong_to_the_names_of_other_tools() {
+    local names=("<method 'get' of 'dict' objects>" "<method 'get' of 'Queue' objects>" "fold'" "go'2")
+    equal "$(named_by 'creator: yappi' "${names[@]}")" "$(printf '%s 1\n' "${names[@]}" | sort)"
+    equal "$(named_by '' "${names[@]}")" "$(printf '%s 1\n' "${names[@]::3}" go | sort)"
+}
+
+test_valgrinds_contexts_are_told_from_apostrophes_in_a_name() {
+    local name
+    for name in f "<Row<'a, 'b> as From<&'a str>>::from" "apply<(u8, &'a u8)>" "split::<'+'>" \
+        "main::'lambda'(int)::operator()" "run<main::'lambda0'()>"; do
+        equal "$(named_by 'creator: callgrind-3.19.0' "$name" "$name'2" "$name'2'g'main" "$name'g<'a>")" "$name 4"
+    done
+    equal "$(named_by 'creator: callgrind-3.19.0' "Row::at() &'2" "Row::at() const &&'main")" 'Row::at 2'
+}

@@ -17,6 +17,7 @@
  * and fi= that of inlined lines, but Cachegrind has only fl=, which is the file of the lines.
  */
 #include "base/number.h"
+#include "formats/callgrind/contexts.h"
 #include "formats/callgrind/event_units.h"
 #include "formats/format.h"
 #include "parse/numeral.h"
@@ -58,6 +59,7 @@ struct callgrind {
     size_t column_count, position_count, line_position;
     int64_t pid;
     bool has_creator, is_xdebug, is_callgrind, expects_end;
+    enum contexts contexts;
 
     struct function_key place, callee_place; /* the callee's has NO_ID for what is not given */
     uint32_t inlined_file;
@@ -287,6 +289,7 @@ static int read_header(struct callgrind *callgrind, struct text key, struct text
         callgrind->is_xdebug = text_starts(value, "xdebug");
         callgrind->is_callgrind = text_starts(value, "callgrind-");
         callgrind->has_creator = true;
+        callgrind->contexts = callgrind->is_callgrind ? CONTEXTS_ALL : CONTEXTS_NONE;
         callgrind->expects_end = callgrind->is_xdebug || callgrind->is_callgrind;
         profile_add_fact(profile, key, value);
     } else if (text_is(key, "cmd")) {
@@ -335,15 +338,6 @@ static int read_line(struct callgrind *callgrind, struct text line)
     return MIN(status, 0);
 }
 
-/* Callgrind tells apart "f'2" and "f'caller". A Rust lifetime follows no name. */
-static struct text without_context(struct text name)
-{
-    for (size_t i = 1; i < name.size; i++)
-        if (name.at[i] == '\'' && !strchr("<&, :(", name.at[i - 1]))
-            return text_head(name, i);
-    return name;
-}
-
 static struct function_key key_of(const struct callgrind *callgrind, uint32_t function)
 {
     struct function_key key;
@@ -363,7 +357,8 @@ static uint32_t *group_functions(struct callgrind *callgrind)
     struct pool keys = {0};
     for (uint32_t id = 0; id < count; id++) {
         struct function_key key = key_of(callgrind, id);
-        key.name = pool_intern(&callgrind->names, without_context(known_name(callgrind, key.name)));
+        struct text name = contexts_remove(callgrind->contexts, known_name(callgrind, key.name));
+        key.name = pool_intern(&callgrind->names, name);
         key.tid = 0;
         groups[id] = pool_intern(&keys, (struct text){(const char *)&key, sizeof key});
         int64_t line = callgrind->first_lines.at[id];
@@ -394,7 +389,7 @@ static uint32_t frame_of(struct callgrind *callgrind, struct function_key key, i
         frame = (struct frame_texts){
             .name = frame.name, .line_file = frame.file, .module = frame.module};
     frame.kind = frame.module.size ? FRAME_NATIVE : FRAME_UNKNOWN;
-    frame.name = without_context(frame.name);
+    frame.name = contexts_remove(callgrind->contexts, frame.name);
     return native_frame(callgrind->reader, frame);
 }
 
