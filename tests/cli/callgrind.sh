@@ -189,3 +189,11 @@ test_valgrinds_contexts_are_told_from_apostrophes_in_a_name() {
     done
     equal "$(named_by 'creator: callgrind-3.19.0' "Row::at() &'2" "Row::at() const &&'main")" 'Row::at 2'
 }
+
+test_fi_right_before_a_function_names_its_file() {
+    printf '%s\n' 'events: Ticks' 'fi=shop.py' 'fn=main' '1 4' 'cfn=load' 'cfi=cart.py' 'calls=1 5' '1 60' \
+        'fi=cart.py' 'fn=load' '5 60' 'fi=tax.py' 'fn=load' '8 7' >lsprof.out
+    prints collapse --strict --by file lsprof.out <<<$'shop.py 4\nshop.py;cart.py 60\ntax.py 7'
+    printf '%s\n' 'events: Ir' 'fl=a.c' 'fn=f' 'fi=a.h' '1 4' 'cfi=a.c' 'cfn=g' 'calls=1 5' '1 6' 'fn=g' '5 6' >inlined.out
+    prints collapse --strict --by line inlined.out <<<$'f a.h:1 4\nf a.h:1;g a.c:5 6'
+}

@@ -15,6 +15,7 @@
  * after "calls=" has the inclusive cost of those calls. A callee is in the current object and file
  * unless cob= or cfi= says otherwise, for that call only. Callgrind's fl= is the function's file
  * and fi= that of inlined lines, but Cachegrind has only fl=, which is the file of the lines.
+ * Python's lsprofcalltree names each function's file by an fi= right before its fn=.
  */
 #include "base/number.h"
 #include "formats/callgrind/contexts.h"
@@ -63,6 +64,7 @@ struct callgrind {
 
     struct function_key place, callee_place; /* the callee's has NO_ID for what is not given */
     uint32_t inlined_file;
+    bool follows_fi;         /* no cost line has come since */
     uint32_t function, edge; /* the edge awaits its cost line; either may be NO_ID */
     uint64_t line;
 };
@@ -118,6 +120,8 @@ static int read_specification(struct callgrind *callgrind, struct text key, stru
         return read_calls(callgrind, value);
     if (text_is(key, "fn")) {
         callgrind->place.name = read_name(callgrind, NAME_FUNCTION, value);
+        if (callgrind->follows_fi && !callgrind->is_callgrind)
+            callgrind->place.file = callgrind->inlined_file;
         callgrind->inlined_file = callgrind->place.file;
         callgrind->function = find_function(callgrind, callgrind->place);
     } else if (text_is(key, "cfn")) {
@@ -126,6 +130,7 @@ static int read_specification(struct callgrind *callgrind, struct text key, stru
         callgrind->place.file = callgrind->inlined_file = read_name(callgrind, NAME_FILE, value);
     } else if (text_is(key, "fi") || text_is(key, "fe")) {
         callgrind->inlined_file = read_name(callgrind, NAME_FILE, value);
+        callgrind->follows_fi = text_is(key, "fi");
     } else if (text_is(key, "cfi") || text_is(key, "cfl")) {
         callgrind->callee_place.file = read_name(callgrind, NAME_FILE, value);
     } else if (text_is(key, "ob")) {
@@ -226,6 +231,7 @@ static int read_costs(struct callgrind *callgrind, struct text line)
             return reader_fail(reader, "the sum of the costs overflows 64 bits");
     }
     callgrind->edge = NO_ID;
+    callgrind->follows_fi = false;
     return 0;
 }
 
