@@ -124,6 +124,8 @@ libprof_a_SOURCES = \
 	src/formats/callgrind/contexts.h \
 	src/formats/callgrind/event_units.c \
 	src/formats/callgrind/event_units.h \
+	src/formats/callgrind/functions.c \
+	src/formats/callgrind/functions.h \
 	src/formats/chrome_trace/chrome_trace.c \
 	src/formats/chrome_trace/event.c \
 	src/formats/chrome_trace/event.h \

@@ -197,3 +197,15 @@ test_fi_right_before_a_function_names_its_file() {
     printf '%s\n' 'events: Ir' 'fl=a.c' 'fn=f' 'fi=a.h' '1 4' 'cfi=a.c' 'cfn=g' 'calls=1 5' '1 6' 'fn=g' '5 6' >inlined.out
     prints collapse --strict --by line inlined.out <<<$'f a.h:1 4\nf a.h:1;g a.c:5 6'
 }
+
+test_a_call_without_a_file_finds_the_only_function_of_its_name() {
+    printf '%s\n' 'events: Ir' 'fl=cart.c' 'fn=load' '5 60' 'fl=tax.c' 'fn=rate' '8 2' 'cfn=load' 'calls=1 5' '9 20' \
+        'fl=shop.c' 'fn=main' '1 4' 'cfn=load' 'calls=2 5' '2 40' 'cfn=rate' 'calls=1 8' '3 22' >calls.out
+    prints collapse --strict calls.out <<<$'main 4\nmain;load 40\nmain;rate 2\nmain;rate;load 20'
+    has "$(prof collapse --by line calls.out)" '^main shop.c:3;rate tax.c:9;load cart.c:5 20$'
+    sed 's/^cfn=rate/cfl=other.c\n&/' calls.out >elsewhere.out
+    has "$(prof collapse elsewhere.out)" '^rate;load 20$'
+    printf '%s\n' 'fl=other.c' 'fn=rate' '1 7' >>calls.out
+    warns 'several files define their callee, such as "rate"' collapse calls.out
+    equal "$(total <actual.out)" 73
+}

@@ -18,8 +18,8 @@
  * Python's lsprofcalltree names each function's file by an fi= right before its fn=.
  */
 #include "base/number.h"
-#include "formats/callgrind/contexts.h"
 #include "formats/callgrind/event_units.h"
+#include "formats/callgrind/functions.h"
 #include "formats/format.h"
 #include "parse/numeral.h"
 #include "shapes/callgraph/graph.h"
@@ -38,20 +38,13 @@ enum name_sort {
     NAME_SORT_COUNT,
 };
 
-/* Threads are estimated apart, whether or not the profile keeps them. */
-struct function_key {
-    uint32_t object, file, name; /* in the pool of names */
-    uint32_t tid;                /* or 0 */
-};
-
 struct callgrind {
     struct reader *reader;
     struct call_graph graph;
     struct pool names;
     struct map numbered[NAME_SORT_COUNT];
-    struct pool function_keys;  /* function `id` has key `id + 1` */
-    ARRAY(int64_t) first_lines; /* by function */
-    struct pool event_names;    /* cost `id` has name `id + 1` */
+    struct function_table functions;
+    struct pool event_names; /* cost `id` has name `id + 1` */
     struct event_units units;
 
     /* From the header of the current part. */
@@ -87,14 +80,6 @@ static uint32_t read_name(struct callgrind *callgrind, enum name_sort sort, stru
     return *name;
 }
 
-static uint32_t find_function(struct callgrind *callgrind, struct function_key key)
-{
-    uint32_t id =
-        pool_intern(&callgrind->function_keys, (struct text){(const char *)&key, sizeof key}) - 1;
-    ARRAY_EXTEND(callgrind->first_lines, (size_t)id + 1);
-    return id;
-}
-
 static int read_calls(struct callgrind *callgrind, struct text value)
 {
     struct function_key callee = callgrind->callee_place;
@@ -103,11 +88,14 @@ static int read_calls(struct callgrind *callgrind, struct text value)
         return reader_fail(callgrind->reader, "calls= needs a count that fits 64 bits");
     if (callgrind->function == NO_ID || callee.name == NO_ID)
         return reader_fail(callgrind->reader, "calls= needs fn= and cfn= before it");
+    bool is_placed = callee.file != NO_ID;
     callee.object = callee.object == NO_ID ? callgrind->place.object : callee.object;
-    callee.file = callee.file == NO_ID ? callgrind->inlined_file : callee.file;
+    callee.file = is_placed ? callee.file : callgrind->inlined_file;
     callee.tid = callgrind->place.tid;
-    callgrind->edge = call_graph_add_calls(&callgrind->graph, callgrind->function,
-                                           find_function(callgrind, callee), (int64_t)calls);
+    uint32_t id = function_table_find(&callgrind->functions, callee);
+    callgrind->functions.list.at[id].is_placed |= is_placed;
+    callgrind->edge =
+        call_graph_add_calls(&callgrind->graph, callgrind->function, id, (int64_t)calls);
     callgrind->callee_place.object = callgrind->callee_place.file = NO_ID;
     return 0;
 }
@@ -123,7 +111,8 @@ static int read_specification(struct callgrind *callgrind, struct text key, stru
         if (callgrind->follows_fi && !callgrind->is_callgrind)
             callgrind->place.file = callgrind->inlined_file;
         callgrind->inlined_file = callgrind->place.file;
-        callgrind->function = find_function(callgrind, callgrind->place);
+        callgrind->function = function_table_find(&callgrind->functions, callgrind->place);
+        callgrind->functions.list.at[callgrind->function].is_defined = true;
     } else if (text_is(key, "cfn")) {
         callgrind->callee_place.name = read_name(callgrind, NAME_FUNCTION, value);
     } else if (text_is(key, "fl")) {
@@ -155,9 +144,9 @@ static void read_line_position(struct callgrind *callgrind, struct text word)
         callgrind->line = sign == '+'   ? callgrind->line + number
                           : sign == '-' ? callgrind->line - number
                                         : number;
-    int64_t *first = &callgrind->first_lines.at[callgrind->function];
+    uint32_t *first = &callgrind->functions.list.at[callgrind->function].first_line;
     if (!*first && callgrind->inlined_file == callgrind->place.file)
-        *first = (int64_t)MIN(callgrind->line, UINT32_MAX);
+        *first = (uint32_t)MIN(callgrind->line, UINT32_MAX);
 }
 
 /* cg_diff writes negative costs, and old versions of Cachegrind a dot for zero. */
@@ -344,40 +333,6 @@ static int read_line(struct callgrind *callgrind, struct text line)
     return MIN(status, 0);
 }
 
-static struct function_key key_of(const struct callgrind *callgrind, uint32_t function)
-{
-    struct function_key key;
-    memcpy(&key, pool_text(&callgrind->function_keys, function + 1).at, sizeof key);
-    return key;
-}
-
-/*
- * A function's recursion levels, contexts and threads are one group. Each may start on another
- * line, and gets the first of those. The caller frees the groups, which are by function.
- */
-static uint32_t *group_functions(struct callgrind *callgrind)
-{
-    size_t count = callgrind->first_lines.count;
-    uint32_t *groups = memory_new(count, sizeof *groups);
-    int64_t *least = memory_new(count + 1, sizeof *least);
-    struct pool keys = {0};
-    for (uint32_t id = 0; id < count; id++) {
-        struct function_key key = key_of(callgrind, id);
-        struct text name = contexts_remove(callgrind->contexts, known_name(callgrind, key.name));
-        key.name = pool_intern(&callgrind->names, name);
-        key.tid = 0;
-        groups[id] = pool_intern(&keys, (struct text){(const char *)&key, sizeof key});
-        int64_t line = callgrind->first_lines.at[id];
-        if (line && (!least[groups[id]] || line < least[groups[id]]))
-            least[groups[id]] = line;
-    }
-    for (uint32_t id = 0; id < count; id++)
-        callgrind->first_lines.at[id] = least[groups[id]];
-    pool_release(&keys);
-    free(least);
-    return groups;
-}
-
 static uint32_t frame_of(struct callgrind *callgrind, struct function_key key, int64_t first_line)
 {
     struct frame_texts frame = {.name = known_name(callgrind, key.name),
@@ -399,19 +354,34 @@ static uint32_t frame_of(struct callgrind *callgrind, struct function_key key, i
     return native_frame(callgrind->reader, frame);
 }
 
+/* Xdebug 2.0 names no callee's file. Valgrind names every one that is not the caller's. */
+static void place_callees(struct callgrind *callgrind)
+{
+    if (callgrind->is_callgrind)
+        return;
+    uint32_t unplaced = function_table_place_callees(&callgrind->functions, &callgrind->graph);
+    if (unplaced == NO_ID)
+        return;
+    struct text name = known_name(callgrind, callgrind->functions.list.at[unplaced].key.name);
+    reader_lose(callgrind->reader,
+                "some calls name no file, and several files define their callee, such as \"%.*s\"; "
+                "its cost stands without those callers",
+                TEXT_ARGS(name));
+}
+
 static void add_functions(struct callgrind *callgrind)
 {
-    uint32_t *groups = group_functions(callgrind);
-    for (uint32_t id = 0; id < callgrind->first_lines.count; id++) {
-        struct function_key key = key_of(callgrind, id);
-        struct call_function function = {frame_of(callgrind, key, callgrind->first_lines.at[id]),
-                                         NO_THREAD, .group = groups[id]};
+    function_table_group(&callgrind->functions, &callgrind->names, callgrind->contexts);
+    for (size_t id = 0; id < callgrind->functions.list.count; id++) {
+        const struct listed_function *listed = &callgrind->functions.list.at[id];
+        struct function_key key = listed->key;
+        struct call_function function = {frame_of(callgrind, key, listed->first_line), NO_THREAD,
+                                         .group = listed->group};
         if (key.tid)
             function.thread = profile_thread(callgrind->reader->profile, callgrind->pid, key.tid,
                                              TEXT(""), TEXT(""));
         ARRAY_PUSH(callgrind->graph.functions, function);
     }
-    free(groups);
 }
 
 static const char *first_event(const struct callgrind *callgrind)
@@ -425,10 +395,9 @@ static void callgrind_release(struct callgrind *callgrind)
     pool_release(&callgrind->names);
     for (int sort = 0; sort < NAME_SORT_COUNT; sort++)
         map_release(&callgrind->numbered[sort]);
-    pool_release(&callgrind->function_keys);
+    function_table_release(&callgrind->functions);
     pool_release(&callgrind->event_names);
     event_units_release(&callgrind->units);
-    ARRAY_RELEASE(callgrind->first_lines);
 }
 
 static int read_lines(struct reader *reader)
@@ -445,6 +414,7 @@ static int read_lines(struct reader *reader)
     if (status == 0) {
         if (callgrind.expects_end)
             reader_lose(reader, "the totals that end a profile are missing: it is cut short");
+        place_callees(&callgrind);
         add_functions(&callgrind);
         /* Estimating is most of the work, and plain stacks show one metric. */
         if (!(reader->profile->keep & KEEP_METRICS))
@@ -463,9 +433,8 @@ static int read_lines(struct reader *reader)
 static int read_callgrind(struct reader *reader)
 {
     struct text head = text_head(input_peek(reader->input, HEADER_BYTES), HEADER_BYTES);
-    bool is_recorded = text_contains(head, "creator: callgrind-") ||
-
-                       text_contains(head, "desc: I1 cache:");
+    bool is_recorded =
+        text_contains(head, "creator: callgrind-") || text_contains(head, "desc: I1 cache:");
     return is_recorded ? reader_read_whole_lines(reader, read_lines) : read_lines(reader);
 }
 
