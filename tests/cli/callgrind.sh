@@ -209,3 +209,14 @@ test_a_call_without_a_file_finds_the_only_function_of_its_name() {
     warns 'several files define their callee, such as "rate"' collapse calls.out
     equal "$(total <actual.out)" 73
 }
+
+test_xdebug_2_0_is_known_by_its_version() {
+    printf '%s\n' 'version: 0.9.6' 'events: Time' 'fl=cart.php' 'fn=load' '3 60' \
+        'fl=shop.php' 'fn={main}' 'summary: 64' '0 4' 'cfn=load' 'calls=1 0 0' '3 60' >early.out
+    prints collapse --strict early.out <<<$'{main} 4000\n{main};load 60000'
+    has "$(prof info --to json early.out)" '"Time","unit":"nanoseconds"'
+    lacks "$(prof collapse --by line early.out)" 'cart.php:3'
+    has "$(prof collapse --by line early.out)" '^\{main\} shop.php:3;load'
+    head -n 5 early.out >short.out
+    warns 'cut short' collapse short.out
+}

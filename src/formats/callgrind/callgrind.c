@@ -53,6 +53,7 @@ struct callgrind {
     size_t column_count, position_count, line_position;
     int64_t pid;
     bool has_creator, is_xdebug, is_callgrind, expects_end;
+    bool has_xdebugs_version, is_early_xdebug; /* 2.0, which names no creator */
     enum contexts contexts;
 
     struct function_key place, callee_place; /* the callee's has NO_ID for what is not given */
@@ -136,6 +137,12 @@ static int read_specification(struct callgrind *callgrind, struct text key, stru
     return 0;
 }
 
+/* Early Xdebug gives a function's own cost the line that called it. */
+static bool is_callers_line(const struct callgrind *callgrind)
+{
+    return callgrind->is_early_xdebug && callgrind->edge == NO_ID;
+}
+
 static void read_line_position(struct callgrind *callgrind, struct text word)
 {
     char sign = text_first(word);
@@ -145,7 +152,7 @@ static void read_line_position(struct callgrind *callgrind, struct text word)
                           : sign == '-' ? callgrind->line - number
                                         : number;
     uint32_t *first = &callgrind->functions.list.at[callgrind->function].first_line;
-    if (!*first && callgrind->inlined_file == callgrind->place.file)
+    if (!*first && !callgrind->is_early_xdebug && callgrind->inlined_file == callgrind->place.file)
         *first = (uint32_t)MIN(callgrind->line, UINT32_MAX);
 }
 
@@ -185,7 +192,7 @@ static uint32_t find_line(struct callgrind *callgrind)
         .callee = callgrind->edge == NO_ID ? CALLEE_NONE
                                            : callgrind->graph.edges.at[callgrind->edge].callee,
         .file = profile_string(profile, known_name(callgrind, callgrind->inlined_file)),
-        .line = frame_position((int64_t)callgrind->line),
+        .line = is_callers_line(callgrind) ? 0 : frame_position((int64_t)callgrind->line),
     };
     return call_graph_add_line(&callgrind->graph, line);
 }
@@ -226,6 +233,8 @@ static int read_costs(struct callgrind *callgrind, struct text line)
 
 static int read_events(struct callgrind *callgrind, struct text names)
 {
+    if (callgrind->has_xdebugs_version && !callgrind->has_creator && text_starts(names, "Time"))
+        callgrind->is_xdebug = callgrind->is_early_xdebug = callgrind->expects_end = true;
     callgrind->column_count = 0;
     memset(callgrind->sums, 0, sizeof callgrind->sums);
     for (struct text name; (name = text_take_word(&names)).size;) {
@@ -293,6 +302,8 @@ static int read_header(struct callgrind *callgrind, struct text key, struct text
         profile_add_fact(profile, key, value);
     } else if (text_is(key, "thread") && number_parse_integer(value, &number)) {
         callgrind->place.tid = (uint32_t)number;
+    } else if (text_is(key, "version") && text_is(value, "0.9.6")) {
+        callgrind->has_xdebugs_version = true;
     } else if (text_is(key, "version") && number_parse_integer(value, &number)) {
         reader_check_version(callgrind->reader, "Callgrind's format", number, NEWEST_VERSION);
     } else if (text_is(key, "part")) {
