@@ -220,3 +220,24 @@ test_xdebug_2_0_is_known_by_its_version() {
     head -n 5 early.out >short.out
     warns 'cut short' collapse short.out
 }
+
+test_each_event_has_its_own_roots() {
+    printf '%s\n' 'events: A B' 'fn=main' 'cfn=tick' 'calls=1 1' '1 30 80' 'fn=tick' '1 100 80' >two.out
+    prints collapse two.out <<<$'main;tick 30\ntick 70'
+    prints collapse --metric B two.out <<<'main;tick 80'
+    sed 's/A B/B A/; s/^1 \(.*\) 80/1 80 \1/' two.out >swapped.out
+    prints collapse --metric A swapped.out <<<$'main;tick 30\ntick 70'
+    prof convert --to pprof swapped.out -o all.pb.gz
+    prints collapse --metric A all.pb.gz <<<$'main;tick 30\ntick 70'
+}
+
+test_events_that_do_not_add_up_follow_one_that_does() {
+    printf '%s\n' 'events: hits microseconds' 'fn=main' '1 1 4' 'cfn=load' 'calls=2 5' '1 2 600' 'fn=load' '5 500 600' >hits.out
+    prints collapse --metric microseconds hits.out <<<$'main 4\nmain;load 600'
+    prints collapse hits.out <<<$'main 1\nmain;load 500'
+    prints collapse --metric calls hits.out <<<'main;load 2'
+    # load frees what read allocated.
+    printf '%s\n' 'events: Time Memory_(bytes)' 'fn=main' 'cfn=load' 'calls=1 5' '1 9 0' \
+        'fn=load' '5 2 0' 'cfn=read' 'calls=1 8' '6 7 4096' 'fn=read' '8 7 4096' >freed.out
+    prints collapse --metric 'Memory_(bytes)' freed.out <<<'main;load;read 4096'
+}

@@ -246,8 +246,11 @@ static int read_events(struct callgrind *callgrind, struct text names)
             struct scaled_unit unit =
                 event_units_find(&callgrind->units, name, callgrind->is_xdebug);
             uint32_t metric = profile_metric(callgrind->reader->profile, name, unit.base);
-            ARRAY_PUSH(callgrind->graph.costs,
-                       (struct call_cost){.metric = metric, .factor = unit.factor});
+            bool is_net =
+                unit.base == UNIT_BYTES || (callgrind->is_xdebug && unit.base != UNIT_NANOSECONDS);
+            ARRAY_PUSH(
+                callgrind->graph.costs,
+                (struct call_cost){.metric = metric, .factor = unit.factor, .is_net = is_net});
         }
         callgrind->columns[callgrind->column_count++] = id;
     }

@@ -32,6 +32,7 @@ struct call_line {
 struct call_cost {
     uint32_t metric;
     int64_t factor;           /* from a cost to the metric's unit */
+    bool is_net;              /* a call may give some back, as with memory */
     ARRAY(int64_t) self;      /* by function; zeros at the end are left off */
     ARRAY(int64_t) inclusive; /* by edge, likewise; without any, callers share by their calls */
     ARRAY(int64_t) by_line;   /* likewise; a line that calls has the inclusive cost of its calls */

@@ -299,25 +299,75 @@ static void add_shares(struct path_estimator *estimate)
     line_dealer_release(&dealer);
 }
 
-static void add_paths_of(const struct call_graph *graph, const struct call_order *order,
-                         const struct call_cost *cost, struct profile *profile)
+/*
+ * Whether a function's calls cost what it and its callees spend, so that a gap means a caller
+ * outside the graph. Not so where edges have no cost, or just count their calls, as pprofile's
+ * hits.
+ */
+static bool adds_up(const struct call_graph *graph, const struct call_cost *cost,
+                    const struct profile *profile)
 {
+    if (cost->is_net || profile->metrics.at[cost->metric].role == ROLE_CALLS)
+        return false;
+    for (size_t function = 0; function < cost->self.count; function++)
+        if (cost->self.at[function] < 0)
+            return false;
+    bool has_cost = false;
+    bool counts_calls = true;
+    for (size_t i = 0; i < graph->edges.count; i++) {
+        has_cost |= call_cost_inclusive(cost, i) != 0;
+        counts_calls &= call_cost_inclusive(cost, i) == graph->edges.at[i].calls;
+    }
+    return has_cost && !counts_calls;
+}
+
+/* The cost that says where paths start: this one if it can, or else the first that can. */
+static const struct call_cost *find_guide(const struct call_graph *graph,
+                                          const struct call_cost *cost,
+                                          const struct profile *profile)
+{
+    if (adds_up(graph, cost, profile))
+        return cost;
+    for (size_t i = 0; i < graph->costs.count; i++)
+        if (adds_up(graph, &graph->costs.at[i], profile))
+            return &graph->costs.at[i];
+    return &graph->costs.at[0];
+}
+
+static void find_order(struct call_order *order, const struct call_graph *graph,
+                       const struct call_cost *cost)
+{
+    double *weights = weigh_edges(graph, cost);
+    double *self = memory_new(graph->functions.count, sizeof *self);
+    for (size_t function = 0; function < cost->self.count; function++)
+        self[function] = (double)number_magnitude(cost->self.at[function]);
+    call_order_init(order, graph, weights, cost->inclusive.count ? self : NULL);
+    free(self);
+    free(weights);
+}
+
+static void add_paths_of(const struct call_graph *graph, const struct call_cost *cost,
+                         struct profile *profile)
+{
+    const struct call_cost *guide = find_guide(graph, cost, profile);
+    struct call_order order;
+    find_order(&order, graph, guide);
     size_t size = graph->functions.count + graph->edges.count + 1;
     size_t most_laps = MIN(MOST_STEPS / size + 1, graph->most_laps ? graph->most_laps : MOST_LAPS);
     struct path_estimator estimate = {
         .graph = graph,
-        .order = order,
+        .order = &order,
         .profile = profile,
         .cost = cost,
         .weights = weigh_edges(graph, cost),
         /* Calls alone say too little of how deep a recursion goes. */
-        .most_laps = graph->costs.at[0].inclusive.count ? most_laps : 1,
+        .most_laps = guide->inclusive.count ? most_laps : 1,
         .arrivals = memory_new(graph->functions.count, sizeof(struct arrivals)),
     };
     estimate.grain = rise(&estimate) / (double)MIN(size * GRAINS_PER_EDGE, MOST_GRAINS);
     for (size_t lap = estimate.laps.count; lap-- > 0;)
         for (size_t place = 0; place < graph->functions.count; place++)
-            descend_from(&estimate, lap, order->functions[place]);
+            descend_from(&estimate, lap, order.functions[place]);
     add_shares(&estimate);
     ARRAY_RELEASE(estimate.shares);
     for (size_t lap = 0; lap < estimate.laps.count; lap++)
@@ -326,19 +376,7 @@ static void add_paths_of(const struct call_graph *graph, const struct call_order
     map_release(&estimate.paths);
     free(estimate.arrivals);
     free(estimate.weights);
-}
-
-/* By the first cost. */
-static void find_order(struct call_order *order, const struct call_graph *graph)
-{
-    const struct call_cost *cost = &graph->costs.at[0];
-    double *weights = weigh_edges(graph, cost);
-    double *self = memory_new(graph->functions.count, sizeof *self);
-    for (size_t function = 0; function < cost->self.count; function++)
-        self[function] = (double)number_magnitude(cost->self.at[function]);
-    call_order_init(order, graph, weights, cost->inclusive.count ? self : NULL);
-    free(self);
-    free(weights);
+    call_order_release(&order);
 }
 
 /* Each function's self cost is the calls to it. */
@@ -360,8 +398,6 @@ void call_graph_add_paths(struct call_graph *graph, struct profile *profile)
 {
     if (!graph->costs.count)
         return;
-    struct call_order order;
-    find_order(&order, graph);
     profile->is_order_lost = true;
     if (graph->edges.count)
         profile_add_fact(profile, TEXT("paths"), TEXT("estimated from the call graph's edges"));
@@ -370,6 +406,5 @@ void call_graph_add_paths(struct call_graph *graph, struct profile *profile)
         graph->only_metric ? profile_match_metric(profile, text_of(graph->only_metric)) : NO_ID;
     for (size_t i = 0; i < graph->costs.count && !profile->fault.failed; i++)
         if (only == NO_ID || only == graph->costs.at[i].metric)
-            add_paths_of(graph, &order, &graph->costs.at[i], profile);
-    call_order_release(&order);
+            add_paths_of(graph, &graph->costs.at[i], profile);
 }
