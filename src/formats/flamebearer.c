@@ -8,7 +8,7 @@
  * A level is a row of the picture. A bar in it is its gap from the bar before, its total, its own
  * weight and its name; its parent is the bar above it. The format "double" is a diff, with the
  * first three numbers for each side. The top bar stands for the whole. CPU time may come as
- * "samples" at a rate of a billion, which are nanoseconds.
+ * "samples" at a rate of a billion, which are nanoseconds. The query API gives no unit at all.
  */
 #include "base/number.h"
 #include "base/time_units.h"
@@ -44,7 +44,10 @@ static void add_metrics(struct graph *graph, const struct json *metadata)
     struct profile *profile = graph->reader->profile;
     struct text units = json_text(json_get(metadata, "units"));
     int64_t rate = json_integer(json_get(metadata, "sampleRate"), 0);
-    bool are_samples = !units.size || text_is(units, "samples") || text_is(units, "trace_samples");
+    bool are_samples =
+        units.size ? text_is(units, "samples") || text_is(units, "trace_samples") : rate > 0;
+    /* As a count, since whole weights with no unit would pass for samples. */
+    struct text name = units.size ? units : TEXT("weight");
     graph->rate = are_samples && rate > 0 && rate <= SECOND_NS ? rate : 0;
     enum unit unit = graph->rate || text_ends(units, "nanoseconds") ? UNIT_NANOSECONDS
                      : text_is(units, "bytes")                      ? UNIT_BYTES
@@ -58,7 +61,7 @@ static void add_metrics(struct graph *graph, const struct json *metadata)
         return;
     } else {
         graph->metrics[0] =
-            profile_metric(profile, unit == UNIT_NANOSECONDS ? TEXT("time") : units, unit);
+            profile_metric(profile, unit == UNIT_NANOSECONDS ? TEXT("time") : name, unit);
         if (graph->rate && graph->rate <= HIGHEST_REAL_RATE)
             graph->samples = profile_samples_metric(profile, TEXT("samples"));
     }

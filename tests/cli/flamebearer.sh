@@ -27,3 +27,16 @@ test_damage_is_told() {
     sed 's/"version": 1/"version": 2/' "$DATA/flamebearer/single.json" >graph
     warns 'version 2 of flamebearer' collapse graph
 }
+
+test_weights_without_a_unit_are_no_samples() {
+    local weight
+    for weight in 30000000 33000000; do
+        printf '{"flamegraph":{"names":["total","f"],"levels":[[0,%d,0,0],[0,%d,%d,1]]}}' \
+            "$weight" "$weight" "$weight" >"$weight.json"
+    done
+    refuses 'choose from: weight$' collapse --metric samples 30000000.json
+    with_unit weight count 'f 30000000' >old
+    with_unit weight count 'f 33000000' >new
+    equal "$(prof diff -q --fail-over 20 --to json 30000000.json 33000000.json | jq -c '[.. | .detectable? // empty]')" \
+        "$(prof diff -q --fail-over 20 --to json old new | jq -c '[.. | .detectable? // empty]')"
+}
