@@ -12,7 +12,8 @@
  *
  * A blank line parts two stacks of one key, so only a count ends a block. Other keys are indented
  * by less than frames are, and those after the last stack share the count's line. Helpers for
- * interpreters print frames of any shape, and remarks in square brackets below them.
+ * interpreters print frames of any shape, and remarks in square brackets below them. Tools that
+ * name JIT code afterwards write the name behind its address.
  *
  * A script that does not aggregate prints a stack for each sample and no counts, below the line of
  * its probe or below a heading in perf's manner: "bash 4101 5203117: profile-1ms:".
@@ -40,9 +41,16 @@ static size_t find_backtick(struct text content)
     return backtick > 0 && backtick < content.size - 1 ? backtick : NOT_FOUND;
 }
 
+static bool is_named_address(struct text content)
+{
+    return counted_is_address(text_take_word(&content)) && content.size &&
+           !text_all(text_trim(content), is_digit);
+}
+
 static uint32_t parse_frame(struct stack *stack, struct text line)
 {
-    struct frame_texts frame = {.name = line};
+    uint64_t address = is_named_address(line) ? counted_take_address(&line) : 0;
+    struct frame_texts frame = {.name = line, .address = address};
     size_t backtick = find_backtick(line);
     if (backtick != NOT_FOUND) {
         frame.module = text_head(line, backtick);
@@ -125,6 +133,22 @@ static bool is_frame(struct text line)
            text_find_byte(text_after(content, backtick + 1), '`') == NOT_FOUND;
 }
 
+/* Other tracers print names behind addresses too, so those say nothing of the format. */
+static bool can_be_frame(struct text line)
+{
+    struct text content = text_trim(line);
+    return is_frame(line) ||
+           (is_named_address(content) && content.at - line.at >= LEAST_FRAME_INDENT);
+}
+
+/* A number is padded on its left, and so may be indented as far as a frame. */
+static bool starts_with_number(struct text content)
+{
+    struct text rest = content;
+    struct text word = text_take_word(&rest);
+    return text_all(word, is_digit) || (counted_is_address(word) && !is_named_address(content));
+}
+
 /* A number alone counts an empty stack, unless it is a key: narrower, or right above a frame. */
 static void read_lone_number(struct counted *counted, struct text line)
 {
@@ -132,7 +156,7 @@ static void read_lone_number(struct counted *counted, struct text line)
     buffer_set(&number, text_trim(line)); /* which the peek would move */
     bool is_narrow = line.size == SHORT_KEY_COLUMNS;
     struct text ahead = text_head(input_peek(counted->reader->input, PEEKED_BYTES), PEEKED_BYTES);
-    if (is_narrow || is_frame(text_take_line(&ahead)))
+    if (is_narrow || can_be_frame(text_take_line(&ahead)))
         counted_add_key(counted, buffer_text(&number));
     else
         counted_weigh(counted, buffer_text(&number));
@@ -161,7 +185,7 @@ static bool read_line(struct counted *counted, struct text line)
     } else if (is_probe_line(content)) {
         counted_end_sample(counted);
         counted->is_sample = is_sample_probe(content);
-    } else if (indent >= LEAST_FRAME_INDENT && !is_digit(content.at[0])) {
+    } else if (indent >= LEAST_FRAME_INDENT && !starts_with_number(content)) {
         return text_starts(content, "[ ") && text_ends(content, " ]");
     } else if (indent) {
         read_keys(counted, content);
@@ -182,7 +206,7 @@ static enum bid bid_on_samples(const struct probe *probe)
         struct text line = text_trim_end(text_take_line(&rest));
         struct text command;
         int64_t pid;
-        if (offer != BID_NONE && is_frame(line))
+        if (offer != BID_NONE && can_be_frame(line))
             return offer;
         if (line.size)
             offer = parse_heading(line, &command, &pid) ? BID_CERTAIN

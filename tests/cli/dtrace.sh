@@ -40,3 +40,15 @@ test_a_last_sample_without_its_blank_line_is_cut() {
     warns 'no blank line after it' collapse short.txt
     equal "$(total <actual.out)" 2
 }
+
+test_frames_may_start_with_a_digit() {
+    {
+        echo 'node 700 5000: profile-1ms:'
+        printf '              %s\n' '0x3f10a0 LazyCompile:*sum cart.js:3' '3d.js:draw' '0x4021f0 node`Invoke+0x2' 'node`main+0x8'
+        echo
+    } >named.txt
+    prints collapse --strict named.txt <<<'node;main;Invoke;3d.js:draw;LazyCompile:*sum cart.js:3 1'
+    has "$(prof collapse --meta named.txt)" '"module":"node"'
+    printf '%17s\n%14s0x3f10a0 sum\n%14snode`main+0x8\n%17s%17s\n' 4101 '' '' 12 5 >keyed.txt
+    prints collapse --strict --from dtrace --label key1=4101 --label key2=12 keyed.txt <<<'main;sum 5'
+}
