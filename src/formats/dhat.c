@@ -45,12 +45,19 @@ struct point {
     size_t stack_end;              /* among the stacks */
 };
 
+struct listed_frame {
+    uint64_t address;
+    uint32_t description, frame;
+    bool shares_address; /* with its caller or callee */
+};
+
 struct dhat {
     struct reader *reader;
     enum mode mode;
     ARRAY(struct point) points;
     ARRAY(uint32_t) stacks; /* places in the table of frames */
-    ARRAY(uint32_t) frames;
+    ARRAY(struct listed_frame) frames;
+    struct pool descriptions;
     bool has_column[COUNT_OF(columns)];
 };
 
@@ -107,8 +114,40 @@ static int take_point(void *state, const struct json *value)
 static int take_frame(void *state, const struct json *description)
 {
     struct dhat *dhat = state;
-    ARRAY_PUSH(dhat->frames, valgrind_frame(dhat->reader, json_text(description)));
+    struct text text = json_text(description);
+    ARRAY_PUSH(dhat->frames,
+               (struct listed_frame){.address = valgrind_address(text),
+                                     .description = pool_intern(&dhat->descriptions, text)});
     return 0;
+}
+
+/* A caller that repeats its callee is a recursion. */
+static void find_inlining(struct dhat *dhat, size_t start, size_t end)
+{
+    for (size_t i = start; i + 1 < end; i++) {
+        if (MAX(dhat->stacks.at[i], dhat->stacks.at[i + 1]) >= dhat->frames.count)
+            continue;
+        struct listed_frame *callee = &dhat->frames.at[dhat->stacks.at[i]];
+        struct listed_frame *caller = &dhat->frames.at[dhat->stacks.at[i + 1]];
+        if (callee->address && callee->address == caller->address &&
+            callee->description != caller->description)
+            callee->shares_address = caller->shares_address = true;
+    }
+}
+
+static void add_frames(struct dhat *dhat)
+{
+    struct listed_frame *frames = dhat->frames.at;
+    struct valgrind_files files = {0};
+    for (size_t i = 0; i < dhat->points.count; i++)
+        find_inlining(dhat, i ? dhat->points.at[i - 1].stack_end : 0, dhat->points.at[i].stack_end);
+    for (size_t i = 0; i < dhat->frames.count; i++)
+        if (frames[i].shares_address)
+            valgrind_files_add(&files, pool_text(&dhat->descriptions, frames[i].description));
+    for (size_t i = 0; i < dhat->frames.count; i++)
+        frames[i].frame = valgrind_frame(dhat->reader, &files,
+                                         pool_text(&dhat->descriptions, frames[i].description));
+    valgrind_files_release(&files);
 }
 
 /* NO_ID if a frame is not in the table. */
@@ -118,7 +157,8 @@ static uint32_t node_of(struct dhat *dhat, size_t start, size_t end)
     while (end-- > start) {
         if (dhat->stacks.at[end] >= dhat->frames.count)
             return NO_ID;
-        node = profile_child(dhat->reader->profile, node, dhat->frames.at[dhat->stacks.at[end]]);
+        node =
+            profile_child(dhat->reader->profile, node, dhat->frames.at[dhat->stacks.at[end]].frame);
     }
     return node;
 }
@@ -148,6 +188,7 @@ static int add_points(struct dhat *dhat)
         metrics[i] = is_there ? profile_metric(profile, text_of(name), unit) : NO_ID;
     }
     profile->is_order_lost = true;
+    add_frames(dhat);
     for (size_t number = 0; number < dhat->points.count; number++) {
         const struct point *point = &dhat->points.at[number];
         uint32_t node = node_of(dhat, number ? point[-1].stack_end : 0, point->stack_end);
@@ -180,6 +221,7 @@ static int read_dhat(struct reader *reader)
     ARRAY_RELEASE(dhat.points);
     ARRAY_RELEASE(dhat.stacks);
     ARRAY_RELEASE(dhat.frames);
+    pool_release(&dhat.descriptions);
     return status;
 }
 

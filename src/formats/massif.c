@@ -25,9 +25,13 @@
 /* Each costs a weight for every stack. Massif keeps no more than this unless it is told to. */
 #define MOST_SNAPSHOTS 100
 
+/* Trees repeat their frames, so the first of them show what was inlined. */
+#define PEEKED_BYTES ((size_t)32 << 20)
+
 struct massif {
     struct reader *reader;
     struct outline outline;
+    struct valgrind_files files;
     struct buffer scratch;
     int64_t snapshot, heap_bytes;
     int64_t owed_rows;  /* of the current tree */
@@ -48,7 +52,30 @@ static uint32_t frame_of(struct massif *massif, struct text label)
 {
     if (text_starts(label, "in ") && text_contains(label, "threshold"))
         return profile_named_frame(massif->reader->profile, TEXT("(below threshold)"));
-    return valgrind_frame(massif->reader, label);
+    return valgrind_frame(massif->reader, &massif->files, label);
+}
+
+/* A row's caller is the next row, if that is indented more. One that repeats it is a recursion. */
+static void find_inlining(struct massif *massif)
+{
+    size_t size = (size_t)MIN(PEEKED_BYTES, massif->reader->options->max_input_bytes);
+    struct text rest = text_head(input_peek(massif->reader->input, size), size);
+    struct text callee = {0};
+    for (size_t callee_depth = 0; rest.size;) {
+        struct text label = text_take_line(&rest);
+        size_t depth = outline_indentation(label);
+        text_take_word(&label);
+        text_take_word(&label);
+        label = text_trim(label);
+        uint64_t address = valgrind_address(label);
+        if (depth > callee_depth && address && address == valgrind_address(callee) &&
+            !text_equal(label, callee)) {
+            valgrind_files_add(&massif->files, callee);
+            valgrind_files_add(&massif->files, label);
+        }
+        callee = label;
+        callee_depth = depth;
+    }
 }
 
 static int read_row(struct massif *massif, struct text line)
@@ -145,6 +172,8 @@ static int read_massif(struct reader *reader)
 {
     struct massif massif = {.reader = reader, .outline = {.reader = reader, .is_inverted = true}};
     int status = 0;
+    if (reader->profile->keep & KEEP_SOURCE)
+        find_inlining(&massif);
     for (struct text line; status == 0 && input_line(reader->input, &line);) {
         if (massif.owed_rows && text_trim(line).size)
             status = read_row(&massif, line);
@@ -154,6 +183,7 @@ static int read_massif(struct reader *reader)
     if (status == 0)
         status = conclude(&massif);
     outline_release(&massif.outline);
+    valgrind_files_release(&massif.files);
     buffer_release(&massif.scratch);
     return status;
 }

@@ -38,3 +38,10 @@ test_damage_is_told() {
     echo '{"dhatFileVersion": 2, "pps": [{"tb": -1, "fs": []}]}' >bad.json
     refuses '"tb" is no count' collapse bad.json
 }
+
+test_inlined_namesakes_are_told_apart_by_their_files() {
+    echo '{"dhatFileVersion": 2, "pps": [{"tb": 40, "fs": [1]}, {"tb": 30, "fs": [2, 3, 4]}], "ftbl": ["[root]",
+        "0x300: grow (pool.h:4)", "0x100: grow (pool.h:4)", "0x100: grow (list.h:9)", "0x100: main (shop.c:3)"]}' >inlined
+    equal "$(prof top --to json inlined | jq -r '.functions[] | select(.name == "grow") | "\(.file) \(.self) \(.total)"')" \
+        $'pool.h 70 70\nlist.h 0 30'
+}

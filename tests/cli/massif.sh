@@ -44,3 +44,13 @@ test_a_program_that_never_allocates_has_no_samples() {
     head -n 11 "$DATA/massif/massif.out" >idle
     refuses 'no samples' collapse idle
 }
+
+test_inlined_namesakes_are_told_apart_by_their_files() {
+    printf '%s\n' 'desc: (none)' 'cmd: ./shop' 'time_unit: i' 'snapshot=0' 'heap_tree=peak' 'n3: 78 (heap)' \
+        ' n0: 40 0x300: grow (pool.h:4)' \
+        ' n1: 30 0x100: grow (pool.h:4)' '  n1: 30 0x100: grow (list.h:9)' '   n0: 30 0x100: main (shop.c:3)' \
+        ' n1: 8 0x200: walk (a.h:1)' '  n1: 8 0x200: walk (a.h:1)' '   n1: 8 0x210: walk (b.h:2)' '    n0: 8 0x210: walk (b.h:2)' >inlined
+    equal "$(prof top --to json inlined | jq -r '.functions[] | select(.name == "grow") | "\(.file) \(.self) \(.total)"')" \
+        $'pool.h 70 70\nlist.h 0 30'
+    equal "$(prof top --to json inlined | jq '[.functions[] | select(.name == "walk")] | length')" 1
+}
