@@ -95,3 +95,15 @@ test_a_pasted_dump_needs_no_last_line_break() {
     printf %s "$(cat "$DATA/jstack/clients.txt")" >pasted.txt
     prints collapse --strict --metric wall pasted.txt <"$DATA/jstack/clients.wall.folded"
 }
+
+test_jrockit_keeps_its_packages() {
+    printf '%s\n' '"Main Thread" id=1 idx=0x4 tid=4101 prio=5 alive, in native' \
+        '    at java/lang/Object.wait(J)V(Native Method)' \
+        '    at com/shop/Till.find(Ljava/lang/String;)[Lcom/shop/Item;(Native Method)' \
+        '    at com/shop/Till.open(Till.java:12)[optimized]' \
+        '    at app//Shop.run(Shop.java:5)' '    at java.base/java.lang.Thread.run(Thread.java:8)' '' >jrockit.txt
+    prints collapse -q --metric wall jrockit.txt \
+        <<<'java.lang.Thread.run;Shop.run;com.shop.Till.open;com.shop.Till.find;java.lang.Object.wait 1'
+    prints collapse -q --metric wall --by file jrockit.txt \
+        <<<'java/lang/Thread.java;Shop.java;com/shop/Till.java;java/lang/Object.java 1'
+}

@@ -98,15 +98,39 @@ void java_parse_source(struct java_place *place, struct text source)
         place->source = source;
 }
 
+/*
+ * JRockit spells a package with slashes: "java/lang/Object.wait". A class in a module has a package
+ * with dots, and a class loader without a module ends in two slashes.
+ */
+static bool has_slashed_package(struct text name)
+{
+    struct text method = text_after(name, text_find_byte(name, '.'));
+    return text_drop_prefix(&method, ".") && !text_contains(method, ".") &&
+           !text_contains(method, "/") && !text_contains(name, "//");
+}
+
+/* What follows a name's "(". JRockit gives a native method's signature: "J)V(Native Method)". */
+static struct text without_signature(struct text rest)
+{
+    struct text after = rest;
+    text_take_until(&after, ')');
+    struct text result = text_take_until(&after, '(');
+    bool is_type = result.size == 1 ? is_letter(result.at[0])
+                                    : text_first(result) == '[' || text_last(result) == ';';
+    return is_type && !text_contains(result, " ") && text_contains(after, ")") ? after : rest;
+}
+
 bool java_parse_element(struct java_place *place, struct text element)
 {
     struct text name = text_take_until(&element, '(');
+    element = without_signature(element);
     size_t end = text_find_byte(element, ')');
     if (end == NOT_FOUND || !name.size || is_blank(text_last(name)))
         return false;
     *place = (struct java_place){0};
     /* The class loader and the module come first; a slash before a digit is a generated class's. */
-    for (size_t slash; (slash = text_find_byte(name, '/')) != NOT_FOUND &&
+    bool has_prefixes = !has_slashed_package(name);
+    for (size_t slash; has_prefixes && (slash = text_find_byte(name, '/')) != NOT_FOUND &&
                        !is_digit(text_first(text_after(name, slash + 1)));)
         place->module = text_take_until(&name, '/');
     java_split_method(place, name);
