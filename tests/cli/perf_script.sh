@@ -180,3 +180,11 @@ test_a_live_recording_goes_through_the_pipeline() {
     has "$(prof collapse out.svg)" '^tally;.*main;hash_rows [0-9]+$'
     equal "$(prof collapse out.svg | total)" "$(perf script -F period | total)"
 }
+
+test_a_report_of_times_is_no_recording() {
+    printf '%s\n' 'Slowest templates:' '    12 ms: Table<int>::scan (3 times, avg 4 ms)' \
+        '     8 ms: Table<char>::scan (2 times, avg 4 ms)' '     5 ms: parse (1 times, avg 5 ms)' >report.txt
+    refuses 'not a profile' collapse report.txt
+    printf '%s\n' '   4101 probe:vfs_read: (ffffffff8130a2c0)' '   4101 probe:vfs_read: (ffffffff8130a2c0)' >probes.txt
+    equal "$(prof collapse probes.txt | total)" 2
+}

@@ -22,6 +22,21 @@ static bool is_without_headers(struct text lines)
     return named > 0;
 }
 
+/*
+ * A row of a report, "12 ms: parse (3 times)", passes for a header and for an entry too. So may a
+ * tracepoint's line, but that has a time or an event such as "probe:read".
+ */
+static bool starts_with_chain(struct text lines)
+{
+    struct text line = text_take_line(&lines);
+    struct perf_header header;
+    struct perf_entry entry;
+    if (!perf_parse_entry(line, &entry) || (!entry.module.size && text_first(line) != '\t'))
+        return false;
+    return !perf_is_header(line, &header) || header.time_ns != NO_TIME ||
+           text_contains(header.event, ":");
+}
+
 enum bid perf_bid(const struct probe *probe)
 {
     size_t known = 0;
@@ -29,14 +44,11 @@ enum bid perf_bid(const struct probe *probe)
     bool has_sample = false;
     for (struct text rest = probe->lines; rest.size && known + strays < ENOUGH_LINES;) {
         struct text line = text_take_line(&rest);
-        struct text ahead = rest;
         struct perf_header header;
         struct perf_entry entry;
-        bool has_chain = perf_parse_entry(text_take_line(&ahead), &entry) &&
-                         (entry.module.size || text_first(rest) == '\t');
         if (perf_is_header(line, &header)) {
             has_sample |=
-                has_chain || text_starts(text_trim(header.rest), "PERF_RECORD_") ||
+                starts_with_chain(rest) || text_starts(text_trim(header.rest), "PERF_RECORD_") ||
                 perf_take_sampled_entry(&header.rest).size ||
                 (header.time_ns != NO_TIME && header.event.size && header.tid != UNKNOWN_PID);
             known++;
