@@ -767,6 +767,7 @@ viewer_files = \
 	src/render/viewer/toolbar.js \
 	src/render/viewer/tooltip.js \
 	src/render/viewer/tree.js \
+	src/render/viewer/waits.js \
 	src/render/viewer/viewer.css
 
 viewer_assets.c: src/render/embed.sh $(viewer_files)

@@ -83,10 +83,28 @@ static void close_boxes(struct arranger *arranger, struct running *running, size
     }
 }
 
+/*
+ * Without metadata one cell has both running and waiting, and a span gets its share of each.
+ * `seen` is the cell's weight so far, which keeps rounding from adding up.
+ */
+static int64_t waiting_part(const struct profile *profile, const struct span *span, int64_t *seen)
+{
+    const struct metric *metric = &profile->metrics.at[profile->metric];
+    int64_t whole = metric_weight(metric, span->cell);
+    int64_t waited = metric_weight(&profile->metrics.at[metric->waiting], span->cell);
+    if (waited <= 0 || waited >= whole)
+        return waited ? span->weight : 0;
+    double share = (double)waited / (double)whole;
+    int64_t before = llround(share * (double)*seen);
+    *seen += span->weight;
+    return llround(share * (double)*seen) - before;
+}
+
 static void arrange_moments(struct arranger *arranger, const struct profile *profile)
 {
     const struct block *blocks = arranger->tree->blocks.at;
-    uint32_t waiting = profile->metrics.at[profile->metric].waiting;
+    bool has_waiting = profile->metrics.at[profile->metric].waiting != NO_ID;
+    int64_t *seen = memory_new(has_waiting ? profile->cells.count : 0, sizeof *seen);
     struct running running = {0};
     struct timeline timeline;
     timeline_init(&timeline, profile, profile->metric);
@@ -105,14 +123,13 @@ static void arrange_moments(struct arranger *arranger, const struct profile *pro
                     (struct box){block, running.width, 0, running.total, 0, running.waiting};
             running.width += fabs((double)span->weight);
             running.total += span->weight;
-            running.waiting +=
-                waiting != NO_ID && metric_weight(&profile->metrics.at[waiting], span->cell)
-                    ? span->weight
-                    : 0;
+            if (has_waiting)
+                running.waiting += waiting_part(profile, span, &seen[span->cell]);
         }
         close_boxes(arranger, &running, 0);
     }
     ARRAY_RELEASE(running.open);
+    free(seen);
     timeline_release(&timeline);
 }
 

@@ -51,3 +51,14 @@ export function foldedStacks(random, counts) {
     "",
   );
 }
+
+const perfHead = (thread, milliseconds) => `app ${thread} ${(1 + milliseconds / 1000).toFixed(6)}:`;
+
+/** perf's text for a sample of 10 ms in a function. */
+export const ran = (name, at, thread = 1) =>
+  `${perfHead(thread, at)} 10000000 cpu-clock:\n\t1 ${name} (/x)\n\n`;
+
+/** The same for a wait, in milliseconds. */
+export const waited = (name, from, to, thread = 1) =>
+  `${perfHead(thread, from)} 1 context-switches:\n\t1 ${name} (/x)\n\n` +
+  `${perfHead(thread, from)} PERF_RECORD_SWITCH OUT\n${perfHead(thread, to)} PERF_RECORD_SWITCH IN\n`;

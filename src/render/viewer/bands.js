@@ -4,6 +4,7 @@ import { cssColor, mixColors } from "./colors.js";
 import { buildLanes } from "./lanes.js";
 import { layOutLane, layOutSliceRow } from "./time_layout.js";
 import { sumInto } from "./tree.js";
+import { WAITING } from "./waits.js";
 /** @import { App } from "./app.js" */
 /** @import { Lane } from "./lanes.js" */
 /** @import { Surface } from "./surface.js" */
@@ -153,7 +154,7 @@ function markMatches(app, { context }, { lane, top }, { from, to, width }) {
  * @param {Sight} sight
  */
 export function drawBand(app, surface, band, sight) {
-  const { tree, shape, depths, sliceLayout, waitingIndex } = app.selection;
+  const { tree, shape, depths, sliceLayout } = app.selection;
   const { context } = surface;
   const { rowHeight: height } = band;
   const first = band.top + HEADING_HEIGHT;
@@ -165,15 +166,14 @@ export function drawBand(app, surface, band, sight) {
   }
   /** @param {Lane} lane @param {boolean} isGap */
   const drawRuns = (lane, isGap) => {
-    const waits = waitingIndex < 0 ? null : app.profile.metrics[waitingIndex].weights;
-    layOutLane(lane, shape, depths, { ...sight, waits }, (block, x, width, isWaiting) => {
+    layOutLane(lane, shape, depths, sight, (block, x, width, activity) => {
       const y = first + (depths[block] - 1) * height;
       if (!surface.shows(y, height) || (band.slices.length && sliceLayout.hasSlices[block])) return;
       const box = { block, x, y, width, height, isGap };
       const fn = shape.fn[block];
       if (isGap && !app.search?.matches[fn])
         surface.frame(box, gapColor(app.theme), app.profile.captions[fn], true);
-      else app.painter.paint(surface, tree, box, false, Number(isWaiting));
+      else app.painter.paint(surface, tree, box, false, activity / WAITING);
     });
   };
   if (band.gaps) drawRuns(band.gaps, true);

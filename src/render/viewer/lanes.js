@@ -1,9 +1,11 @@
 // One metric's moments, laid end to end on each thread.
 
+import { activitiesOf } from "./waits.js";
 /** @import { Metric, Moments, Profile } from "./payload.js" */
 
 /**
- * @typedef {{thread: number, total: number, cell: Int32Array, start: Float64Array, end: Float64Array}} Lane
+ * `activity` says whether each span ran or waited.
+ * @typedef {{thread: number, total: number, cell: Int32Array, activity: Uint8Array, start: Float64Array, end: Float64Array}} Lane
  * @typedef {{list: Lane[], end: number, hasClock: boolean}} Lanes
  */
 
@@ -58,6 +60,7 @@ export function buildLanes(profile, metric) {
   if (stamped) for (const order of orders) order.sort((a, b) => time[a] - time[b]);
   const lengths = stamped ? knownLengths(profile, metric, moments) : weight.map(Math.abs);
   const interval = lengths ? 0 : usualInterval(moments, orders);
+  const activities = activitiesOf(profile, metric, moments);
 
   let latest = stamped ? profile.duration : 0;
   const list = orders.flatMap((order, thread) => {
@@ -66,6 +69,7 @@ export function buildLanes(profile, metric) {
       thread,
       total: 0,
       cell: new Int32Array(order.length),
+      activity: new Uint8Array(order.length),
       start: new Float64Array(order.length),
       end: new Float64Array(order.length),
     };
@@ -78,6 +82,7 @@ export function buildLanes(profile, metric) {
       length = lengths ? lengths[moment] : untilNext < 1.5 * interval ? untilNext : interval;
       lane.end[i] = end = lane.start[i] + length;
       lane.cell[i] = moments.cell[moment];
+      lane.activity[i] = activities[moment];
       lane.total += weight[moment];
     });
     latest = Math.max(latest, end);

@@ -116,9 +116,11 @@ export class ProfileSelection {
       if (this.metric.moments?.stamped) return weightsBetween(metric, range);
       const shown = weightsAlong(this.metric, this.lanes, range);
       if (metric === this.metric) return shown;
-      // A cell is all running or all waiting. Other metrics have no place on this axis.
+      // Waiting has the share that it has of the whole cell. Other metrics have no place on this axis.
       return shown.map((weight, cell) =>
-        index === this.waitingIndex && metric.weights[cell] ? weight : 0,
+        index === this.waitingIndex && weight
+          ? weight * (metric.weights[cell] / this.metric.weights[cell]) || 0
+          : 0,
       );
     });
   }

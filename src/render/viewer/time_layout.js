@@ -5,22 +5,22 @@ import { spanAfter } from "./lanes.js";
 /** @import { Shape } from "./shape.js" */
 
 /**
- * Calls `emit` for each run of one block, with its place in pixels.
+ * Calls `emit` for each run of one block, with its place in pixels. A run ends where running turns
+ * into waiting, or back.
  * @param {Lane} lane
  * @param {Shape} shape
  * @param {Int32Array} depths
- * @param {{from: number, to: number, width: number, waits: Float64Array | null}} view
- * `waits` is by cell. A run ends where running turns into waiting, or back.
- * @param {(block: number, x: number, width: number, isWaiting: boolean) => void} emit
+ * @param {{from: number, to: number, width: number}} view
+ * @param {(block: number, x: number, width: number, activity: number) => void} emit
  */
-export function layOutLane(lane, { parent, blockOf }, depths, { from, to, width, waits }, emit) {
+export function layOutLane(lane, { parent, blockOf }, depths, { from, to, width }, emit) {
   const scale = width / (to - from);
   /** @type {number[]} */
   const open = [];
   /** @type {number[]} */
   const starts = [];
   let edge = 0;
-  let isWaiting = false;
+  let activity = 0;
   /** @param {number} depth */
   const closeTo = (depth) => {
     for (; open.length > depth; open.pop())
@@ -28,7 +28,7 @@ export function layOutLane(lane, { parent, blockOf }, depths, { from, to, width,
         open[open.length - 1],
         starts[open.length - 1],
         edge - starts[open.length - 1],
-        isWaiting,
+        activity,
       );
   };
   for (
@@ -38,10 +38,10 @@ export function layOutLane(lane, { parent, blockOf }, depths, { from, to, width,
   ) {
     const x = Math.max((lane.start[i] - from) * scale, edge);
     const leaf = Math.max(blockOf[lane.cell[i]], 0);
-    let shared = x - edge > 0.5 || isWaiting !== Boolean(waits?.[lane.cell[i]]) ? 0 : leaf;
+    let shared = x - edge > 0.5 || activity !== lane.activity[i] ? 0 : leaf;
     while (shared && open[depths[shared] - 1] !== shared) shared = parent[shared];
     closeTo(depths[shared]);
-    isWaiting = Boolean(waits?.[lane.cell[i]]);
+    activity = lane.activity[i];
     open.length = depths[leaf];
     for (let block = leaf; block !== shared; block = parent[block]) {
       open[depths[block] - 1] = block;
@@ -91,10 +91,8 @@ export function isOnStack({ parent, blockOf }, block, cell) {
  * @param {Shape} shape
  * @param {number} block
  * @param {number} time
- * @param {Float64Array | null} waits
  */
-export function runAround(lane, shape, block, time, waits) {
-  const isWaiting = (/** @type {number} */ span) => Boolean(waits?.[lane.cell[span]]);
+export function runAround(lane, shape, block, time) {
   const next = Math.min(spanAfter(lane, time, 0), lane.cell.length - 1);
   // A brief one is drawn a pixel wide, so the pointer may be past its end.
   const candidates = lane.start[next] <= time ? [next, next - 1] : [next - 1, next];
@@ -102,7 +100,7 @@ export function runAround(lane, shape, block, time, waits) {
   if (own === undefined) return null;
   /** @param {number} span */
   const isInside = (span) =>
-    isOnStack(shape, block, lane.cell[span]) && isWaiting(span) === isWaiting(own);
+    isOnStack(shape, block, lane.cell[span]) && lane.activity[span] === lane.activity[own];
   let first = own;
   let last = first;
   while (first > 0 && lane.end[first - 1] >= lane.start[first] && isInside(first - 1)) first--;
@@ -116,7 +114,7 @@ export function runAround(lane, shape, block, time, waits) {
     start: lane.start[first],
     end: lane.end[last],
     cell: lane.cell[own],
-    isWaiting: isWaiting(own),
+    activity: lane.activity[own],
   };
 }
 

@@ -17,8 +17,12 @@ import { Minimap } from "./minimap.js";
 import { RangeBox, lackOfOrder } from "./range_box.js";
 import { Surface } from "./surface.js";
 import { isOnStack, runAround } from "./time_layout.js";
+import { RUNNING, WAITING } from "./waits.js";
 /** @import { App } from "./app.js" */
 /** @import { Band } from "./bands.js" */
+
+/** By activity. */
+const RUN_TERMS = ["This run", "Running or waiting", "This wait"];
 
 export class TimeView {
   /** @param {App} app */
@@ -349,30 +353,27 @@ export class TimeView {
    */
   factsAt(event) {
     const { app, surface, sight } = this;
-    const { selection, profile } = app;
+    const { selection } = app;
     const { x, y } = surface.pointOf(event);
     const [band, box] = [this.bandAt(y), surface.boxAt(event)];
     if (!band) return null;
     if (box?.slice !== undefined) return factsOfSlice(app, box.slice);
     if (box) {
-      const waits =
-        selection.waitingIndex < 0 ? null : profile.metrics[selection.waitingIndex].weights;
       const time = sight.from + ((sight.to - sight.from) * x) / sight.width;
       const run = runAround(
         (box.isGap && band.gaps) || band.lane,
         selection.shape,
         box.block,
         time,
-        waits,
       );
-      const term = box.isGap || run?.isWaiting ? "This wait" : "This run";
+      const activity = box.isGap ? WAITING : (run?.activity ?? RUNNING);
       // A callee's arguments are not its caller's, but the reason for a wait is the whole stack's.
       const isOwn =
-        run && (term === "This wait" || selection.shape.ownerOf[run.cell] === box.block);
+        run && (activity === WAITING || selection.shape.ownerOf[run.cell] === box.block);
       const facts = factsOfMoment(
         app,
         box.block,
-        run ? [[term, this.stretchText(run.start, run.end - run.start)]] : [],
+        run ? [[RUN_TERMS[activity], this.stretchText(run.start, run.end - run.start)]] : [],
         isOwn ? run.cell : -1,
       );
       // The metric that is shown has no total for what fills its gaps.

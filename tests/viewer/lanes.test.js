@@ -1,0 +1,32 @@
+// Where Time order puts each sample and wait.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { ran, waited } from "./inputs.js";
+import { openModel, prof } from "./model.js";
+
+const open = (input, ...options) => openModel(prof(input, "svg", ...options));
+
+/** Each lane's spans, in milliseconds. */
+function spansOf({ profile, selection }) {
+  return selection.lanes.list.map(({ cell, activity, start, end }) =>
+    Array.from(cell, (id, i) => {
+      const verb = ["runs", "may wait", "waits"][activity[i]];
+      return `${profile.names[selection.functionOfCell(id)]} ${verb} ${start[i] / 1e6}..${end[i] / 1e6}`;
+    }),
+  );
+}
+
+const RUNS_AND_WAITS = ran("f", 0) + waited("f", 10, 40) + ran("f", 40);
+
+test("one stack's running and waiting are told apart without metadata", async () => {
+  assert.deepEqual(spansOf(await open(RUNS_AND_WAITS, "-m", "wall", "--no-meta")), [
+    ["f runs 0..10", "f waits 10..40", "f runs 40..50"],
+  ]);
+});
+
+test("a flame chart counts only the waits as waiting, also without metadata", () => {
+  assert.match(
+    prof(RUNS_AND_WAITS, "svg", "-m", "wall", "--no-meta", "--flamechart", "--static"),
+    />f \(50.00 ms, 100.00%, 30.00 ms of it waiting\)/,
+  );
+});
