@@ -759,6 +759,7 @@ viewer_files = \
 	src/render/viewer/shape.js \
 	src/render/viewer/slices.js \
 	src/render/viewer/source_panel.js \
+	src/render/viewer/spans.js \
 	src/render/viewer/state.js \
 	src/render/viewer/surface.js \
 	src/render/viewer/thread_menu.js \

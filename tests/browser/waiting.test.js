@@ -12,3 +12,8 @@ test("without metadata, a stack's run is not part of its wait", async (t) => {
   assert.match(await tooltipOf(page, "f", 0), /^f This run 10.00 ms, from 0 ns/);
   assert.match(await tooltipOf(page, "f", 1), /^f This wait 30.00 ms, from 10.00 ms/);
 });
+
+test("a wait starts when it did, whatever the period of the sample before it", async (t) => {
+  const page = await openInOrder(t, ran("f", 0) + waited("nap", 3, 40), "-m", "wall");
+  assert.match(await tooltipOf(page, "nap"), /^nap This wait 37.00 ms, from 3.00 ms/);
+});

@@ -145,34 +145,18 @@ function checkHeat({ selection }, random, svg) {
   );
 }
 
-/** Adds [start, end, stack] to a lane, in which touching spans of one stack are one. */
-function addSpan(spans, start, end, stack) {
-  const last = spans.at(-1);
-  if (last?.[1] === start && last[2] === stack) last[1] = end;
-  else if (stack && end > start) spans.push([start, end, stack]);
-}
-
-function checkLanes({ profile, selection }, input) {
-  const { profiles, shared } = JSON.parse(prof(input, "convert", "-m", selection.metric.name));
-  const expected = profiles.map(({ events }) => {
-    const [spans, open] = [[], []];
-    events.forEach(({ type, frame, at }, i) => {
-      if (i) addSpan(spans, events[i - 1].at, at, open.join(";"));
-      if (type === "O") open.push(shared.frames[frame].name);
-      else open.pop();
+/** Each moment is drawn from its stamp on, and about as long as it weighs. */
+function checkLanes({ selection }) {
+  const { time, weight } = selection.metric.moments;
+  const drawn = new Set();
+  for (const { moment, start, end } of selection.lanes.list)
+    moment.forEach((id, i) => {
+      assert.ok(start[i] <= end[i] && (!i || end[i - 1] <= start[i]));
+      if (!i || time[moment[i - 1]] !== time[id]) assert.equal(start[i], time[id]);
+      assert.ok(end[i] - start[i] <= 1.5 * weight[id]);
+      drawn.add(id);
     });
-    return spans;
-  });
-  const { tree, shape } = selection;
-  const lanes = selection.lanes.list.map(({ cell, start, end }) => {
-    const spans = [];
-    cell.forEach((id, i) => {
-      const names = tree.path(shape.blockOf[id]).map((block) => profile.names[shape.fn[block]]);
-      addSpan(spans, start[i], end[i], names.join(";"));
-    });
-    return spans;
-  });
-  assert.deepEqual(sorted(lanes), sorted(expected));
+  assert.equal(drawn.size, time.length);
 }
 
 function checkChoices(app, random, svg) {
@@ -217,7 +201,7 @@ for (const [name, makeInput] of Object.entries(INPUTS)) {
 }
 
 for (const name of ["samples with lines", "slices", "JFR", "a V8 profile", "spans"]) {
-  test(`lanes of ${name} are those of speedscope output`, async () => {
+  test(`lanes of ${name} have each moment at its stamp`, async () => {
     const input = INPUTS[name](randomSource(SEED));
     const app = await openModel(prof(input, "svg"));
     const clocks = app.profile.metrics.filter(
@@ -226,7 +210,7 @@ for (const name of ["samples with lines", "slices", "JFR", "a V8 profile", "span
     assert.ok(clocks.length);
     for (const clock of clocks) {
       app.state.metric = clock.name;
-      checkLanes(app, input);
+      checkLanes(app);
     }
   });
 }

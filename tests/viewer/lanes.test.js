@@ -30,3 +30,16 @@ test("a flame chart counts only the waits as waiting, also without metadata", ()
     />f \(50.00 ms, 100.00%, 30.00 ms of it waiting\)/,
   );
 });
+
+test("a sample gives way to a wait, which stays where it was", async () => {
+  const input = ran("f", 0) + waited("nap", 2, 5) + ran("g", 8) + waited("pause", 9, 50);
+  assert.deepEqual(spansOf(await open(input, "-m", "wall")), [
+    ["f runs 0..2", "nap waits 2..5", "f runs 5..8", "g runs 8..9", "pause waits 9..50"],
+  ]);
+});
+
+test("samples with one stamp share the time until the next", async () => {
+  assert.deepEqual(spansOf(await open(ran("f", 0) + ran("g", 0) + ran("h", 18))), [
+    ["f runs 0..9", "g runs 9..18", "h runs 18..28"],
+  ]);
+});

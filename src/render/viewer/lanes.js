@@ -1,11 +1,19 @@
-// One metric's moments, laid end to end on each thread.
+// One metric's moments, in order of time on each thread.
 
-import { activitiesOf } from "./waits.js";
+import { placeAtStamps, placeEndToEnd } from "./spans.js";
+import { WAITING, activitiesOf } from "./waits.js";
 /** @import { Metric, Moments, Profile } from "./payload.js" */
 
 /**
- * `activity` says whether each span ran or waited.
- * @typedef {{thread: number, total: number, cell: Int32Array, activity: Uint8Array, start: Float64Array, end: Float64Array}} Lane
+ * The arrays are by span. `total` is the whole thread's.
+ * @typedef {object} Lane
+ * @property {number} thread
+ * @property {number} total
+ * @property {Int32Array} moment
+ * @property {Int32Array} cell
+ * @property {Uint8Array} activity whether it ran or waited
+ * @property {Float64Array} start
+ * @property {Float64Array} end
  * @typedef {{list: Lane[], end: number, hasClock: boolean}} Lanes
  */
 
@@ -45,8 +53,19 @@ function knownLengths({ metrics }, metric, moments) {
 }
 
 /**
- * As model/timeline.c has it: a moment starts at its stamp or at the end of the one before, and
- * between samples a gap under half a period closes.
+ * By moment, whether its length was measured. Beside measured waits, the running is still samples.
+ * @param {Metric} metric
+ * @param {Uint8Array} activities
+ */
+function findExact(metric, activities) {
+  const isExact = new Uint8Array(activities.length);
+  if (!isCutByRange(metric)) return isExact;
+  return metric.waiting < 0
+    ? isExact.fill(1)
+    : activities.map((activity) => Number(activity === WAITING));
+}
+
+/**
  * @param {Profile} profile
  * @param {Metric} metric
  * @returns {Lanes}
@@ -59,36 +78,33 @@ export function buildLanes(profile, metric) {
   moments.cell.forEach((cell, i) => orders[profile.cells.thread[cell]].push(i));
   if (stamped) for (const order of orders) order.sort((a, b) => time[a] - time[b]);
   const lengths = stamped ? knownLengths(profile, metric, moments) : weight.map(Math.abs);
-  const interval = lengths ? 0 : usualInterval(moments, orders);
   const activities = activitiesOf(profile, metric, moments);
+  const timing = {
+    time,
+    length: lengths ?? new Float64Array(time.length).fill(usualInterval(moments, orders)),
+    isExact: findExact(metric, activities),
+  };
 
-  let latest = stamped ? profile.duration : 0;
   const list = orders.flatMap((order, thread) => {
     if (!order.length) return [];
-    const lane = {
-      thread,
-      total: 0,
-      cell: new Int32Array(order.length),
-      activity: new Uint8Array(order.length),
-      start: new Float64Array(order.length),
-      end: new Float64Array(order.length),
-    };
-    let [end, length] = [0, 0];
-    order.forEach((moment, i) => {
-      const gap = stamped ? time[moment] - end : 0;
-      const closes = gap <= 0 || (metric.isSampled && gap < length / 2);
-      lane.start[i] = lengths && closes ? end : time[moment];
-      const untilNext = time[order[i + 1]] - time[moment];
-      length = lengths ? lengths[moment] : untilNext < 1.5 * interval ? untilNext : interval;
-      lane.end[i] = end = lane.start[i] + length;
-      lane.cell[i] = moments.cell[moment];
-      lane.activity[i] = activities[moment];
-      lane.total += weight[moment];
-    });
-    latest = Math.max(latest, end);
-    return [lane];
+    const total = order.reduce((sum, moment) => sum + weight[moment], 0);
+    const spans = stamped ? placeAtStamps(order, timing) : placeEndToEnd(order, timing);
+    const cell = new Int32Array(spans.moment.length);
+    const activity = new Uint8Array(cell.length);
+    for (let i = 0; i < cell.length; i++) {
+      cell[i] = moments.cell[spans.moment[i]];
+      activity[i] = activities[spans.moment[i]];
+    }
+    return [{ ...spans, thread, total, cell, activity }];
   });
-  return { list: list.sort((a, b) => b.total - a.total), end: latest, hasClock: stamped };
+  return {
+    list: list.sort((a, b) => b.total - a.total),
+    end: list.reduce(
+      (latest, { end }) => Math.max(latest, end[end.length - 1]),
+      stamped ? profile.duration : 0,
+    ),
+    hasClock: stamped,
+  };
 }
 
 /**

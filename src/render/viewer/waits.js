@@ -61,7 +61,7 @@ function matchWaits(all, waits, activities, isMixed, cellCount) {
 export function activitiesOf({ metrics }, metric, moments) {
   const activities = new Uint8Array(moments.cell.length);
   const part = metrics[metric.waiting];
-  if (!part || part === metric) return activities;
+  if (!part || part === metric) return activities.fill(part ? WAITING : RUNNING);
   const [whole, waited] = [metric.weights, part.weights];
   const isMixed = (/** @type {number} */ cell) =>
     waited[cell] !== 0 && waited[cell] !== whole[cell];

@@ -1,0 +1,104 @@
+// Where each of a lane's moments starts and ends.
+
+/**
+ * By moment. An exact one was measured. The length of any other, such as a sample, is an estimate.
+ * @typedef {{time: Float64Array, length: Float64Array, isExact: Uint8Array}} Timing
+ */
+
+/** Stretches in order of time that do not overlap, each with its moment. */
+class Spans {
+  /** @param {number} most */
+  constructor(most) {
+    this.moment = new Int32Array(most);
+    this.start = new Float64Array(most);
+    this.end = new Float64Array(most);
+    this.count = 0;
+    this.edge = 0;
+  }
+
+  /**
+   * Adds what lies after the last one, if anything does.
+   * @param {number} moment
+   * @param {number} start
+   * @param {number} end
+   */
+  add(moment, start, end) {
+    if (start < this.edge && end <= this.edge) return;
+    this.moment[this.count] = moment;
+    this.start[this.count] = Math.max(start, this.edge);
+    this.end[this.count++] = this.edge = end;
+  }
+
+  finish() {
+    const { moment, start, end, count } = this;
+    return {
+      moment: moment.subarray(0, count),
+      start: start.subarray(0, count),
+      end: end.subarray(0, count),
+    };
+  }
+}
+
+/**
+ * A sample ends at the next one's stamp, unless that leaves a gap of half a period or more. Those
+ * with one stamp, as from a coarse clock, share the room.
+ * @param {number[]} order
+ * @param {Timing} timing
+ */
+function placeSamples(order, { time, length }) {
+  const spans = new Spans(order.length);
+  for (let first = 0, next = 0; first < order.length; first = next) {
+    const stamp = time[order[first]];
+    let sum = 0;
+    while (next < order.length && time[order[next]] === stamp) sum += length[order[next++]];
+    const room = next < order.length ? time[order[next]] - stamp : Infinity;
+    const size = room < sum + length[order[next - 1]] / 2 ? room : sum;
+    for (let i = first, done = 0; i < next; i++) {
+      done += length[order[i]];
+      spans.add(order[i], Math.max(stamp, spans.edge), stamp + size * (done / sum || 0));
+    }
+  }
+  return spans.finish();
+}
+
+/**
+ * Every moment stays at its stamp, where a range finds it. A sample gives way to an exact moment,
+ * such as a wait, and what is left of its period comes after that.
+ * @param {number[]} order moments, by their stamps
+ * @param {Timing} timing
+ */
+export function placeAtStamps(order, timing) {
+  const { time, length, isExact } = timing;
+  const exact = order.filter((moment) => isExact[moment]);
+  if (!exact.length) return placeSamples(order, timing);
+  const samples = placeSamples(
+    order.filter((moment) => !isExact[moment]),
+    timing,
+  );
+  const spans = new Spans(order.length + (samples.moment.length && exact.length));
+  let next = 0;
+  /** @param {number} limit */
+  const addSamplesUntil = (limit) => {
+    for (; next < samples.moment.length && samples.start[next] < limit; next++) {
+      spans.add(samples.moment[next], samples.start[next], Math.min(samples.end[next], limit));
+      if (samples.end[next] > limit) break;
+    }
+  };
+  for (const moment of exact) {
+    addSamplesUntil(time[moment]);
+    spans.add(moment, time[moment], time[moment] + length[moment]);
+  }
+  addSamplesUntil(Infinity);
+  return spans.finish();
+}
+
+/**
+ * Without a clock, the axis is the weight so far.
+ * @param {number[]} order
+ * @param {Timing} timing
+ */
+export function placeEndToEnd(order, { length }) {
+  const spans = new Spans(order.length);
+  for (const moment of order) spans.add(moment, spans.edge, spans.edge + length[moment]);
+  return spans.finish();
+}
