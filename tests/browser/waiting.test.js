@@ -1,7 +1,7 @@
 // What Time order says of running and waiting.
 import assert from "node:assert/strict";
 import { ran, waited } from "../viewer/inputs.js";
-import { open, pointsOf, test, tooltipAt } from "./viewer_page.js";
+import { hover, open, pointsOf, test, tooltipAt } from "./viewer_page.js";
 
 const openInOrder = (t, input, ...options) => open(t, input, ["--view", "time-order", ...options]);
 const tooltipOf = async (page, label, place = 0) =>
@@ -16,4 +16,12 @@ test("without metadata, a stack's run is not part of its wait", async (t) => {
 test("a wait starts when it did, whatever the period of the sample before it", async (t) => {
   const page = await openInOrder(t, ran("f", 0) + waited("nap", 3, 40), "-m", "wall");
   assert.match(await tooltipOf(page, "nap"), /^nap This wait 37.00 ms, from 3.00 ms/);
+});
+
+test("off-cpu has waits with their reasons, and a count has no length", async (t) => {
+  const page = await openInOrder(t, waited("nap", 0, 40) + ran("f", 40), "-m", "wall");
+  await page.getByLabel("Metric").selectOption("off-cpu");
+  assert.match(await tooltipOf(page, "app"), /^app This wait 40.00 ms, from 0 ns .*sleeping/);
+  await page.getByLabel("Metric").selectOption("context-switches");
+  assert.match(await hover(page, 0, 1, { fromTop: true, offset: 24 }), /^nap Here 1, from 0 ns/);
 });

@@ -7,6 +7,8 @@ import { WAITING, activitiesOf } from "./waits.js";
 /**
  * The arrays are by span. `total` is the whole thread's.
  * @typedef {object} Lane
+ * @property {Metric} metric
+ * @property {boolean} hasLengths otherwise, how wide a span is drawn is a guess
  * @property {number} thread
  * @property {number} total
  * @property {Int32Array} moment
@@ -95,7 +97,7 @@ export function buildLanes(profile, metric) {
       cell[i] = moments.cell[spans.moment[i]];
       activity[i] = activities[spans.moment[i]];
     }
-    return [{ ...spans, thread, total, cell, activity }];
+    return [{ ...spans, metric, hasLengths: Boolean(lengths), thread, total, cell, activity }];
   });
   return {
     list: list.sort((a, b) => b.total - a.total),

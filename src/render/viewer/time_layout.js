@@ -86,7 +86,8 @@ export function isOnStack({ parent, blockOf }, block, cell) {
 }
 
 /**
- * When the run of a block that is nearest a time starts and ends, and its cell there; or null.
+ * When the run of a block that is nearest a time starts and ends, with its moments, and its cell
+ * there; or null.
  * @param {Lane} lane
  * @param {Shape} shape
  * @param {number} block
@@ -113,6 +114,7 @@ export function runAround(lane, shape, block, time) {
   return {
     start: lane.start[first],
     end: lane.end[last],
+    moments: lane.moment.subarray(first, last + 1),
     cell: lane.cell[own],
     activity: lane.activity[own],
   };

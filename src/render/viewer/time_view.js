@@ -17,7 +17,7 @@ import { Minimap } from "./minimap.js";
 import { RangeBox, lackOfOrder } from "./range_box.js";
 import { Surface } from "./surface.js";
 import { isOnStack, runAround } from "./time_layout.js";
-import { RUNNING, WAITING } from "./waits.js";
+import { WAITING } from "./waits.js";
 /** @import { App } from "./app.js" */
 /** @import { Band } from "./bands.js" */
 
@@ -348,6 +348,19 @@ export class TimeView {
   }
 
   /**
+   * Where nothing says how long samples lasted, their weight stands in the place of a length.
+   * @param {import("./lanes.js").Lane} lane
+   * @param {NonNullable<ReturnType<typeof runAround>>} run
+   */
+  rowOfRun({ metric, hasLengths }, { start, end, activity, moments }) {
+    const weights = metric.moments?.weight;
+    if (hasLengths || !weights) return [RUN_TERMS[activity], this.stretchText(start, end - start)];
+    const weight = moments.reduce((sum, moment) => sum + weights[moment], 0);
+    const term = activity === WAITING ? "Waiting here" : "Here";
+    return [term, `${this.app.amountIn(metric, weight)}, from ${this.placeText(start)}`];
+  }
+
+  /**
    * @param {MouseEvent} event
    * @returns {import("./facts.js").Facts | null}
    */
@@ -360,20 +373,15 @@ export class TimeView {
     if (box?.slice !== undefined) return factsOfSlice(app, box.slice);
     if (box) {
       const time = sight.from + ((sight.to - sight.from) * x) / sight.width;
-      const run = runAround(
-        (box.isGap && band.gaps) || band.lane,
-        selection.shape,
-        box.block,
-        time,
-      );
-      const activity = box.isGap ? WAITING : (run?.activity ?? RUNNING);
+      const lane = (box.isGap && band.gaps) || band.lane;
+      const run = runAround(lane, selection.shape, box.block, time);
       // A callee's arguments are not its caller's, but the reason for a wait is the whole stack's.
       const isOwn =
-        run && (activity === WAITING || selection.shape.ownerOf[run.cell] === box.block);
+        run && (run.activity === WAITING || selection.shape.ownerOf[run.cell] === box.block);
       const facts = factsOfMoment(
         app,
         box.block,
-        run ? [[RUN_TERMS[activity], this.stretchText(run.start, run.end - run.start)]] : [],
+        run ? [this.rowOfRun(lane, run)] : [],
         isOwn ? run.cell : -1,
       );
       // The metric that is shown has no total for what fills its gaps.
