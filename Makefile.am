@@ -749,6 +749,7 @@ viewer_files = \
 	src/render/viewer/main.js \
 	src/render/viewer/minimap.js \
 	src/render/viewer/neighbours.js \
+	src/render/viewer/overlaps.js \
 	src/render/viewer/painter.js \
 	src/render/viewer/payload.js \
 	src/render/viewer/range_box.js \
@@ -767,6 +768,7 @@ viewer_files = \
 	src/render/viewer/time_view.js \
 	src/render/viewer/toolbar.js \
 	src/render/viewer/tooltip.js \
+	src/render/viewer/tracks.js \
 	src/render/viewer/tree.js \
 	src/render/viewer/waits.js \
 	src/render/viewer/viewer.css

@@ -167,6 +167,13 @@ test("each processor's idle task has a lane, so the axis is the recording's", as
   assert.match(await tooltipAt(page, points[2]), /This run 100.00 ms, from 0 ns/);
 });
 
+test("samples of one thread that overlap lie one below the other, at their own times", async (t) => {
+  const steadily = (name) => Array.from({ length: 20 }, (_, i) => sample("app 1", 10 * i, name));
+  const page = await open(t, [...steadily("f"), ...steadily("g")].join(""), TIME_ORDER);
+  assert.match(await hover(page, 0.5, 1, FIRST_LANE), /^f This run 200.00 ms, from 0 ns/);
+  assert.match(await hover(page, 0.5, 4, FIRST_LANE), /^g This run 200.00 ms, from 0 ns/);
+});
+
 test("a typed range is shown exactly, and the lanes' totals follow it", async (t) => {
   const page = await open(t, INCLUDES, TIME_ORDER);
   const field = rangeField(page);

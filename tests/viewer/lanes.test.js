@@ -1,8 +1,9 @@
 // Where Time order puts each sample and wait.
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { tracksOf } from "../../src/render/viewer/tracks.js";
 import { ran, waited } from "./inputs.js";
-import { openModel, prof } from "./model.js";
+import { fixture, openModel, prof } from "./model.js";
 
 const open = (input, ...options) => openModel(prof(input, "svg", ...options));
 
@@ -42,4 +43,33 @@ test("samples with one stamp share the time until the next", async () => {
   assert.deepEqual(spansOf(await open(ran("f", 0) + ran("g", 0) + ran("h", 18))), [
     ["f runs 0..9", "g runs 9..18", "h runs 18..28"],
   ]);
+});
+
+/** Samples of one function, 10 ms apart. */
+const steadily = (name, from, count) =>
+  Array.from({ length: count }, (_, i) => ran(name, from + 10 * i)).join("");
+
+test("samples that overlap get a lane of their own, and stay at their stamps", async () => {
+  for (const offset of [0, 3, 5]) {
+    const app = await open(steadily("f", 0, 20) + steadily("g", offset, 20));
+    const expected = (name, from) =>
+      Array.from({ length: 20 }, (_, i) => `${name} runs ${from + 10 * i}..${from + 10 * i + 10}`);
+    assert.deepEqual(spansOf(app), [expected("f", 0), expected("g", offset)]);
+    assert.equal(app.selection.lanes.end, (200 + offset) * 1e6);
+  }
+});
+
+test("a sampler's uneven ticks make no second lane", async () => {
+  const burst = [0, 1, 1.5, 2, 4, 4.5, 5, 60];
+  for (const stamps of [[0, 19, 20, 30, 48, 49, 50, 70], burst]) {
+    const app = await open(stamps.map((at) => ran("f", at)).join(""));
+    assert.equal(app.selection.lanes.list.length, 1);
+  }
+});
+
+test("a trace given twice is as long as once, and has only its slices' rows", async () => {
+  const file = fixture("jaeger/checkout.json");
+  const [once, twice] = [await open("", file), await open("", file, file)];
+  assert.equal(twice.selection.lanes.end, once.selection.lanes.end);
+  assert.ok(tracksOf(twice).every(({ strips }) => strips.length === 1));
 });

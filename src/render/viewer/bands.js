@@ -1,17 +1,14 @@
 // The lanes of Time order as they are drawn: one band of rows for each thread.
 
 import { cssColor, mixColors } from "./colors.js";
-import { buildLanes } from "./lanes.js";
 import { layOutLane, layOutSliceRow } from "./time_layout.js";
-import { sumInto } from "./tree.js";
+import { tracksOf } from "./tracks.js";
 import { WAITING } from "./waits.js";
 /** @import { App } from "./app.js" */
-/** @import { Lane } from "./lanes.js" */
 /** @import { Surface } from "./surface.js" */
+/** @import { Strip, Track } from "./tracks.js" */
 
 /**
- * `gaps` has the stacks that waited, where the metric that is shown has only running.
- * @typedef {{lane: Lane, gaps?: Lane, slices: import("./slices.js").SliceRow[], rowCount: number}} Track
  * @typedef {Track & {top: number, height: number, rowHeight: number, isOpen: boolean}} Band
  * @typedef {{from: number, to: number, width: number}} Sight
  */
@@ -25,50 +22,6 @@ const OPEN_ROWS = 32;
 /** A closed lane's rows are as low as fit this height, and an outline of it is left. */
 const CLOSED_HEIGHT = 150;
 const CLOSED_ROW_HEIGHTS = [2, 5];
-
-/**
- * Busiest first. Where waiting counts, every thread weighs as much as it lived, so running decides.
- * @param {App["selection"]} selection
- */
-function lanesInOrder({ profile, lanes, waitingIndex }) {
-  if (waitingIndex < 0) return lanes.list;
-  const { weights } = profile.metrics[waitingIndex];
-  const waited = sumInto(profile.cells.thread, weights, profile.threads.length);
-  return lanes.list.toSorted((a, b) => b.total - waited[b.thread] - (a.total - waited[a.thread]));
-}
-
-/**
- * @param {App} app
- * @returns {Track[]}
- */
-function findTracks({ profile, selection }) {
-  const { lanes, threadMask, shape, depths, sliceLayout, metric } = selection;
-  const waiting = profile.metrics.find((each, i) => each.waiting === i && each.moments?.stamped);
-  const hasGaps = waiting && metric.waiting < 0 && lanes.hasClock;
-  const gaps = new Map(
-    hasGaps ? buildLanes(profile, waiting).list.map((lane) => [lane.thread, lane]) : [],
-  );
-  /** @param {Lane | undefined} lane */
-  const deepest = (lane) =>
-    lane?.cell.reduce((most, cell) => Math.max(most, depths[shape.blockOf[cell]] ?? 0), 0) ?? 0;
-  return lanesInOrder(selection).flatMap((lane) => {
-    const slices = sliceLayout.rows.get(lane.thread) ?? [];
-    // A span's parallel children weigh on lanes of their own, but are drawn below their parent.
-    const isDrawnElsewhere =
-      !selection.state.threads.length &&
-      !slices.length &&
-      lane.cell.every((cell) => sliceLayout.hasSlices[shape.blockOf[cell]]);
-    if (!threadMask[lane.thread] || isDrawnElsewhere) return [];
-    const rowCount = Math.max(deepest(lane), deepest(gaps.get(lane.thread)), slices.length, 1);
-    return [{ lane, gaps: gaps.get(lane.thread), slices, rowCount }];
-  });
-}
-
-/** @param {App} app */
-export function tracksOf(app) {
-  const { memo, lanes, threadMask, shape } = app.selection;
-  return memo.get("tracks", [lanes, threadMask, shape], () => findTracks(app));
-}
 
 /**
  * @param {App} app
@@ -85,7 +38,7 @@ export function arrangeBands(app, room, toggled) {
   let top = 0;
   return tracks.map((track) => {
     const startsOpen = tracks.length === 1 || track.rowCount <= OPEN_ROWS || fitting >= labelled;
-    const isOpen = startsOpen !== toggled.has(track.lane.thread);
+    const isOpen = startsOpen !== toggled.has(track.thread);
     const [least, most] = isOpen ? [labelled, full] : CLOSED_ROW_HEIGHTS;
     const wanted = isOpen ? fitting : Math.floor(CLOSED_HEIGHT / track.rowCount);
     const rowHeight = Math.min(Math.max(wanted, least), most);
@@ -116,12 +69,12 @@ export function gapColor(theme) {
  * @param {Band} band
  * @param {Sight} sight
  */
-export function pausesOf({ profile, selection }, { lane, gaps, rowHeight }, { from, to, width }) {
-  if (!selection.lanes.hasClock || gaps || selection.metric.waiting >= 0) return [];
+export function pausesOf({ profile, selection }, { thread, gaps, rowHeight }, { from, to, width }) {
+  if (!selection.lanes.hasClock || gaps.length || selection.metric.waiting >= 0) return [];
   const xOf = (/** @type {number} */ time) =>
     Math.min(Math.max((time - from) / (to - from), 0), 1) * width;
   return profile.pauses.flatMap((pause) => {
-    const x = pause.thread === lane.thread ? xOf(pause.start) : width;
+    const x = pause.thread === thread ? xOf(pause.start) : width;
     const size = x < width ? xOf(pause.start + pause.length) - x : 0;
     return size >= 3 ? [{ pause, x, width: size, height: Math.max(rowHeight, 14) - 1 }] : [];
   });
@@ -132,9 +85,10 @@ export function pausesOf({ profile, selection }, { lane, gaps, rowHeight }, { fr
  * @param {App} app
  * @param {Surface} surface
  * @param {Band} band
+ * @param {Strip} strip
  * @param {Sight} sight
  */
-function markMatches(app, { context }, { lane, top }, { from, to, width }) {
+function markMatches(app, { context }, { top, rowHeight }, { lane, row }, { from, to, width }) {
   const isInside = app.matchesIn(app.selection.tree)?.isInside;
   const { blockOf } = app.selection.shape;
   context.fillStyle = cssColor(app.theme.match);
@@ -143,7 +97,7 @@ function markMatches(app, { context }, { lane, top }, { from, to, width }) {
     if (end <= edge || !isInside[blockOf[lane.cell[i]]]) continue;
     const x = Math.max(((lane.start[i] - from) / (to - from)) * width, edge);
     edge = Math.max(end, x + 1);
-    context.fillRect(x, top + HEADING_HEIGHT - 3, edge - x, 2);
+    context.fillRect(x, top + HEADING_HEIGHT + row * rowHeight - 3, edge - x, 2);
   }
 }
 
@@ -164,20 +118,21 @@ export function drawBand(app, surface, band, sight) {
     context.fillStyle = app.theme.faint;
     context.fillText(app.labels.fit(pause.reason, width - 8), x + 4, first + size / 2 + 4);
   }
-  /** @param {Lane} lane @param {boolean} isGap */
-  const drawRuns = (lane, isGap) => {
+  /** @param {Strip} strip @param {boolean} isGap */
+  const drawRuns = ({ lane, row }, isGap) => {
     layOutLane(lane, shape, depths, sight, (block, x, width, activity) => {
-      const y = first + (depths[block] - 1) * height;
-      if (!surface.shows(y, height) || (band.slices.length && sliceLayout.hasSlices[block])) return;
-      const box = { block, x, y, width, height, isGap };
+      const y = first + (row + depths[block] - 1) * height;
+      if (!surface.shows(y, height) || (!row && band.slices.length && sliceLayout.hasSlices[block]))
+        return;
+      const box = { block, x, y, width, height, lane, isGap };
       const fn = shape.fn[block];
       if (isGap && !app.search?.matches[fn])
         surface.frame(box, gapColor(app.theme), app.profile.captions[fn], true);
       else app.painter.paint(surface, tree, box, false, activity / WAITING);
     });
   };
-  if (band.gaps) drawRuns(band.gaps, true);
-  drawRuns(band.lane, false);
+  for (const strip of band.gaps) drawRuns(strip, true);
+  for (const strip of band.strips) drawRuns(strip, false);
   band.slices.forEach((row, place) => {
     const y = first + place * height;
     if (surface.shows(y, height))
@@ -190,7 +145,7 @@ export function drawBand(app, surface, band, sight) {
         ),
       );
   });
-  markMatches(app, surface, band, sight);
+  for (const strip of band.strips) markMatches(app, surface, band, strip, sight);
 }
 
 /**
@@ -199,10 +154,14 @@ export function drawBand(app, surface, band, sight) {
  * @param {Surface} surface
  * @param {Band} band
  */
-export function drawHeading(app, { context, width, top: scrolled }, { lane, top, height, isOpen }) {
-  const name = app.profile.threads[lane.thread];
+export function drawHeading(
+  app,
+  { context, width, top: scrolled },
+  { thread, top, height, isOpen },
+) {
+  const name = app.profile.threads[thread];
   const y = Math.min(Math.max(top, scrolled), top + height - HEADING_HEIGHT);
-  const total = app.amount(app.selection.threadTotals[lane.thread]);
+  const total = app.amount(app.selection.threadTotals[thread]);
   context.save();
   context.font = `12px ${app.settings.font}`;
   const room = width - context.measureText(total).width - 12;

@@ -1,11 +1,13 @@
 // One metric's moments, in order of time on each thread.
 
+import { splitOverlaps } from "./overlaps.js";
 import { placeAtStamps, placeEndToEnd } from "./spans.js";
 import { WAITING, activitiesOf } from "./waits.js";
 /** @import { Metric, Moments, Profile } from "./payload.js" */
 
 /**
- * The arrays are by span. `total` is the whole thread's.
+ * The arrays are by span. A thread has several lanes if its moments overlap, and `total` is that
+ * of them all.
  * @typedef {object} Lane
  * @property {Metric} metric
  * @property {boolean} hasLengths otherwise, how wide a span is drawn is a guess
@@ -43,12 +45,22 @@ function usualInterval({ time }, orders) {
  * @param {Metric} metric
  * @param {Moments} moments
  */
-function knownLengths({ metrics }, metric, moments) {
+function ownLengths({ metrics }, metric, moments) {
   if (metric.unit === "nanoseconds")
     return moments.weight.map((weight) => Math.abs(weight) / metric.scale);
   const clock = metrics[metric.clock]?.moments;
+  return clock?.time === moments.time ? clock.weight.map(Math.abs) : null;
+}
+
+/**
+ * The same by the mean period, for samples whose time is known only in all.
+ * @param {Profile} profile
+ * @param {Metric} metric
+ * @param {Moments} moments
+ */
+function meanLengths({ metrics }, metric, moments) {
+  const clock = metrics[metric.clock]?.moments;
   if (!clock?.stamped) return null;
-  if (clock.time === moments.time) return clock.weight;
   const sum = (/** @type {Float64Array} */ values) => values.reduce((a, b) => a + Math.abs(b), 0);
   const period = sum(clock.weight) / sum(moments.weight);
   return moments.weight.map((weight) => Math.abs(weight) * period);
@@ -79,7 +91,8 @@ export function buildLanes(profile, metric) {
   const orders = profile.threads.map(() => /** @type {number[]} */ ([]));
   moments.cell.forEach((cell, i) => orders[profile.cells.thread[cell]].push(i));
   if (stamped) for (const order of orders) order.sort((a, b) => time[a] - time[b]);
-  const lengths = stamped ? knownLengths(profile, metric, moments) : weight.map(Math.abs);
+  const own = stamped ? ownLengths(profile, metric, moments) : weight.map(Math.abs);
+  const lengths = own ?? meanLengths(profile, metric, moments);
   const activities = activitiesOf(profile, metric, moments);
   const timing = {
     time,
@@ -90,14 +103,17 @@ export function buildLanes(profile, metric) {
   const list = orders.flatMap((order, thread) => {
     if (!order.length) return [];
     const total = order.reduce((sum, moment) => sum + weight[moment], 0);
-    const spans = stamped ? placeAtStamps(order, timing) : placeEndToEnd(order, timing);
-    const cell = new Int32Array(spans.moment.length);
-    const activity = new Uint8Array(cell.length);
-    for (let i = 0; i < cell.length; i++) {
-      cell[i] = moments.cell[spans.moment[i]];
-      activity[i] = activities[spans.moment[i]];
-    }
-    return [{ ...spans, metric, hasLengths: Boolean(lengths), thread, total, cell, activity }];
+    const parts = stamped && own ? splitOverlaps(order, timing) : [order];
+    return parts.map((part) => {
+      const spans = stamped ? placeAtStamps(part, timing) : placeEndToEnd(part, timing);
+      const cell = new Int32Array(spans.moment.length);
+      const activity = new Uint8Array(cell.length);
+      for (let i = 0; i < cell.length; i++) {
+        cell[i] = moments.cell[spans.moment[i]];
+        activity[i] = activities[spans.moment[i]];
+      }
+      return { ...spans, metric, hasLengths: Boolean(lengths), thread, total, cell, activity };
+    });
   });
   return {
     list: list.sort((a, b) => b.total - a.total),

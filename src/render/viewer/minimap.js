@@ -1,9 +1,9 @@
 // Above the lanes: the whole recording in small, and the axis of what the lanes show.
 
-import { tracksOf } from "./bands.js";
 import { h } from "./dom.js";
 import { prepareCanvas } from "./surface.js";
 import { ticksBetween } from "./time_layout.js";
+import { tracksOf } from "./tracks.js";
 /** @import { TimeView } from "./time_view.js" */
 
 const MAP_HEIGHT = 36;
@@ -35,7 +35,8 @@ export class Minimap {
     const { app, lanes } = this.view;
     const { depths, shape } = app.selection;
     const heights = new Float64Array(width);
-    for (const { cell, start, end } of tracksOf(app).map((track) => track.lane)) {
+    for (const { lane } of tracksOf(app).flatMap((track) => track.strips)) {
+      const { cell, start, end } = lane;
       for (let i = 0, x = 0; i < cell.length; i++) {
         const depth = depths[shape.blockOf[cell[i]]] ?? 0;
         x = Math.max(x, Math.floor((start[i] / lanes.end) * width));

@@ -55,7 +55,8 @@ function placeSamples(order, { time, length }) {
     const size = room < sum + length[order[next - 1]] / 2 ? room : sum;
     for (let i = first, done = 0; i < next; i++) {
       done += length[order[i]];
-      spans.add(order[i], Math.max(stamp, spans.edge), stamp + size * (done / sum || 0));
+      const start = Math.max(stamp, spans.edge);
+      spans.add(order[i], start, Math.max(stamp + size * (done / sum || 0), start));
     }
   }
   return spans.finish();

@@ -6,7 +6,7 @@ import { h } from "./dom.js";
 
 /**
  * In time order a box may be one slice, or stand in a gap for a stack that waited.
- * @typedef {{block: number, x: number, y: number, width: number, height: number, slice?: number, isGap?: boolean}} Box
+ * @typedef {{block: number, x: number, y: number, width: number, height: number, slice?: number, lane?: import("./lanes.js").Lane, isGap?: boolean}} Box
  */
 
 export class Surface {

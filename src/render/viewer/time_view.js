@@ -2,14 +2,7 @@
 
 import { NO_STEP } from "./address.js";
 import { counted, inUnit } from "./amounts.js";
-import {
-  HEADING_HEIGHT,
-  arrangeBands,
-  drawBand,
-  drawHeading,
-  pausesOf,
-  tracksOf,
-} from "./bands.js";
+import { HEADING_HEIGHT, arrangeBands, drawBand, drawHeading, pausesOf } from "./bands.js";
 import { cssColor } from "./colors.js";
 import { button, fill, h, trackPointer } from "./dom.js";
 import { factsOfMoment, factsOfSlice } from "./facts.js";
@@ -17,6 +10,7 @@ import { Minimap } from "./minimap.js";
 import { RangeBox, lackOfOrder } from "./range_box.js";
 import { Surface } from "./surface.js";
 import { isOnStack, runAround } from "./time_layout.js";
+import { tracksOf } from "./tracks.js";
 import { WAITING } from "./waits.js";
 /** @import { App } from "./app.js" */
 /** @import { Band } from "./bands.js" */
@@ -187,7 +181,7 @@ export class TimeView {
    * @param {number} row
    */
   revealRow(thread, row) {
-    const find = () => this.bands.find((band) => band.lane.thread === thread);
+    const find = () => this.bands.find((band) => band.thread === thread);
     if (find()?.isOpen === false) this.toggle(thread);
     const band = find();
     if (band) this.surface.reveal(band.top + row * band.rowHeight, HEADING_HEIGHT + band.rowHeight);
@@ -211,18 +205,18 @@ export class TimeView {
     const { app } = this;
     const { shape, depths } = app.selection;
     const isBelow = shape.blockOf.map((_, cell) => Number(isOnStack(shape, block, cell)));
-    let best = { thread: -1, start: 0, length: -1 };
-    for (const { lane } of tracksOf(app)) {
+    let best = { thread: -1, row: 0, start: 0, length: -1 };
+    for (const { lane, row } of tracksOf(app).flatMap((track) => track.strips)) {
       for (let i = 0, start = 0; i < lane.cell.length; i++) {
         if (!i || !isBelow[lane.cell[i - 1]] || lane.start[i] > lane.end[i - 1])
           start = lane.start[i];
         if (isBelow[lane.cell[i]] && lane.end[i] - start > best.length)
-          best = { thread: lane.thread, start, length: lane.end[i] - start };
+          best = { thread: lane.thread, row, start, length: lane.end[i] - start };
       }
     }
     if (best.thread >= 0) app.state.window = this.windowAround(best.start, best.length);
     app.pinBlock(block);
-    this.revealRow(best.thread, depths[block] - 1);
+    this.revealRow(best.thread, best.row + depths[block] - 1);
   }
 
   /** @param {number} thread */
@@ -332,7 +326,7 @@ export class TimeView {
     const { x, y } = this.surface.pointOf(event);
     if (this.hasDragged || x >= this.surface.width) return;
     const band = this.bandAt(y);
-    if (band && y < band.top + HEADING_HEIGHT) return this.toggle(band.lane.thread);
+    if (band && y < band.top + HEADING_HEIGHT) return this.toggle(band.thread);
     // After the first click of a double click, another frame may lie under the pointer.
     const box = event.detail < 2 ? this.surface.boxAt(event) : undefined;
     if (box?.slice !== undefined) this.app.change({ pin: ["slice", String(box.slice)] });
@@ -371,9 +365,9 @@ export class TimeView {
     const [band, box] = [this.bandAt(y), surface.boxAt(event)];
     if (!band) return null;
     if (box?.slice !== undefined) return factsOfSlice(app, box.slice);
-    if (box) {
+    if (box?.lane) {
       const time = sight.from + ((sight.to - sight.from) * x) / sight.width;
-      const lane = (box.isGap && band.gaps) || band.lane;
+      const { lane } = box;
       const run = runAround(lane, selection.shape, box.block, time);
       // A callee's arguments are not its caller's, but the reason for a wait is the whole stack's.
       const isOwn =

@@ -1,7 +1,7 @@
 // The title, the tabs and the controls above the view, and the legend below it.
 
 import { exactTime } from "./amounts.js";
-import { gapColor, tracksOf } from "./bands.js";
+import { gapColor } from "./bands.js";
 import { describeChange } from "./changes.js";
 import { cssColor } from "./colors.js";
 import { button, fill, h } from "./dom.js";
@@ -9,6 +9,7 @@ import { bareName } from "./labels.js";
 import { SearchBox } from "./search_box.js";
 import { partsOfStep } from "./selection.js";
 import { ThreadMenu } from "./thread_menu.js";
+import { tracksOf } from "./tracks.js";
 /** @import { App } from "./app.js" */
 /** @import { State } from "./state.js" */
 
@@ -226,7 +227,7 @@ export class Toolbar {
     if (
       app.state.view === "time-order" &&
       !app.selection.isDiff &&
-      tracksOf(app).some(({ gaps }) => gaps)
+      tracksOf(app).some(({ gaps }) => gaps.length)
     )
       entries.push(["waiting", gapColor(app.theme)]);
     return entries.map(([label, color]) => {
