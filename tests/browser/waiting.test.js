@@ -25,3 +25,9 @@ test("off-cpu has waits with their reasons, and a count has no length", async (t
   await page.getByLabel("Metric").selectOption("context-switches");
   assert.match(await hover(page, 0, 1, { fromTop: true, offset: 24 }), /^nap Here 1, from 0 ns/);
 });
+
+test("a thread that only waited has a lane under a metric of running", async (t) => {
+  const page = await openInOrder(t, waited("nap", 0, 40, 2) + ran("f", 40), "-m", "cpu-clock");
+  assert.match(await tooltipOf(page, "nap"), /^nap This wait 40.00 ms, from 0 ns/);
+  await pointsOf(page, "\u25be app (2)");
+});

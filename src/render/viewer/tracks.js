@@ -54,7 +54,8 @@ function makeTrack({ state, shape, depths, sliceLayout }, thread, lanes, gaps) {
   const deepest = (lane) =>
     lane?.cell.reduce((most, cell) => Math.max(most, depths[shape.blockOf[cell]] ?? 0), 0) ?? 0;
   // A span's parallel children weigh on threads of their own, but are drawn below their parent.
-  if (!state.threads.length && !slices.length && lanes.every(isAllSlices)) return [];
+  if (!state.threads.length && !slices.length && !gaps.length && lanes.every(isAllSlices))
+    return [];
   // Slices that overlap have rows of their own already.
   if (slices.length) lanes = lanes.filter((lane, i) => !i || !isAllSlices(lane));
   /** @type {Track} */
@@ -74,7 +75,7 @@ function makeTrack({ state, shape, depths, sliceLayout }, thread, lanes, gaps) {
 /** @param {ProfileSelection} selection */
 function findTracks(selection) {
   const [lanes, gaps] = [lanesInOrder(selection), lanesOfGaps(selection)].map(groupByThread);
-  return [...lanes.keys()]
+  return [...new Set([...lanes.keys(), ...gaps.keys()])]
     .filter((thread) => selection.threadMask[thread])
     .flatMap((thread) =>
       makeTrack(selection, thread, lanes.get(thread) ?? [], gaps.get(thread) ?? []),
