@@ -1,7 +1,17 @@
 // What Time order says of running and waiting.
 import assert from "node:assert/strict";
 import { ran, waited } from "../viewer/inputs.js";
-import { hover, open, pointsOf, test, tooltipAt } from "./viewer_page.js";
+import {
+  clickLabel,
+  details,
+  hover,
+  open,
+  pointsOf,
+  test,
+  textOf,
+  tooltipAt,
+  typeInto,
+} from "./viewer_page.js";
 
 const openInOrder = (t, input, ...options) => open(t, input, ["--view", "time-order", ...options]);
 const tooltipOf = async (page, label, place = 0) =>
@@ -30,4 +40,14 @@ test("a thread that only waited has a lane under a metric of running", async (t)
   const page = await openInOrder(t, waited("nap", 0, 40, 2) + ran("f", 40), "-m", "cpu-clock");
   assert.match(await tooltipOf(page, "nap"), /^nap This wait 40.00 ms, from 0 ns/);
   await pointsOf(page, "\u25be app (2)");
+});
+
+test("a click pins a grey wait, and a frame outside the range", async (t) => {
+  const input = ran("f", 0) + waited("nap", 10, 40) + ran("g", 40);
+  const page = await openInOrder(t, input, "-m", "cpu-clock");
+  await clickLabel(page, "nap");
+  assert.match(await textOf(details(page)), /^nap .*off-cpu 30.00 ms.*state sleeping/);
+  await typeInto(page.getByRole("textbox", { name: "Range" }), "35ms..50ms\n");
+  await clickLabel(page, "f");
+  assert.match(await textOf(details(page)), /^f . Total 0 ns/);
 });

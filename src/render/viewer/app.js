@@ -184,10 +184,14 @@ export class App {
     this.change({ steps, zoom: [], pin: [] });
   }
 
-  /** @param {string[]} captions from the root */
-  follow(captions) {
+  /**
+   * @param {string[]} captions from the root
+   * @param {boolean} [needsWidth]
+   */
+  follow(captions, needsWidth) {
     return this.selection.tree.follow(
       captions.map((caption) => this.selection.functionNamed(caption)),
+      needsWidth,
     );
   }
 
@@ -209,7 +213,8 @@ export class App {
       const block = selection.sliceLayout.blockOf[Number(names[0])] ?? -1;
       return block < 0 ? null : { fn: fn[block], block, slice: Number(names[0]) };
     }
-    const block = kind === "all" ? this.follow(names) : -1;
+    // Time order also draws what weighs nothing: waits in the gaps, and frames outside the range.
+    const block = kind === "all" ? this.follow(names, state.view !== "time-order") : -1;
     return block >= 0 && selection.tree.path(block).length === names.length
       ? { fn: fn[block], block, slice: -1 }
       : null;

@@ -119,14 +119,15 @@ export class Tree {
   /**
    * As far along a path of functions as the tree goes.
    * @param {number[]} functions
+   * @param {boolean} [needsWidth] otherwise, it also goes through blocks that weigh nothing
    */
-  follow(functions) {
+  follow(functions, needsWidth = true) {
+    const { first, next } = this.links;
     let block = 0;
     for (const fn of functions) {
-      const child = this.children(block, false).find(
-        (candidate) => this.shape.fn[candidate] === fn,
-      );
-      if (!child) break;
+      let child = first[block];
+      while (child && this.shape.fn[child] !== fn) child = next[child];
+      if (!child || (needsWidth && !this.room.total[child])) break;
       block = child;
     }
     return block;
