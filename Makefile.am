@@ -732,6 +732,7 @@ viewer_files = \
 	src/render/viewer/bands.js \
 	src/render/viewer/changes.js \
 	src/render/viewer/colors.js \
+	src/render/viewer/cover.js \
 	src/render/viewer/details.js \
 	src/render/viewer/dom.js \
 	src/render/viewer/export.js \

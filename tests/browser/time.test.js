@@ -130,6 +130,21 @@ test("parallel spans lie below their whole parent, each above its own child", as
   assert.ok((await labels(page)).includes("query"));
 });
 
+test("a caller is drawn above its callees also where it has no slice", async (t) => {
+  const request = (path, start) => ({
+    startedDateTime: new Date(start).toISOString(),
+    time: 100,
+    request: { method: "GET", url: `https://shop.example${path}` },
+    response: { status: 200 },
+    timings: {},
+  });
+  const entries = [request("/", 0), request("/api/cart", 150), request("/api/user", 180)];
+  const page = await open(t, JSON.stringify({ log: { version: "1.2", entries } }), TIME_ORDER);
+  assert.equal((await pointsOf(page, "shop.example")).length, 3);
+  assert.match(await hover(page, 0.2, 0, FIRST_LANE), /^shop.example Length 100.00 ms/);
+  assert.match(await hover(page, 0.7, 0, FIRST_LANE), /^shop.example This run 100.00 ms, from 150/);
+});
+
 test("the slowest of parallel spans keeps its arguments", async (t) => {
   const spans = spansOf([
     ["a0", "", "front", "dispatch", 0, 1000],

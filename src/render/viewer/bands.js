@@ -1,6 +1,7 @@
 // The lanes of Time order as they are drawn: one band of rows for each thread.
 
 import { cssColor, mixColors } from "./colors.js";
+import { isDrawnElsewhere, uncoveredParts } from "./cover.js";
 import { layOutLane, layOutSliceRow } from "./time_layout.js";
 import { tracksOf } from "./tracks.js";
 import { WAITING } from "./waits.js";
@@ -120,15 +121,20 @@ export function drawBand(app, surface, band, sight) {
   }
   /** @param {Strip} strip @param {boolean} isGap */
   const drawRuns = ({ lane, row }, isGap) => {
-    layOutLane(lane, shape, depths, sight, (block, x, width, activity) => {
+    const hasSlices = !row && band.slices.length > 0;
+    const skips = (/** @type {number} */ span) =>
+      hasSlices && isDrawnElsewhere(app.selection, lane, span);
+    layOutLane(lane, shape, depths, { ...sight, skips }, (block, x, width, activity) => {
       const y = first + (row + depths[block] - 1) * height;
-      if (!surface.shows(y, height) || (!row && band.slices.length && sliceLayout.hasSlices[block]))
-        return;
-      const box = { block, x, y, width, height, lane, isGap };
+      if (!surface.shows(y, height)) return;
+      const run = { thread: band.thread, block, x, width };
       const fn = shape.fn[block];
-      if (isGap && !app.search?.matches[fn])
-        surface.frame(box, gapColor(app.theme), app.profile.captions[fn], true);
-      else app.painter.paint(surface, tree, box, false, activity / WAITING);
+      for (const part of hasSlices ? uncoveredParts(app.selection, run, sight) : [run]) {
+        const box = { block, x: part.x, y, width: part.width, height, lane, isGap };
+        if (isGap && !app.search?.matches[fn])
+          surface.frame(box, gapColor(app.theme), app.profile.captions[fn], true);
+        else app.painter.paint(surface, tree, box, false, activity / WAITING);
+      }
     });
   };
   for (const strip of band.gaps) drawRuns(strip, true);

@@ -7,6 +7,7 @@
  * @typedef {{slice: number[], start: number[], end: number[]}} SliceRow
  * @typedef {object} SliceLayout
  * @property {Map<number, SliceRow[]>} rows by thread
+ * @property {Map<number, number[]>} orders by thread, its slices in order of time
  * @property {Int32Array} blockOf by slice, or -1 if it is not shown
  * @property {Int32Array} rowOf by slice
  * @property {Uint8Array} hasSlices by block
@@ -161,8 +162,9 @@ export function layOutSlices(selection) {
       row.end.push(Math.max(start[slice] + length[slice], row.end.at(-1) ?? 0));
     }
     rows.set(thread, own);
+    orders.set(thread, order);
   }
-  return { rows, blockOf, rowOf, hasSlices };
+  return { rows, orders, blockOf, rowOf, hasSlices };
 }
 
 /**

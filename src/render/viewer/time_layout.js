@@ -10,10 +10,10 @@ import { spanAfter } from "./lanes.js";
  * @param {Lane} lane
  * @param {Shape} shape
  * @param {Int32Array} depths
- * @param {{from: number, to: number, width: number}} view
+ * @param {{from: number, to: number, width: number, skips?: (span: number) => boolean}} view
  * @param {(block: number, x: number, width: number, activity: number) => void} emit
  */
-export function layOutLane(lane, { parent, blockOf }, depths, { from, to, width }, emit) {
+export function layOutLane(lane, { parent, blockOf }, depths, { from, to, width, skips }, emit) {
   const scale = width / (to - from);
   /** @type {number[]} */
   const open = [];
@@ -37,7 +37,7 @@ export function layOutLane(lane, { parent, blockOf }, depths, { from, to, width 
     i = spanAfter(lane, from + edge / scale + 1e-6 / scale, i + 1)
   ) {
     const x = Math.max((lane.start[i] - from) * scale, edge);
-    const leaf = Math.max(blockOf[lane.cell[i]], 0);
+    const leaf = skips?.(i) ? 0 : Math.max(blockOf[lane.cell[i]], 0);
     let shared = x - edge > 0.5 || activity !== lane.activity[i] ? 0 : leaf;
     while (shared && open[depths[shared] - 1] !== shared) shared = parent[shared];
     closeTo(depths[shared]);
