@@ -16,6 +16,7 @@ import {
   press,
   prof,
   save,
+  tableRows,
   test,
   textOf,
   typeInto,
@@ -146,4 +147,12 @@ test("A link to a code host has the file's path from the working folder", async 
   await clickLabel(page, "f");
   const link = page.getByRole("link", { name: "3" });
   assert.equal(await link.getAttribute("href"), `https://code.example/${here}`);
+});
+
+test("Sandwich sorts negative weights by their magnitude", async (t) => {
+  const page = await open(t, "grew 5\nshrank -13\nslipped -2\n", ["--view", "sandwich"]);
+  assert.deepEqual(
+    (await tableRows(page)).map((row) => row.at(-1)),
+    ["shrank", "grew", "slipped"],
+  );
 });

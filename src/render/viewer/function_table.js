@@ -59,7 +59,7 @@ export class FunctionTable {
     /** @param {string} heading @param {Float64Array} values @returns {TableColumn} */
     const plain = (heading, values) => ({
       heading,
-      rank: (fn) => values[fn],
+      rank: (fn) => Math.abs(values[fn]),
       text: (fn) => app.amount(values[fn]),
     });
     if (functions.old) {
@@ -108,7 +108,9 @@ export class FunctionTable {
       (fn) => (now.total[fn] || now.self[fn] || old?.total[fn]) && (!search || search.matches[fn]),
     );
     order.sort(
-      (a, b) => (isReversed ? -1 : 1) * (key.rank(b) - key.rank(a) || now.total[b] - now.total[a]),
+      (a, b) =>
+        (isReversed ? -1 : 1) *
+        (key.rank(b) - key.rank(a) || Math.abs(now.total[b]) - Math.abs(now.total[a])),
     );
     const headings = [...columns, byName].map(({ heading }) => {
       const isKey = heading === key.heading;
