@@ -307,3 +307,13 @@ test("the heat map follows keys, the search, the metric and the threads", async 
   await keys(page, "Escape");
   assert.match(await atBurst(), /Total 2 In matches 0$/);
 });
+
+test("the heat map's keys go on from a click or a drag", async (t) => {
+  const page = await open(t, BURST, ["--view", "heat-map"]);
+  await page.mouse.click(...(await heatPoint(page, 3.21)));
+  await keys(page, "Shift+ArrowRight");
+  assert.equal(await valueOf(rangeField(page)), "3.2s..4.22s");
+  await drag(page, await heatPoint(page, 5.11), await heatPoint(page, 6.51));
+  await keys(page, "Shift+ArrowUp");
+  assert.equal(await valueOf(rangeField(page)), "5.1s..6.54s");
+});

@@ -45,7 +45,7 @@ export class HeatView {
       h("div", { class: "row" }, this.rangeBox.element, this.scale),
     );
     this.element = h("div", { class: "heat" });
-    /** The keyboard's cell, and the one at which its range starts; -1 until a key is pressed. */
+    /** The keyboard's cell, and the one at which its range starts; -1 until a key or a click. */
     this.cursor = this.anchor = -1;
     /** The range being dragged out. @type {number[] | null} */
     this.draft = null;
@@ -239,6 +239,7 @@ export class HeatView {
     };
     trackPointer(press, stretch, (hasMoved) => {
       this.draft = null;
+      [this.anchor, this.cursor] = [first, hasMoved ? last : first];
       if (hasMoved) this.choose(first, last);
       else this.chooseColumn(first);
     });
