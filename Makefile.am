@@ -507,6 +507,8 @@ libprof_a_SOURCES = \
 	src/render/render.h \
 	src/render/scene.c \
 	src/render/scene.h \
+	src/render/typical.c \
+	src/render/typical.h \
 	src/render/viewer.c \
 	src/render/viewer.h \
 	src/report/block_noise.c \

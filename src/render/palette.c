@@ -246,8 +246,8 @@ static void list_changes(struct palette *palette, bool negate)
 }
 
 int palette_init(struct palette *palette, const struct profile *profile,
-                 const struct ranking *ranking, const struct render_options *options,
-                 struct error *error)
+                 const struct ranking *ranking, const uint32_t *typical_frames,
+                 const struct render_options *options, struct error *error)
 {
     *palette = (struct palette){.colors = memory_new(ranking->count, sizeof(uint32_t))};
     const char *name = options->colors                    ? options->colors
@@ -255,7 +255,7 @@ int palette_init(struct palette *palette, const struct profile *profile,
                                                           : "kind";
     bool is_by_kind = strcmp(name, "kind") == 0;
     for (size_t rank = 0; rank < ranking->count; rank++) {
-        uint32_t frame = ranking->frame[rank];
+        uint32_t frame = typical_frames[rank];
         palette->colors[rank] =
             is_by_kind
                 ? color_by_kind(profile, frame)

@@ -15,8 +15,8 @@ struct palette {
 
 /* With --cp, reads and rewrites palette.map. The caller releases it, even after a failure. */
 int palette_init(struct palette *palette, const struct profile *profile,
-                 const struct ranking *ranking, const struct render_options *options,
-                 struct error *error);
+                 const struct ranking *ranking, const uint32_t *typical_frames,
+                 const struct render_options *options, struct error *error);
 void palette_release(struct palette *palette);
 
 #endif

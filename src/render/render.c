@@ -5,6 +5,7 @@
 #include "base/utf8.h"
 #include "base/worker.h"
 #include "render/picture.h"
+#include "render/typical.h"
 #include "render/viewer.h"
 
 #include <iconv.h>
@@ -118,6 +119,7 @@ static int scene_init(struct scene *scene, const struct rendering *rendering,
         .count_name = choose_count_name(rendering),
         .sources = rendering->sources,
         .ranking = ranking,
+        .typical_frames = typical_frames(profile, &ranking),
     };
     scene_choose_sizes(scene);
     captions_init(&scene->captions, profile, &scene->ranking);
@@ -144,11 +146,13 @@ static int scene_init(struct scene *scene, const struct rendering *rendering,
     if (options->attributes_path &&
         attributes_read(&scene->attributes, options->attributes_path, rendering->error) != 0)
         return -1;
-    return palette_init(&scene->palette, profile, &scene->ranking, options, rendering->error);
+    return palette_init(&scene->palette, profile, &scene->ranking, scene->typical_frames, options,
+                        rendering->error);
 }
 
 static void scene_release(struct scene *scene)
 {
+    free(scene->typical_frames);
     captions_release(&scene->captions);
     tree_release(&scene->tree);
     placement_release(&scene->placement);

@@ -20,6 +20,7 @@ struct scene {
     const char *count_name;       /* --countname, where it applies; or NULL */
     struct source_texts *sources; /* or NULL */
     struct ranking ranking;       /* borrowed */
+    uint32_t *typical_frames;     /* by rank */
     struct captions captions;
     struct tree tree;
     struct placement placement;

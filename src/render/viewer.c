@@ -54,6 +54,20 @@ static void add_namesakes(struct object *settings, const struct scene *scene)
     buffer_add_string(out, out->size == start ? "[]" : "]");
 }
 
+/* The frames that stand for their functions, in the place of the first. */
+static void add_typical_frames(struct object *settings, const struct scene *scene)
+{
+    const struct ranking *ranking = &scene->ranking;
+    struct buffer *out = object_key(settings, TEXT("typicalFrames"));
+    buffer_add_byte(out, '[');
+    size_t start = out->size;
+    for (size_t rank = 0; rank < ranking->count; rank++)
+        if (scene->typical_frames[rank] != ranking->frame[rank])
+            buffer_printf(out, "%s%u", out->size == start ? "" : ",",
+                          (unsigned)ranking->detail[scene->typical_frames[rank]]);
+    buffer_add_byte(out, ']');
+}
+
 /* The time metric whose samples a metric shares: it tells how long each of them lasted. */
 static uint32_t clock_of(const struct profile *profile, uint32_t id)
 {
@@ -131,6 +145,7 @@ void viewer_write(struct buffer *out, struct scene *scene, struct warnings *warn
     object_add_flag(&settings, "icicle", options->inverted);
     object_add_flag(&settings, "negate", options->negate);
     add_namesakes(&settings, scene);
+    add_typical_frames(&settings, scene);
     add_meanings(&settings, scene->profile);
     add_colors(&settings, scene);
     add_attributes(&settings, &scene->attributes, warnings);

@@ -1,5 +1,8 @@
 // What the tooltip and Details say of a frame.
 import assert from "node:assert/strict";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { test } from "node:test";
 import { everyMetric, factsOfBlock, factsOfFunction } from "../../src/render/viewer/facts.js";
 import { neighbourTree } from "../../src/render/viewer/neighbours.js";
@@ -83,4 +86,38 @@ test("a range without a clock splits waiting, and says nothing of other metrics"
     everyMetric(app, 0, -1).map(({ name }) => name),
     ["wall"],
   );
+});
+
+/** perf's text for a sample of `f` in a module, on a line. */
+const sampleIn = (module, line, weight = 1) =>
+  `a 1 1.0: ${weight} cycles:\n\t1 f (${module})\n  a.c:${line}\n\n`;
+
+/** What Details says of `f` as a function and as a block, and its colour. */
+function lookOfF(app) {
+  const fn = app.selection.functionNamed("f");
+  const places = [
+    Object.fromEntries(factsOfFunction(app, fn).place),
+    rowsAt(app, app.selection.tree, "f"),
+  ];
+  return {
+    places: places.map(({ Module, Kind }) => `${Module} ${Kind}`),
+    color: app.painter.colorOf(app.selection.functions, fn, fn),
+  };
+}
+
+test("a function has the kind, module and colour of its heaviest own code", async () => {
+  const own = sampleIn("/z", 7, 2) + sampleIn("/z", 8, 2);
+  const all = sampleIn("inlined", 1, 9) + sampleIn("/a", 2, 3) + own;
+  const look = lookOfF(await open(all, "--no-comm"));
+  assert.deepEqual(look.places, ["/z native", "/z native"]);
+  assert.deepEqual(look, lookOfF(await open(own, "--no-comm")));
+});
+
+test("in a diff, a function has the new side's module", async (t) => {
+  const folder = mkdtempSync(join(tmpdir(), "prof-"));
+  t.after(() => rmSync(folder, { recursive: true }));
+  writeFileSync(join(folder, "old"), sampleIn("/a", 1, 9));
+  const options = ["--to=svg", "--no-comm", join(folder, "old"), "-"];
+  const app = await openModel(prof(sampleIn("/z", 1), "diff", ...options));
+  assert.deepEqual(lookOfF(app).places, ["/z native", "/z native"]);
 });

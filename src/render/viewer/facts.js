@@ -156,7 +156,7 @@ export function factsOfFunction(app, fn) {
   return {
     name: bareName(profile.captions[fn]),
     fn,
-    place: placeOfFrame(app, profile.firstFrames[fn], false),
+    place: placeOfFrame(app, profile.typicalFrames[fn], false),
     numbers: numbersOf(app, selection.functions, fn, { calls: selection.calls?.byFunction[fn] }),
     ...gatherEntries(app, cells),
   };

@@ -84,8 +84,9 @@ function unpackThread(unpacker) {
  * @param {Unpacker} unpacker
  * @param {Unpacker} extras
  * @param {Map<number, string>} namesakes captions, by a function's first frame
+ * @param {number[]} chosen the typical frames that are not their functions' first
  */
-function unpackFrames(unpacker, extras, namesakes) {
+function unpackFrames(unpacker, extras, namesakes, chosen) {
   const [names, captions] = /** @type {string[][]} */ ([[], []]);
   const fn = new Int32Array(unpacker.number());
   for (let i = 0, name = 0; i < fn.length; i++) {
@@ -97,8 +98,9 @@ function unpackFrames(unpacker, extras, namesakes) {
     }
     fn[i] = names.length - 1;
   }
-  const firstFrames = new Int32Array(names.length);
-  for (let i = fn.length; i--;) firstFrames[fn[i]] = i;
+  const typicalFrames = new Int32Array(names.length);
+  for (let i = fn.length; i--;) typicalFrames[fn[i]] = i;
+  for (const frame of chosen) typicalFrames[fn[frame]] = frame;
   const own = unpacker.column(4 * fn.length);
   const more = extras.column(5 * fn.length);
   const { strings } = unpacker;
@@ -114,7 +116,15 @@ function unpackFrames(unpacker, extras, namesakes) {
   /** @param {number} a @param {number} b */
   const shareLine = (a, b) =>
     own[4 * a + 1] === own[4 * b + 1] && own[4 * a + 2] === own[4 * b + 2];
-  return { names, captions, firstFrames, frames: { fn, about, shareLine } };
+  /** By frame, whether it has the module and kind that its function is known by. */
+  const isTypical = new Uint8Array(fn.length);
+  for (let i = 0; i < fn.length; i++) {
+    const typical = typicalFrames[fn[i]];
+    isTypical[i] = Number(
+      own[4 * i] === own[4 * typical] && own[4 * i + 3] === own[4 * typical + 3],
+    );
+  }
+  return { names, captions, typicalFrames, frames: { fn, about, shareLine, isTypical } };
 }
 
 /**
@@ -254,7 +264,7 @@ async function inflate(pieces) {
  * @param {(element: string) => string[]} textsOf all the elements of one name
  * @param {import("./state.js").Settings} settings
  */
-export async function decodeProfile(textsOf, { namesakes, meanings }) {
+export async function decodeProfile(textsOf, { namesakes, meanings, typicalFrames = [] }) {
   const [bytes, extras] = await Promise.all([inflate(textsOf("data")), inflate(textsOf("piece"))]);
   const unpacker = new Unpacker(bytes);
   const [metric, baseline, isOrderLost] = [
@@ -277,6 +287,7 @@ export async function decodeProfile(textsOf, { namesakes, meanings }) {
     unpacker,
     findSection(extras, FUNCTIONS_SECTION),
     new Map(namesakes),
+    typicalFrames,
   );
   const nodes = unpackNodes(unpacker, functions.frames.fn.length);
   const cells = unpackCells(unpacker);

@@ -4,7 +4,7 @@
 
 /**
  * Blocks are numbered from the root, 0, and each after its parent. `frame` is one of the frames that
- * a block merges, and `isMixed` says that they are on several lines.
+ * a block merges, a typical one if it has any, and `isMixed` says that they are on several lines.
  * @typedef {{parent: Int32Array, fn: Int32Array, frame: Int32Array, isMixed: Uint8Array}} Blocks
  */
 
@@ -23,6 +23,7 @@ export class ShapeBuilder {
   /** @param {Profile} profile */
   constructor({ frames }) {
     this.shareLine = frames.shareLine;
+    this.isTypical = frames.isTypical;
     this.parent = [0];
     this.fn = [-1];
     this.frame = [-1];
@@ -52,6 +53,8 @@ export class ShapeBuilder {
   join(twin, from, block) {
     if (from.isMixed[block] || !this.shareLine(this.frame[twin], from.frame[block]))
       this.isMixed[twin] = 1;
+    if (!this.isTypical[this.frame[twin]] && this.isTypical[from.frame[block]])
+      this.frame[twin] = from.frame[block];
     return twin;
   }
 

@@ -23,6 +23,7 @@
  * @property {boolean} isByKind the palette is the default one
  * @property {string[][]} attributes a name, its title, its link and the link's target
  * @property {[number, string][]} namesakes
+ * @property {number[]} [typicalFrames] each stands for its function, in the place of the first
  * @property {import("./payload.js").Meaning[]} meanings by metric
  * @property {import("./changes.js").Noise} noise
  * @property {Record<string, Record<string, string>>} [sources] by file and line
