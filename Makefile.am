@@ -756,6 +756,7 @@ viewer_files = \
 	src/render/viewer/painter.js \
 	src/render/viewer/payload.js \
 	src/render/viewer/range_box.js \
+	src/render/viewer/reversed.js \
 	src/render/viewer/sandwich_view.js \
 	src/render/viewer/search.js \
 	src/render/viewer/search_box.js \

@@ -182,6 +182,7 @@ int run_write(struct run *run, const struct format *format, struct profile *prof
         limit_entries(profile, limit >= 0 ? (size_t)limit : DEFAULT_ENTRY_LIMIT);
     const struct words *files = &run->options.files;
     bool has_name = files->list.count == 1 && strcmp(files->list.at[0], "-") != 0;
+    run->options.render.is_reversed = run->options.reshape.reverse;
     struct writer writer = {
         .profile = profile,
         .output = &run->output,

@@ -15,6 +15,7 @@ struct render_options {
     const char *colors, *background;
     bool hash, random, consistent_palette;
     bool inverted, flame_chart, negate;
+    bool is_reversed; /* by --reverse: the stacks run from the leaves to their callers */
     double total, factor;
     const char *attributes_path;
     const char *encoding;

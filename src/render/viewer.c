@@ -144,6 +144,7 @@ void viewer_write(struct buffer *out, struct scene *scene, struct warnings *warn
     add_real(&settings, "total", options->total);
     object_add_flag(&settings, "icicle", options->inverted);
     object_add_flag(&settings, "negate", options->negate);
+    object_add_flag(&settings, "isReversed", options->is_reversed);
     add_namesakes(&settings, scene);
     add_typical_frames(&settings, scene);
     add_meanings(&settings, scene->profile);

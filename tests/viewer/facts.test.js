@@ -4,8 +4,11 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
+import { foldedLines } from "../../src/render/viewer/export.js";
 import { everyMetric, factsOfBlock, factsOfFunction } from "../../src/render/viewer/facts.js";
+import { weighLines } from "../../src/render/viewer/lines.js";
 import { neighbourTree } from "../../src/render/viewer/neighbours.js";
+import { perfScript, randomSource } from "./inputs.js";
 import { fixture, openModel, prof } from "./model.js";
 
 const open = (input, ...options) => openModel(prof(input, "svg", ...options));
@@ -120,4 +123,38 @@ test("in a diff, a function has the new side's module", async (t) => {
   const options = ["--to=svg", "--no-comm", join(folder, "old"), "-"];
   const app = await openModel(prof(sampleIn("/z", 1), "diff", ...options));
   assert.deepEqual(lookOfF(app).places, ["/z native", "/z native"]);
+});
+
+test("--reverse leaves Self, lines, callers and callees as they are", async () => {
+  const input = perfScript(randomSource(1));
+  const summary = ({ profile, selection }) =>
+    profile.names.map((name, fn) => [
+      name,
+      selection.functions.now.self[fn],
+      weighLines(selection, fn, -1),
+      foldedLines(neighbourTree(profile, selection.uprightTree, fn, true), profile.names, 1),
+    ]);
+  for (const options of [[], ["--group-by=thread"]]) {
+    const [plain, reversed] = [
+      await open(input, ...options),
+      await open(input, "--reverse", ...options),
+    ];
+    assert.deepEqual(summary(reversed), summary(plain));
+    reversed.state.invert = true;
+    assert.deepEqual(
+      foldedLines(reversed.selection.tree, reversed.profile.names, 1),
+      foldedLines(plain.selection.tree, plain.profile.names, 1),
+    );
+  }
+});
+
+test("under --reverse a frame has the Self and metadata that Invert gives it", async () => {
+  const input = 'main;hot 6 {"rows":7}\nmain 2\n';
+  const [inverted, reversed] = [await open(input), await open(input, "--reverse")];
+  inverted.state.invert = true;
+  for (const path of [["hot"], ["hot", "main"], ["main"]])
+    assert.deepEqual(
+      rowsAt(reversed, reversed.selection.tree, ...path),
+      rowsAt(inverted, inverted.selection.tree, ...path),
+    );
 });

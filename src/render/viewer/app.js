@@ -321,7 +321,7 @@ export class App {
     const { selection, settings, profile } = this;
     const least =
       selection.metricIndex === profile.metric ? settings.total * selection.metric.scale : 0;
-    return Math.max(selection.uprightTree.room.total[0], least);
+    return Math.max(selection.storedTree.room.total[0], least);
   }
 
   /** @param {Tree} tree */

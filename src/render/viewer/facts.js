@@ -87,7 +87,7 @@ function placeOfFrame({ profile }, frame, hasOneLine) {
  * @param {{calls?: number, hasSelf?: boolean}} options
  */
 export function numbersOf(app, { now, old, waiting }, index, { calls, hasSelf = true }) {
-  const oldWhole = app.selection.uprightTree.old?.total[0] ?? 0;
+  const oldWhole = app.selection.storedTree.old?.total[0] ?? 0;
   /** @param {"self" | "total"} part */
   const text = (part) => {
     const value = now[part][index];
@@ -124,7 +124,9 @@ export function numbersOf(app, { now, old, waiting }, index, { calls, hasSelf = 
 export function factsOfBlock(app, tree, block) {
   const { selection, profile } = app;
   const { fn, frame, parent, isMixed } = tree.shape;
-  const isCaller = tree.isTurned && (!block || parent[block] > 0);
+  const isCaller =
+    tree.isTurned &&
+    (!block || (parent[block] > 0 && !profile.frames.isGroup(frame[parent[block]])));
   const calls = tree === selection.tree && !tree.isTurned ? selection.calls?.byBlock[block] : 0;
   const numbers = numbersOf(app, tree, block, { calls, hasSelf: !isCaller });
   const shown = tree.old && !tree.now.total[block] ? tree.old : tree.now;
@@ -149,7 +151,7 @@ export function factsOfBlock(app, tree, block) {
  */
 export function factsOfFunction(app, fn) {
   const { selection, profile } = app;
-  const shape = selection.uprightShape;
+  const shape = selection.storedShape;
   const cells = [...selection.annotatedCells(shape)].flatMap(([block, own]) =>
     shape.fn[block] === fn ? own : [],
   );
@@ -213,7 +215,7 @@ const MOST_METRICS_LISTED = 24;
  */
 export function everyMetric(app, block, fn) {
   const { profile, selection } = app;
-  const shape = block < 0 ? selection.uprightShape : selection.shape;
+  const shape = block < 0 ? selection.storedShape : selection.shape;
   return profile.metrics.slice(0, MOST_METRICS_LISTED).flatMap((metric, index) => {
     if (index === selection.callsMetric && index !== selection.metricIndex) return [];
     if (!selection.followsRange(index)) return [];
@@ -222,7 +224,7 @@ export function everyMetric(app, block, fn) {
       weigh(shape, weights),
     );
     const column =
-      block < 0 ? selection.uprightTree.byFunction(byBlock, profile.names.length) : byBlock;
+      block < 0 ? selection.storedTree.byFunction(byBlock, profile.names.length) : byBlock;
     const [self, total] = [column.self, column.total].map(
       (values) => values[block < 0 ? fn : block],
     );

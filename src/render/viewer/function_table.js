@@ -54,7 +54,7 @@ export class FunctionTable {
    */
   chooseColumns() {
     const { app } = this;
-    const { functions, calls, uprightTree } = app.selection;
+    const { functions, calls, storedTree } = app.selection;
     const { whole } = app;
     /** @param {string} heading @param {Float64Array} values @returns {TableColumn} */
     const plain = (heading, values) => ({
@@ -67,7 +67,7 @@ export class FunctionTable {
         app.state.change === "self" ? side.self : side.total,
       );
       const rank = (/** @type {number} */ fn) => Math.abs(now[fn] - old[fn]);
-      const oldWhole = uprightTree.old?.total[0] ?? 0;
+      const oldWhole = storedTree.old?.total[0] ?? 0;
       /** @param {number} fn */
       const text = (fn) => {
         const [change, sign] = [now[fn] - old[fn], now[fn] > old[fn] ? "+" : ""];
@@ -75,7 +75,7 @@ export class FunctionTable {
         return `${sign}${app.amount(change)}\t${isChance ? "noise" : (oldWhole ? sign : "") + percent(change, oldWhole)}`;
       };
       return [
-        { heading: "Change", rank, text, share: (fn) => rank(fn) / uprightTree.room.total[0] },
+        { heading: "Change", rank, text, share: (fn) => rank(fn) / storedTree.room.total[0] },
         plain("Old", old),
         plain("New", now),
       ];

@@ -25,10 +25,10 @@ export function columnLength(duration) {
  * By cell of the map, in order of time: the weight on the chosen threads, and the part of it in
  * stacks that match the search. Each is what --time gives for that cell's range.
  * @param {ProfileSelection} selection
- * @param {Uint8Array | undefined} isMatch by block of the upright tree
+ * @param {Uint8Array | undefined} isMatch by block of the stored tree
  */
 export function buildHeat(selection, isMatch) {
-  const { profile, metric, threadMask, uprightShape } = selection;
+  const { profile, metric, threadMask, storedShape } = selection;
   const column = columnLength(profile.duration);
   const step = column / HEAT_ROWS;
   const columns = Math.floor(profile.duration / column) + 1;
@@ -36,7 +36,7 @@ export function buildHeat(selection, isMatch) {
   const { cell, time, weight } = /** @type {import("./payload.js").Moments} */ (metric.moments);
   const isCut = isCutByRange(metric);
   for (let i = 0; i < cell.length; i++) {
-    const block = uprightShape.blockOf[cell[i]];
+    const block = storedShape.blockOf[cell[i]];
     if (block < 0 || !threadMask[profile.cells.thread[cell[i]]]) continue;
     const spreads = isCut && weight[i] > 0;
     const end = time[i] + weight[i];

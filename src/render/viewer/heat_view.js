@@ -54,9 +54,9 @@ export class HeatView {
 
   get heat() {
     const { app } = this;
-    const { memo, metric, threadMask, uprightShape } = app.selection;
-    return memo.get("heat", [metric, threadMask, uprightShape, app.search], () => {
-      const { parent, fn } = uprightShape;
+    const { memo, metric, threadMask, storedShape } = app.selection;
+    return memo.get("heat", [metric, threadMask, storedShape, app.search], () => {
+      const { parent, fn } = storedShape;
       const matches = app.search && !app.search.error ? app.search.matches : null;
       const isMatch = matches ? new Uint8Array(parent.length) : undefined;
       for (let block = 1; matches && isMatch && block < parent.length; block++)

@@ -1,6 +1,7 @@
 // The lines of source that a block or a function ran on, with their weights.
 
-import { outermostBlocks } from "./shape.js";
+import { firstOfStacks } from "./reversed.js";
+import { onward, outermostBlocks } from "./shape.js";
 import { accumulate, sumInto } from "./tree.js";
 /** @import { Profile } from "./payload.js" */
 /** @import { ProfileSelection } from "./selection.js" */
@@ -14,7 +15,8 @@ import { accumulate, sumInto } from "./tree.js";
  * @param {Profile} profile
  * @param {Shape} shape
  */
-function reshapeNodes({ nodes, cells }, shape) {
+function reshapeNodes(profile, shape) {
+  const { nodes, cells } = profile;
   const { blockOfNode } = shape;
   const parent = new Int32Array(nodes.parent.length);
   const standIn = new Int32Array(parent.length);
@@ -27,18 +29,21 @@ function reshapeNodes({ nodes, cells }, shape) {
     standIn[node] = isKept ? node : above;
   }
   const nodeOfCell = cells.node.map((node, cell) => (shape.blockOf[cell] < 0 ? -1 : standIn[node]));
-  return { parent, nodeOfCell };
+  const ranIn = profile.isReversed
+    ? onward(nodeOfCell, firstOfStacks(profile, { parent, frame: nodes.frame }))
+    : null;
+  return { parent, nodeOfCell, ranIn };
 }
 
 /**
  * In order of file and line, as `prof source` gives them: a stack counts once in a line's total.
  * @param {ProfileSelection} selection
  * @param {number} fn
- * @param {number} block of the upright tree, or -1 for the function everywhere
+ * @param {number} block of the stored tree, or -1 for the function everywhere
  * @returns {Line[]}
  */
 export function weighLines(selection, fn, block) {
-  const { profile, memo, uprightShape: shape } = selection;
+  const { profile, memo, storedShape: shape } = selection;
   const { nodes, frames } = profile;
   /** Number 0 stands for every node that is not asked for. @type {Line[]} */
   const lines = [{ file: "", line: 0, self: 0, total: 0 }];
@@ -55,12 +60,14 @@ export function weighLines(selection, fn, block) {
   if (!numbers.size) return [];
   const weights = selection.weights(selection.metricIndex);
   const tree = memo.get("reshaped nodes", [shape], () => reshapeNodes(profile, shape));
-  const { ending, total } = memo.get("node weights", [tree, weights], () =>
-    accumulate(tree, sumInto(tree.nodeOfCell, weights, tree.parent.length)),
-  );
+  const { self, total } = memo.get("node weights", [tree, weights], () => {
+    const column = accumulate(tree, sumInto(tree.nodeOfCell, weights, tree.parent.length));
+    if (tree.ranIn) column.self = sumInto(tree.ranIn, weights, tree.parent.length);
+    return column;
+  });
   const outermost = outermostBlocks(tree, lineOfNode, lines.length);
   lineOfNode.forEach((number, node) => {
-    lines[number].self += ending[node];
+    lines[number].self += self[node];
     if (outermost[node] === node) lines[number].total += total[node];
   });
   return lines

@@ -31,7 +31,7 @@ export class Painter {
   /** Call it before drawing: what every frame needs is looked up once. */
   prepare() {
     const { settings, selection, state } = this.app;
-    const tree = selection.uprightTree;
+    const tree = selection.storedTree;
     /** @type {"self" | "total"} */
     const part = state.change === "self" ? "self" : "total";
     const make = () => vividChange(settings.noise, tree, part, tree.old?.total[0] ?? 0);

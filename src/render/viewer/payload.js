@@ -104,12 +104,13 @@ function unpackFrames(unpacker, extras, namesakes, chosen) {
   const own = unpacker.column(4 * fn.length);
   const more = extras.column(5 * fn.length);
   const { strings } = unpacker;
+  const isGroup = (/** @type {number} */ frame) => Boolean(more[5 * frame + 3] & GROUP_TRAIT);
   /** @param {number} frame */
   const about = (frame) => ({
     module: strings[own[4 * frame]],
     file: strings[own[4 * frame + 1]],
     line: own[4 * frame + 2] >>> 0,
-    kind: more[5 * frame + 3] & GROUP_TRAIT ? "group" : FRAME_KINDS[own[4 * frame + 3]],
+    kind: isGroup(frame) ? "group" : FRAME_KINDS[own[4 * frame + 3]],
     declaredIn: strings[more[5 * frame] ? more[5 * frame] - 1 : own[4 * frame + 1]],
     firstLine: more[5 * frame + 1] >>> 0,
   });
@@ -124,7 +125,7 @@ function unpackFrames(unpacker, extras, namesakes, chosen) {
       own[4 * i] === own[4 * typical] && own[4 * i + 3] === own[4 * typical + 3],
     );
   }
-  return { names, captions, typicalFrames, frames: { fn, about, shareLine, isTypical } };
+  return { names, captions, typicalFrames, frames: { fn, about, isGroup, shareLine, isTypical } };
 }
 
 /**
@@ -264,7 +265,8 @@ async function inflate(pieces) {
  * @param {(element: string) => string[]} textsOf all the elements of one name
  * @param {import("./state.js").Settings} settings
  */
-export async function decodeProfile(textsOf, { namesakes, meanings, typicalFrames = [] }) {
+export async function decodeProfile(textsOf, settings) {
+  const { namesakes, meanings, typicalFrames = [], isReversed = false } = settings;
   const [bytes, extras] = await Promise.all([inflate(textsOf("data")), inflate(textsOf("piece"))]);
   const unpacker = new Unpacker(bytes);
   const [metric, baseline, isOrderLost] = [
@@ -297,6 +299,7 @@ export async function decodeProfile(textsOf, { namesakes, meanings, typicalFrame
     metric,
     baseline,
     isOrderLost,
+    isReversed,
     duration,
     facts,
     threads,

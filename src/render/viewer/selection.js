@@ -1,6 +1,7 @@
 // What the state chooses of the profile: its tree, weights and metadata, each made when first asked for.
 
 import { buildLanes, weightsAlong, weightsBetween } from "./lanes.js";
+import { markReversed, turnBack } from "./reversed.js";
 import { RESHAPINGS, depthsOf, foldRecursion, invert, shapeOfProfile } from "./shape.js";
 import { layOutSlices } from "./slices.js";
 import { Tree, mapColumns, sumInto, weigh } from "./tree.js";
@@ -151,23 +152,28 @@ export class ProfileSelection {
     );
   }
 
-  /** With callers towards the root, even while the view is inverted. */
-  get uprightShape() {
+  /** The way round that the file has its stacks, even while the view is inverted. */
+  get storedShape() {
     const { profile, state } = this;
-    return this.memo.get("upright shape", [JSON.stringify(state.steps), state.fold], () => {
+    return this.memo.get("stored shape", [JSON.stringify(state.steps), state.fold], () => {
       let shape = this.memo.get("whole shape", [], () => shapeOfProfile(profile));
       for (const [kind, name] of state.steps.map(partsOfStep))
         if (Object.hasOwn(RESHAPINGS, kind))
           shape = RESHAPINGS[kind](profile, shape, this.functionNamed(name));
-      return state.fold ? foldRecursion(profile, shape) : shape;
+      if (state.fold) shape = foldRecursion(profile, shape);
+      return profile.isReversed ? markReversed(profile, shape) : shape;
     });
   }
 
+  /** The other way round. */
+  get turnedShape() {
+    const { profile, storedShape } = this;
+    const turn = profile.isReversed ? turnBack : invert;
+    return this.memo.get("turned shape", [storedShape], () => turn(profile, storedShape));
+  }
+
   get shape() {
-    const upright = this.uprightShape;
-    return this.state.invert
-      ? this.memo.get("inverted shape", [upright], () => invert(this.profile, upright))
-      : upright;
+    return this.state.invert ? this.turnedShape : this.storedShape;
   }
 
   get depths() {
@@ -195,12 +201,21 @@ export class ProfileSelection {
     });
   }
 
+  get storedTree() {
+    return this.treeOf("stored tree", this.storedShape);
+  }
+
+  get turnedTree() {
+    return this.treeOf("turned tree", this.turnedShape);
+  }
+
+  /** With callers towards the root. */
   get uprightTree() {
-    return this.treeOf("upright tree", this.uprightShape);
+    return this.profile.isReversed ? this.turnedTree : this.storedTree;
   }
 
   get tree() {
-    return this.state.invert ? this.treeOf("inverted tree", this.shape) : this.uprightTree;
+    return this.state.invert ? this.turnedTree : this.storedTree;
   }
 
   /** @param {number} cell */
@@ -230,7 +245,7 @@ export class ProfileSelection {
 
   /** Self and total by function. */
   get functions() {
-    const tree = this.uprightTree;
+    const tree = this.storedTree;
     return this.memo.get("functions", [tree], () =>
       mapColumns(tree, (column) => tree.byFunction(column, this.profile.names.length)),
     );
@@ -238,11 +253,11 @@ export class ProfileSelection {
 
   /** By thread: the chosen metric in the chosen time, after the steps. */
   get threadTotals() {
-    const { profile, uprightShape } = this;
+    const { profile, storedShape } = this;
     const weights = this.weightsInRange(this.metricIndex);
-    return this.memo.get("thread totals", [weights, uprightShape], () => {
+    return this.memo.get("thread totals", [weights, storedShape], () => {
       const threads = profile.cells.thread.map((thread, cell) =>
-        uprightShape.blockOf[cell] < 0 ? -1 : thread,
+        storedShape.blockOf[cell] < 0 ? -1 : thread,
       );
       return sumInto(threads, weights, profile.threads.length);
     });

@@ -141,7 +141,7 @@ export function outermostBlocks(blocks, keys, keyCount) {
  * @param {Int32Array} map
  * @param {Int32Array} twins
  */
-function onward(map, twins) {
+export function onward(map, twins) {
   return map.map((block) => (block < 0 ? -1 : twins[block]));
 }
 

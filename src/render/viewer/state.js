@@ -16,6 +16,7 @@
  * @property {number} total
  * @property {boolean} icicle
  * @property {boolean} negate
+ * @property {boolean} [isReversed] the stored stacks run from the leaves to their callers
  * @property {string} colors
  * @property {[string, number][]} legend
  * @property {string} [background]

@@ -177,7 +177,7 @@ export class Toolbar {
   summaryText() {
     const { app } = this;
     const { settings, selection, profile } = app;
-    const { now, old } = selection.uprightTree;
+    const { now, old } = selection.storedTree;
     const { name, unit } = selection.metric;
     const total = app.amount(now.total[0]);
     const hasName =
