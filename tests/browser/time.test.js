@@ -1,6 +1,7 @@
 // Time order's slices, samples and waits, and the heat map.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
 import {
   clickLabel,
   details,
@@ -13,6 +14,7 @@ import {
   pointsOf,
   press,
   prof,
+  save,
   tab,
   test,
   textOf,
@@ -128,6 +130,15 @@ test("parallel spans lie below their whole parent, each above its own child", as
   await page.getByText("All 2 threads").click();
   await press(page, "Only lane 2");
   assert.ok((await labels(page)).includes("query"));
+});
+
+test("a trace that is given twice has each call above its own callee", async (t) => {
+  const file = fileURLToPath(save(INCLUDES, "json"));
+  const page = await open(t, "", [...TIME_ORDER, file, file]);
+  const rows = [];
+  for (let row = 0; row < 4; row++)
+    rows.push((await hover(page, 0.5, row, FIRST_LANE)).split(" ")[0]);
+  assert.deepEqual(rows, ["Source", "Parse", "Source", "Parse"]);
 });
 
 test("a caller is drawn above its callees also where it has no slice", async (t) => {

@@ -74,6 +74,26 @@ function hasCallersFirst(order, blockOf, parent) {
 }
 
 /**
+ * Whether each slice lies within the last one before it in its parent's block, if that has any.
+ * @param {number[]} order
+ * @param {Int32Array} blockOf
+ * @param {ProfileSelection} selection
+ */
+function isNested(order, blockOf, { profile, shape }) {
+  const { start, length } = profile.slices;
+  /** By block; -1 until it has had one. */
+  const latest = new Map(order.map((slice) => [blockOf[slice], -1]));
+  return order.every((slice) => {
+    const caller = latest.get(shape.parent[blockOf[slice]]) ?? slice;
+    latest.set(blockOf[slice], slice);
+    return (
+      start[caller] <= start[slice] &&
+      start[slice] + length[slice] <= start[caller] + length[caller]
+    );
+  });
+}
+
+/**
  * Puts calls that overlap in rows of their own, each with all that it calls below it.
  * @param {number[]} order one thread's slices, each after its caller
  * @param {Int32Array} blockOf
@@ -146,13 +166,16 @@ export function layOutSlices(selection) {
       ends[row] = start[slice] + length[slice];
       return isTaken;
     });
-    if (overlaps)
-      packRows(
-        hasCallersFirst(given, blockOf, shape.parent) ? given : order,
-        blockOf,
-        selection,
-        rowOf,
-      );
+    if (overlaps) {
+      // The input's order tells whose callee a slice is. Traces of events list calls as they end.
+      const backwards = given.toReversed();
+      const nested = isNested(backwards, blockOf, selection)
+        ? backwards
+        : hasCallersFirst(given, blockOf, shape.parent)
+          ? given
+          : order;
+      packRows(nested, blockOf, selection, rowOf);
+    }
     /** @type {SliceRow[]} */
     const own = [];
     for (const slice of order) {
