@@ -1,6 +1,7 @@
 // When slices stand for a block, so that Time order draws its runs only at other times.
 
 import { spanAfter } from "./lanes.js";
+import { weigh } from "./tree.js";
 /** @import { Lane } from "./lanes.js" */
 /** @import { ProfileSelection } from "./selection.js" */
 
@@ -8,6 +9,26 @@ import { spanAfter } from "./lanes.js";
 
 /** Runs and slices are rounded to pixels, so up to this much of a run may stick out. */
 const SLIVER = 1.5;
+
+/**
+ * By block, whether its slices hold all of its weight, as in most traces. It spares finding when.
+ * @param {ProfileSelection} selection
+ */
+function findFullyCovered({ profile, sliceLayout: { blockOf, hasSlices }, shape, metric }) {
+  const left = weigh(shape, metric.weights).total;
+  for (let i = 0; i < blockOf.length; i++)
+    if (blockOf[i] >= 0) left[blockOf[i]] -= profile.slices.length[i];
+  return hasSlices.map((has, block) => has && Number(left[block] <= 0));
+}
+
+/**
+ * @param {ProfileSelection} selection
+ * @param {number} block
+ */
+function isFullyCovered(selection, block) {
+  const { memo, sliceLayout } = selection;
+  return memo.get("fully covered", [sliceLayout], () => findFullyCovered(selection))[block];
+}
 
 /**
  * By block and thread.
@@ -39,6 +60,7 @@ function findCover({ profile, sliceLayout }) {
  * @param {number} block
  */
 function coverOf(selection, block) {
+  if (!selection.sliceLayout.hasSlices[block]) return undefined;
   return selection.memo
     .get("cover", [selection.sliceLayout], () => findCover(selection))
     .get(block);
@@ -51,8 +73,14 @@ function coverOf(selection, block) {
  * @param {number} span
  */
 export function isDrawnElsewhere(selection, { thread, cell, start, end }, span) {
-  const byThread = coverOf(selection, selection.shape.blockOf[cell[span]]);
-  const time = (start[span] + end[span]) / 2;
+  const { shape, depths, sliceLayout } = selection;
+  const [block, time] = [shape.blockOf[cell[span]], (start[span] + end[span]) / 2];
+  // Mostly the slice is right there, which spares finding the cover.
+  const row = sliceLayout.rows.get(thread)?.[depths[block] - 1];
+  const near = row ? spanAfter(row, time, 0) : 0;
+  if (row && row.start[near] <= time && sliceLayout.blockOf[row.slice[near]] === block)
+    return false;
+  const byThread = coverOf(selection, block);
   /** @param {Stretches | undefined} own */
   const covers = (own) => own && own.start[spanAfter(own, time, 0)] <= time;
   if (!byThread || covers(byThread.get(thread))) return false;
@@ -67,6 +95,7 @@ export function isDrawnElsewhere(selection, { thread, cell, start, end }, span) 
  * @param {import("./bands.js").Sight} sight
  */
 export function uncoveredParts(selection, { thread, block, x, width }, sight) {
+  if (isFullyCovered(selection, block)) return [];
   const own = coverOf(selection, block)?.get(thread);
   if (!own) return [{ x, width }];
   const scale = sight.width / (sight.to - sight.from);

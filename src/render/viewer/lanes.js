@@ -40,16 +40,25 @@ function usualInterval({ time }, orders) {
 }
 
 /**
+ * @param {Float64Array} values
+ * @param {number} scale
+ */
+function magnitudes(values, scale = 1) {
+  const result = new Float64Array(values.length);
+  for (let i = 0; i < values.length; i++) result[i] = Math.abs(values[i]) / scale;
+  return result;
+}
+
+/**
  * By moment, the nanoseconds that it lasted, or null if that is not known.
  * @param {Profile} profile
  * @param {Metric} metric
  * @param {Moments} moments
  */
 function ownLengths({ metrics }, metric, moments) {
-  if (metric.unit === "nanoseconds")
-    return moments.weight.map((weight) => Math.abs(weight) / metric.scale);
+  if (metric.unit === "nanoseconds") return magnitudes(moments.weight, metric.scale);
   const clock = metrics[metric.clock]?.moments;
-  return clock?.time === moments.time ? clock.weight.map(Math.abs) : null;
+  return clock?.time === moments.time ? magnitudes(clock.weight) : null;
 }
 
 /**
@@ -89,9 +98,9 @@ export function buildLanes(profile, metric) {
   if (!moments) return { list: [], end: 0, hasClock: false };
   const { time, weight, stamped } = moments;
   const orders = profile.threads.map(() => /** @type {number[]} */ ([]));
-  moments.cell.forEach((cell, i) => orders[profile.cells.thread[cell]].push(i));
+  for (let i = 0; i < time.length; i++) orders[profile.cells.thread[moments.cell[i]]].push(i);
   if (stamped) for (const order of orders) order.sort((a, b) => time[a] - time[b]);
-  const own = stamped ? ownLengths(profile, metric, moments) : weight.map(Math.abs);
+  const own = stamped ? ownLengths(profile, metric, moments) : magnitudes(weight);
   const lengths = own ?? meanLengths(profile, metric, moments);
   const activities = activitiesOf(profile, metric, moments);
   const timing = {
@@ -102,7 +111,8 @@ export function buildLanes(profile, metric) {
 
   const list = orders.flatMap((order, thread) => {
     if (!order.length) return [];
-    const total = order.reduce((sum, moment) => sum + weight[moment], 0);
+    let total = 0;
+    for (let i = 0; i < order.length; i++) total += weight[order[i]];
     const parts = stamped && own ? splitOverlaps(order, timing) : [order];
     return parts.map((part) => {
       const spans = stamped ? placeAtStamps(part, timing) : placeEndToEnd(part, timing);

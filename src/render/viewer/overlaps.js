@@ -135,11 +135,26 @@ function keepsTime(lanes, { time, length, isExact }) {
 }
 
 /**
+ * A quick test, which most threads fail: whether any moment starts well inside the one before.
+ * @param {number[]} order
+ * @param {Timing} timing
+ */
+function mayOverlap(order, { time, length, isExact }) {
+  for (let i = 1; i < order.length; i++) {
+    const before = order[i - 1];
+    const least = isExact[before] ? length[before] : length[before] / CROWDED_RATE;
+    if (time[order[i]] - time[before] < least) return true;
+  }
+  return false;
+}
+
+/**
  * @param {number[]} order one thread's moments, by their stamps
  * @param {Timing} timing
  * @returns {number[][]} the same for each lane
  */
 export function splitOverlaps(order, timing) {
+  if (!mayOverlap(order, timing)) return [order];
   const lanes = dealOut(order, timing, true);
   // Some producers, such as Firefox, state a period that their bursts of samples do not keep.
   return keepsTime(lanes.slice(1), timing) ? lanes : dealOut(order, timing, false);

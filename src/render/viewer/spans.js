@@ -70,13 +70,13 @@ function placeSamples(order, { time, length }) {
  */
 export function placeAtStamps(order, timing) {
   const { time, length, isExact } = timing;
-  const exact = order.filter((moment) => isExact[moment]);
-  if (!exact.length) return placeSamples(order, timing);
-  const samples = placeSamples(
-    order.filter((moment) => !isExact[moment]),
-    timing,
-  );
-  const spans = new Spans(order.length + (samples.moment.length && exact.length));
+  let exactCount = 0;
+  for (let i = 0; i < order.length; i++) exactCount += isExact[order[i]];
+  if (!exactCount) return placeSamples(order, timing);
+  const estimated = exactCount < order.length ? order.filter((moment) => !isExact[moment]) : [];
+  const samples = placeSamples(estimated, timing);
+  // Each exact moment may cut a sample in two.
+  const spans = new Spans(order.length + (estimated.length && exactCount));
   let next = 0;
   /** @param {number} limit */
   const addSamplesUntil = (limit) => {
@@ -85,7 +85,9 @@ export function placeAtStamps(order, timing) {
       if (samples.end[next] > limit) break;
     }
   };
-  for (const moment of exact) {
+  for (let i = 0; i < order.length; i++) {
+    const moment = order[i];
+    if (!isExact[moment]) continue;
     addSamplesUntil(time[moment]);
     spans.add(moment, time[moment], time[moment] + length[moment]);
   }
