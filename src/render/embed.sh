@@ -4,7 +4,7 @@
 # usage: embed.sh VIEWER_FOLDER
 #
 # Joining takes no tool but sed, at a price: the modules share one scope, so their top-level names
-# must differ; and only main.js, which goes last, may run on loading.
+# must differ; and only main.js, which goes last, may run on loading. No string may span lines.
 set -eu
 export LC_ALL=C
 
@@ -12,6 +12,11 @@ export LC_ALL=C
 shrink() {
     sed -e 's/^ *//' -e '/^\/\*.*\*\/$/d' -e '/^\/\*[^/]*$/,/\*\/$/d' -e '/^\/\//d' \
         -e 's|/\*\* @type [^*]*\*/ *||g' -e '/^$/d' "$@"
+}
+
+# Drops the spaces around some punctuation, on lines that can have no string or regular expression.
+tighten() {
+    sed -e '/["'\''`/]/!s/ *\([,={}]\) */\1/g'
 }
 
 as_array() {
@@ -24,7 +29,8 @@ as_array() {
     echo '(() => { "use strict";'
     for module in "$1"/*.js; do
         [ "$module" = "$1/main.js" ] || cat "$module"
-    done | cat - "$1/main.js" | shrink | sed -e '/^import .*;$/d' -e '/^import /,/;$/d' -e 's/^export //'
+    done | cat - "$1/main.js" | shrink | sed -e '/^import .*;$/d' -e '/^import /,/;$/d' -e 's/^export //' |
+        tighten
     echo '})();'
 } | as_array viewer_script
 shrink "$1/viewer.css" | as_array viewer_style
