@@ -16,7 +16,7 @@ static const struct command *command_named(const char *name)
 static bool would_wait_on_keyboard(const struct command *command, const struct options *options)
 {
     return (command->groups & GROUP_READING) &&
-           options->files.list.count <= command->takes_pattern && !options->files_from &&
+           options->files.list.count <= command->takes_pattern && !options->files_from.list.count &&
            isatty(STDIN_FILENO);
 }
 

@@ -55,9 +55,11 @@ int inputs_prepare(struct run *run, unsigned keep)
         .keep = options->no_meta ? keep & ~(unsigned)KEEP_METADATA : keep,
         .keeps_going = options->keep_going,
     };
-    if (pipeline_init(&run->pipeline, &options->reshape) != 0 ||
-        (options->files_from && add_listed_files(run, options->files_from) != 0))
+    if (pipeline_init(&run->pipeline, &options->reshape) != 0)
         return -1;
+    for (size_t i = 0; i < options->files_from.list.count; i++)
+        if (add_listed_files(run, options->files_from.list.at[i]) != 0)
+            return -1;
     if (!options->files.list.count)
         ARRAY_PUSH(options->files.list, "-");
     if (!options->quiet)

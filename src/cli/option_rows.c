@@ -21,7 +21,7 @@ const struct option_row option_rows[] = {
     {GROUP_LISTING, 'C', "context", OPTION_WHOLE, AT(context), "N", "show N lines around those that ran (2)"},
     {GROUP_SOURCE, 0, "source-path", OPTION_LIST, AT(source_paths), "DIR", "also look for source files below DIR"},
 
-    {GROUP_FILES, 0, "files-from", OPTION_TEXT, AT(files_from), "FILE", "also read the files listed in FILE"},
+    {GROUP_FILES, 0, "files-from", OPTION_LIST, AT(files_from), "FILE", "also read the files listed in FILE"},
     {GROUP_FILES, 0, "keep-going", OPTION_FLAG, AT(keep_going), NULL, "skip files that cannot be read, and name them"},
 
     {GROUP_GENERAL, 'o', "output", OPTION_TEXT, AT(output), "FILE", "write to FILE, replacing it only on success"},

@@ -8,7 +8,7 @@
 
 struct options {
     struct words files;
-    const char *files_from;
+    struct words files_from;
     const char *output, *to;
     bool help, quiet, strict, keep_going;
     bool meta, no_meta;

@@ -14,6 +14,7 @@ test_merge_reads_a_list_of_files() {
     echo 'a 1' >'one file' && echo 'a 2' >two
     equal "$(printf 'one file\r\n\r\ntwo\r\n' | prof merge --files-from - two)" 'a 5'
     equal "$(printf 'one file\0two\0' | prof merge --files-from -)" 'a 3'
+    equal "$(prof merge --files-from <(echo 'one file') --files-from <(echo two))" 'a 3'
 }
 
 test_a_fleet_merges_in_stages_as_in_one() {
