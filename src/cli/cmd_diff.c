@@ -199,8 +199,7 @@ static int compare(struct run *run, const char *output, const struct format *for
     };
     if (inputs_prepare(run, keep | KEEP_METRICS | (is_for_people ? KEEP_SOURCE : 0)) != 0)
         return -1;
-    /* Functions pair, and causes are found, by who calls whom. */
-    run->pipeline.reshaper.reverses_later = true;
+    reshaper_serve_diff(&run->pipeline.reshaper);
     struct intake intake = {.run = run};
     comparison_init(&intake.comparison, &how, run->pipeline.keep);
     int status = pipeline_visit(&run->pipeline, &options->files, has_gate, take_run, &intake);

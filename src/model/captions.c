@@ -112,24 +112,27 @@ void captions_release(struct captions *captions)
     arena_release(&captions->texts);
 }
 
-static bool is_end_of_path(struct text end, struct text path)
+static enum caption_fit fit_path(struct text end, struct text path)
 {
     struct text before = text_head(path, path.size - MIN(end.size, path.size));
-    return text_equal(text_after(path, before.size), end) &&
-           (!before.size || text_last(before) == '/' || text_last(before) == '\\');
+    if (!text_equal(text_after(path, before.size), end))
+        return FITS_NOT;
+    if (!before.size)
+        return FITS_WHOLE_PATH;
+    return text_last(before) == '/' || text_last(before) == '\\' ? FITS_END_OF_PATH : FITS_NOT;
 }
 
-bool captions_may_be(struct text caption, const struct profile *profile,
-                     const struct function *function)
+enum caption_fit captions_fit(struct text caption, const struct profile *profile,
+                              const struct function *function)
 {
     struct text name = frame_bare_name(profile_text(profile, function->name));
     caption = frame_bare_name(caption);
     struct text place = text_after(caption, name.size);
     if (!text_equal(text_head(caption, name.size), name) || !text_drop_prefix(&place, " (") ||
         !text_drop_suffix(&place, ")"))
-        return false;
+        return FITS_NOT;
     if (function->traits & FUNCTION_IS_GROUP)
-        return text_is(place, "group");
+        return text_is(place, "group") ? FITS_WHOLE_PATH : FITS_NOT;
     int64_t line = 0;
     int64_t last = 0; /* the column, or the line if that stands alone */
     position_take_line(&place, &last);
@@ -138,5 +141,5 @@ bool captions_may_be(struct text caption, const struct profile *profile,
         place.size = 0;
     bool is_in_place = line && last ? line == function->line && last == function->column
                                     : !(line | last) || (line | last) == function->line;
-    return is_in_place && is_end_of_path(place, profile_text(profile, function->file));
+    return is_in_place ? fit_path(place, profile_text(profile, function->file)) : FITS_NOT;
 }

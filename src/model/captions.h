@@ -16,8 +16,14 @@ void captions_init(struct captions *captions, const struct profile *profile,
                    const struct ranking *ranking);
 void captions_release(struct captions *captions);
 
-/* Whether a text is the function's name with any end of its place: "run (slow.py:12)". */
-bool captions_may_be(struct text caption, const struct profile *profile,
-                     const struct function *function);
+/* How well a text such as "run (slow.py:12)" gives a function's name and place. */
+enum caption_fit {
+    FITS_NOT,
+    FITS_END_OF_PATH,
+    FITS_WHOLE_PATH,
+};
+
+enum caption_fit captions_fit(struct text caption, const struct profile *profile,
+                              const struct function *function);
 
 #endif

@@ -1,7 +1,6 @@
 #include "transform/pattern.h"
 
 #include "base/limits.h"
-#include "model/captions.h"
 
 /* The first = that is not escaped. */
 static size_t find_equals(struct text text)
@@ -46,13 +45,6 @@ static bool is_whole_name(const struct pattern *pattern, struct text name)
     return text_equal(pattern->text, name) || text_equal(pattern->text, frame_bare_name(name));
 }
 
-static bool is_whole_caption(const struct pattern *pattern, const struct profile *profile,
-                             const struct function *function)
-{
-    return is_whole_name(pattern, profile_text(profile, function->name)) ||
-           captions_may_be(pattern->text, profile, function);
-}
-
 void patterns_meet(struct patterns *patterns, const struct profile *profile)
 {
     const struct function *functions = profile->functions.at;
@@ -61,8 +53,14 @@ void patterns_meet(struct patterns *patterns, const struct profile *profile)
         if (pattern->has_matched)
             continue;
         pattern->is_name = false;
+        pattern->best_fit = FITS_NOT;
         for (size_t j = 0; j < profile->functions.count && !pattern->is_name; j++)
-            pattern->is_name = is_whole_caption(pattern, profile, &functions[j]);
+            pattern->is_name = is_whole_name(pattern, profile_text(profile, functions[j].name));
+        for (size_t j = 0; j < profile->functions.count && !patterns->has_no_captions; j++) {
+            enum caption_fit fit = captions_fit(pattern->text, profile, &functions[j]);
+            pattern->best_fit = MAX(pattern->best_fit, fit);
+        }
+        pattern->is_name |= pattern->best_fit != FITS_NOT;
         for (size_t j = 0; j < profile->functions.count && pattern->is_name && pattern->regex; j++)
             pattern->is_name =
                 !regex_matches(pattern->regex, profile_text(profile, functions[j].name));
@@ -90,7 +88,8 @@ bool patterns_match_function(struct patterns *patterns, const struct profile *pr
     bool any_matches = patterns_match(patterns, profile_text(profile, function->name));
     for (size_t i = 0; i < patterns->list.count; i++) {
         struct pattern *pattern = &patterns->list.at[i];
-        if (pattern->is_name && is_whole_caption(pattern, profile, function))
+        if (pattern->is_name && pattern->best_fit != FITS_NOT &&
+            captions_fit(pattern->text, profile, function) == pattern->best_fit)
             any_matches = pattern->has_matched = true;
     }
     return any_matches;
@@ -101,7 +100,7 @@ bool patterns_may_have_places(const struct patterns *patterns)
     bool may_have = false;
     for (size_t i = 0; i < patterns->list.count; i++)
         may_have |= text_contains(patterns->list.at[i].text, " (");
-    return may_have;
+    return may_have && !patterns->has_no_captions;
 }
 
 static bool search(struct pattern *pattern, struct text text, size_t start,

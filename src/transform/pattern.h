@@ -4,7 +4,7 @@
 
 #include "base/regex.h"
 #include "base/warnings.h"
-#include "model/profile.h"
+#include "model/captions.h"
 
 /* The arguments of an option that may be given several times. */
 struct words {
@@ -15,8 +15,9 @@ struct pattern {
     struct regex *regex; /* NULL if the text is no valid expression */
     const char *argument;
     struct text text;
-    bool is_name;            /* the text is taken as it is, for a whole name */
-    struct text replacement; /* after the = of RE=TEXT */
+    bool is_name;              /* the text is taken as it is, for a whole name */
+    enum caption_fit best_fit; /* as the caption of any function */
+    struct text replacement;   /* after the = of RE=TEXT */
     bool has_matched;
 };
 
@@ -24,6 +25,7 @@ struct pattern {
 struct patterns {
     const char *option;
     ARRAY(struct pattern) list;
+    bool has_no_captions; /* they match names alone */
 };
 
 /* The caller releases the patterns, even after a failure. */

@@ -96,6 +96,13 @@ void reshaper_release(struct reshaper *reshaper)
     unbundler_free(reshaper->unbundler);
 }
 
+void reshaper_serve_diff(struct reshaper *reshaper)
+{
+    reshaper->reverses_later = true;
+    reshaper->focus.has_no_captions = reshaper->ignore.has_no_captions = true;
+    reshaper->hide.has_no_captions = reshaper->root.has_no_captions = true;
+}
+
 unsigned reshaper_needs(const struct reshaper *reshaper)
 {
     const struct reshape_options *options = reshaper->options;

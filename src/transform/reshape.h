@@ -24,7 +24,7 @@ struct reshaper {
     int64_t from_ns, to_ns;
     enum label_match *label_matches; /* by --label */
     enum granularity by;
-    bool reverses_later; /* the caller needs the stacks upright, and then calls reshaper_reverse */
+    bool reverses_later;
     bool lacks_labels, lacks_lines, has_empty_range;
 };
 
@@ -32,6 +32,13 @@ struct reshaper {
 int reshaper_init(struct reshaper *reshaper, const struct reshape_options *options,
                   uint64_t max_input_bytes, struct error *error);
 void reshaper_release(struct reshaper *reshaper);
+
+/*
+ * For the runs of a diff, which pair only after they are reshaped. Captions are no patterns, as a
+ * function's place may differ between runs. Stacks stay upright until reshaper_reverse, as pairing
+ * and causes go by who calls whom.
+ */
+void reshaper_serve_diff(struct reshaper *reshaper);
 
 /* What a profile must keep to be reshaped. */
 unsigned reshaper_needs(const struct reshaper *reshaper);

@@ -46,6 +46,9 @@ test_a_pasted_caption_chooses_one_namesake() {
     has "$(prof top --function 'run (data.js)' in.json)" 'Callers of run \(data.js\)$'
     lacks "$(prof top --function 'run (data.js)' in.json)" 'run \(a.js'
     warns 'matched nothing' collapse --focus 'run (b.js)' in.json
+    warns 'matched nothing' diff --ignore 'run (a.js:90)' in.json in.json
+    speedscope '{"name":"run","file":"a.js"},{"name":"run","file":"lib/a.js"}' '[0],[1]' 4,2 >in.json
+    prints collapse --focus 'run (a.js)' in.json <<<'run 4'
 }
 
 test_anonymous_functions_on_one_line_gain_their_columns() {
