@@ -193,7 +193,6 @@ static int compare(struct run *run, const char *output, const struct format *for
         .identity.has_pids = options->read.perf.pid,
         .identity.keeps_lines =
             options->read.perf.source_lines || text_is(text_of(options->reshape.by), "line"),
-        .identity.names_files = text_is(text_of(options->reshape.by), "file"),
         .identity.is_strict = is_for_people,
         .needs_whole_weights = format && format->needs_whole_weights,
     };

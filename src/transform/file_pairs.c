@@ -121,45 +121,24 @@ void file_pairs_map(struct copy *copy, bool expects_one_tree)
     ARRAY_RELEASE(survey.lone);
 }
 
-/* False if the profile has no files at all. */
-static bool add_crowded(struct pool *crowded, const struct profile *profile)
+void file_pairs_find_shared(const struct profile *old, struct profile *new, uint32_t *old_files,
+                            uint32_t *new_files)
 {
-    struct pool names = {0};
-    ARRAY(uint32_t) first_files = {0}; /* by name */
-    for (size_t i = 0; i < profile->functions.count; i++) {
-        uint32_t file = profile->functions.at[i].file;
-        struct text name = text_basename(profile_text(profile, file));
-        uint32_t id = pool_intern(&names, name);
-        ARRAY_EXTEND(first_files, (size_t)id + 1);
-        if (!first_files.at[id])
-            first_files.at[id] = file;
-        else if (first_files.at[id] != file)
-            pool_intern(crowded, name);
-    }
-    bool has_files = pool_size(&names) > 1;
-    pool_release(&names);
-    ARRAY_RELEASE(first_files);
-    return has_files;
-}
-
-void common_paths_init(struct common_paths *paths, const struct profile *old, struct profile *new)
-{
-    *paths = (struct common_paths){0};
-    copy_init(&paths->old_to_new, new, old);
-    file_pairs_map(&paths->old_to_new, false);
-    if (!add_crowded(&paths->crowded, old) || !add_crowded(&paths->crowded, new)) {
-        pool_release(&paths->crowded);
-        paths->crowded = (struct pool){0};
-    }
-}
-
-void common_paths_release(struct common_paths *paths)
-{
-    copy_release(&paths->old_to_new);
-    pool_release(&paths->crowded);
-}
-
-uint32_t common_paths_find(struct common_paths *paths, const struct profile *profile, uint32_t file)
-{
-    return profile == paths->old_to_new.source ? copy_string(&paths->old_to_new, file) : file;
+    struct copy copy;
+    copy_init(&copy, new, old);
+    file_pairs_map(&copy, false);
+    for (size_t i = 0; i < old->functions.count; i++)
+        old_files[i] = copy_string(&copy, old->functions.at[i].file);
+    copy_release(&copy);
+    uint8_t *sides = memory_new(pool_size(&new->strings), sizeof *sides); /* a bit for each */
+    const uint8_t both = 1 << SOURCE | 1 << TARGET;
+    for (size_t i = 0; i < old->functions.count; i++)
+        sides[old_files[i]] |= 1 << SOURCE;
+    for (size_t i = 0; i < new->functions.count; i++)
+        sides[new->functions.at[i].file] |= 1 << TARGET;
+    for (size_t i = 0; i < old->functions.count; i++)
+        old_files[i] = sides[old_files[i]] == both ? old_files[i] : 0;
+    for (size_t i = 0; i < new->functions.count; i++)
+        new_files[i] = sides[new->functions.at[i].file] == both ? new->functions.at[i].file : 0;
+    free(sides);
 }

@@ -11,18 +11,11 @@
  */
 void file_pairs_map(struct copy *copy, bool expects_one_tree);
 
-/* Paths that are equal for one file in two versions of a program. */
-struct common_paths {
-    struct copy old_to_new;
-    /* Last parts, such as index.js, that several files of one version have, if both have files. */
-    struct pool crowded;
-};
-
-void common_paths_init(struct common_paths *paths, const struct profile *old, struct profile *new);
-void common_paths_release(struct common_paths *paths);
-
-/* For a file of either profile: the string of its path in the new one. */
-uint32_t common_paths_find(struct common_paths *paths, const struct profile *profile,
-                           uint32_t file);
+/*
+ * Fills two arrays by function, with a number for its file that is the same in both profiles; or
+ * with 0 if the other profile lacks that file.
+ */
+void file_pairs_find_shared(const struct profile *old, struct profile *new, uint32_t *old_files,
+                            uint32_t *new_files);
 
 #endif

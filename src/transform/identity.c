@@ -13,7 +13,7 @@ enum side {
 /* One name on one side. Without what varies from run to run, it is its key. */
 struct spelling {
     uint32_t key;
-    uint32_t file; /* of an anonymous function, if another has the same last part; or 0 */
+    uint32_t file; /* of an anonymous function, if both sides have that file; or 0 */
     enum side side;
     bool is_anonymous; /* others with its key are other functions, and not other spellings */
     bool is_paired;
@@ -28,7 +28,7 @@ struct matcher {
     struct pool names;
     struct map spelling_ids[2]; /* by name and file */
     ARRAY(struct spelling) spellings;
-    struct common_paths paths;
+    uint32_t *files[2]; /* by function */
     struct buffer scratch;
 };
 
@@ -122,13 +122,7 @@ static uint32_t *add_side(struct matcher *matcher, enum side side, const struct 
     for (size_t i = 0; i < profile->functions.count; i++) {
         const struct function *function = &profile->functions.at[i];
         struct text name = profile_text(profile, function->name);
-        uint32_t file = common_paths_find(&matcher->paths, profile, function->file);
-        struct text path = profile_text(matcher->paths.old_to_new.target, file);
-        if (matcher->options->names_files && function->name == function->file)
-            name = path;
-        if (!stable_name_is_anonymous(name) ||
-            pool_find(&matcher->paths.crowded, text_basename(path)) == NO_ID)
-            file = 0;
+        uint32_t file = stable_name_is_anonymous(name) ? matcher->files[side][i] : 0;
         if (matcher->options->strip_hex) {
             matcher->scratch.size = 0;
             stable_name_mask_addresses(&matcher->scratch, name);
@@ -328,7 +322,9 @@ void identity_unify_names(struct profile *old, struct profile *new,
                           const struct identity_options *options)
 {
     struct matcher matcher = {.options = options};
-    common_paths_init(&matcher.paths, old, new);
+    matcher.files[OLD] = memory_new(old->functions.count, sizeof(uint32_t));
+    matcher.files[NEW] = memory_new(new->functions.count, sizeof(uint32_t));
+    file_pairs_find_shared(old, new, matcher.files[OLD], matcher.files[NEW]);
     uint32_t *old_spellings = add_side(&matcher, OLD, old);
     uint32_t *new_spellings = add_side(&matcher, NEW, new);
     pair_all(&matcher);
@@ -339,7 +335,8 @@ void identity_unify_names(struct profile *old, struct profile *new,
     pool_release(&matcher.names);
     map_release(&matcher.spelling_ids[OLD]);
     map_release(&matcher.spelling_ids[NEW]);
-    common_paths_release(&matcher.paths);
+    free(matcher.files[OLD]);
+    free(matcher.files[NEW]);
     ARRAY_RELEASE(matcher.spellings);
     buffer_release(&matcher.scratch);
 }

@@ -8,7 +8,6 @@ struct identity_options {
     bool strip_hex;
     bool has_pids;    /* root frames end in a process id */
     bool keeps_lines; /* lines were asked for, and so do tell frames apart */
-    bool names_files; /* frames stand for files, so their names are paths */
     bool is_strict;   /* one function's spellings are joined even where both sides have them all */
 };
 

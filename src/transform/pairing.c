@@ -27,7 +27,10 @@ static struct function translated(struct copy *copy, size_t id)
     return function;
 }
 
-/* By the target's string: both have a function of that name, but not in the same place. */
+/*
+ * By the target's string: both have a function of that name, but not in the same place. NULL if
+ * nothing can have moved. What stands for a whole file has its path for a name, and moves with it.
+ */
 static bool *find_disputed_names(struct copy *copy)
 {
     const struct profile *target = copy->target;
@@ -37,12 +40,14 @@ static bool *find_disputed_names(struct copy *copy)
             continue;
         struct function function = translated(copy, i);
         copy->functions[i] = profile_find_function(target, function);
-        if (copy->functions[i] != NO_ID || function.name >= target->first_functions.count ||
-            !target->first_functions.at[function.name])
+        bool is_known = function.name < target->first_functions.count &&
+                        target->first_functions.at[function.name];
+        if (copy->functions[i] != NO_ID || !(is_known || function.name == function.file))
             continue;
         if (!is_disputed)
             is_disputed = memory_new(target->first_functions.count, sizeof *is_disputed);
-        is_disputed[function.name] = true;
+        if (is_known)
+            is_disputed[function.name] = true;
     }
     return is_disputed;
 }

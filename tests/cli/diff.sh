@@ -359,11 +359,16 @@ test_anonymous_functions_pair_within_their_own_file() {
     callbacks /old/a/index.js:5:1:300 /old/b/index.js:6:1:200 >old
     callbacks /new/a/index.js:7:1:300 /new/b/index.js:6:1:200 >new
     equal "$(gate --fail-over 5 --to table old new) $(tail -n 1 report)" '0 No function changed.'
+    callbacks /a-1/lib/index.js:5:1:300 /b-1/lib/index.js:20:1:200 >old
+    callbacks /a-2/lib/index.js:7:1:300 /b-2/lib/index.js:22:1:200 >new
+    equal "$(gate --fail-over 5 --to table old new) $(tail -n 1 report)" '0 No function changed.'
 }
 
 test_files_pair_by_their_ends() {
     placed f 3000 /old/app/main.go:1 >old && placed f 3100 /new/app/main.go:1 >new
     equal "$(gate --fail-over 5 --by file old new) $(cat report)" '0 /new/app/main.go 3000 3100'
+    placed f 3200 /ci/app/main.go:1 >other
+    equal "$(gate --fail-over 5 --by file old other --vs new) $(cat report)" '0 /new/app/main.go 3100 3100'
 }
 
 test_a_name_with_its_line_pairs_with_a_function_in_that_file() {
