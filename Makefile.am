@@ -683,6 +683,8 @@ libprof_a_SOURCES = \
 	src/symbols/unwinder.h \
 	src/transform/alignment.c \
 	src/transform/alignment.h \
+	src/transform/anonymous.c \
+	src/transform/anonymous.h \
 	src/transform/compare.c \
 	src/transform/compare.h \
 	src/transform/file_pairs.c \

@@ -14,6 +14,7 @@ enum key {
     KEY_DECLARED_IN, /* the function's file, where that is not the line's; "" if it is not known */
     KEY_GROUP,
     KEY_OVERLOADS,
+    KEY_ANONYMOUS,
 };
 
 static const char *key_name(enum key key, enum stored_keys keys)
@@ -21,7 +22,7 @@ static const char *key_name(enum key key, enum stored_keys keys)
     static const char *const prefixed[] = {
         "prof.file",        "prof.line",     "prof.col",        "prof.module",
         "prof.kind",        "prof.declares", "prof.first_line", "prof.first_col",
-        "prof.declared_in", "prof.group",    "prof.overloads",
+        "prof.declared_in", "prof.group",    "prof.overloads",  "prof.anonymous",
     };
     bool is_plain = keys == STORED_PLAIN || (keys == STORED_SPEEDSCOPE && key <= KEY_COLUMN);
     return prefixed[key] + (is_plain ? strlen("prof.") : 0);
@@ -55,12 +56,14 @@ void stored_add_frame(struct object *out, const struct frame_texts *frame, enum 
         object_add_flag(out, key_name(KEY_GROUP, keys), true);
     if ((frame->traits & FUNCTION_HAS_OVERLOADS) && frame->first_line)
         object_add_flag(out, key_name(KEY_OVERLOADS, keys), true);
+    if ((frame->traits & FUNCTION_IS_ANONYMOUS) && frame->first_column)
+        object_add_flag(out, key_name(KEY_ANONYMOUS, keys), true);
 }
 
 void stored_read_frame(struct frame_texts *frame, const struct json *object, enum stored_keys keys)
 {
-    const struct json *values[KEY_OVERLOADS + 1];
-    for (enum key key = KEY_FILE; key <= KEY_OVERLOADS; key++)
+    const struct json *values[KEY_ANONYMOUS + 1];
+    for (enum key key = KEY_FILE; key <= KEY_ANONYMOUS; key++)
         values[key] = json_get(object, key_name(key, keys));
     bool declares = json_is_true(values[KEY_DECLARES]);
     if (keys != STORED_PREFIXED)
@@ -73,7 +76,8 @@ void stored_read_frame(struct frame_texts *frame, const struct json *object, enu
     frame->first_line = json_integer(values[declares ? KEY_LINE : KEY_FIRST_LINE], 0);
     frame->first_column = json_integer(values[declares ? KEY_COLUMN : KEY_FIRST_COLUMN], 0);
     frame->traits = (json_is_true(values[KEY_GROUP]) ? FUNCTION_IS_GROUP : 0) |
-                    (json_is_true(values[KEY_OVERLOADS]) ? FUNCTION_HAS_OVERLOADS : 0);
+                    (json_is_true(values[KEY_OVERLOADS]) ? FUNCTION_HAS_OVERLOADS : 0) |
+                    (json_is_true(values[KEY_ANONYMOUS]) ? FUNCTION_IS_ANONYMOUS : 0);
 }
 
 /* Of those that count as one with the frame's, the one that says most; but not another module's. */
@@ -107,7 +111,9 @@ struct frame_texts stored_summary(const struct profile *profile, const struct ra
     texts.line = texts.column = 0;
     if (function->file)
         texts.line_file = texts.file;
-    if (!function->line && function == ranking_function(ranking, profile, rank))
+    if (!function->line && function == ranking_function(ranking, profile, rank) &&
+        (function->file ||
+         profile_line_file(profile, frame) == profile_line_file(profile, ranking->frame[rank])))
         texts.first_line = profile->frames.at[ranking->frame[rank]].line;
     return texts;
 }

@@ -1,6 +1,7 @@
 #include "transform/compare.h"
 
 #include "model/carry.h"
+#include "transform/anonymous.h"
 #include "transform/merge.h"
 #include "transform/namesakes.h"
 #include "transform/pairing.h"
@@ -105,13 +106,17 @@ static void add_metrics(struct comparison *comparison)
 static void unify_functions(struct profile *old, struct profile *new,
                             const struct identity_options *options, struct warnings *warnings)
 {
-    rename_anonymous_alike(old);
-    rename_anonymous_alike(new);
+    anonymous_name_runs_alike(old);
+    anonymous_name_runs_alike(new);
+    if (options->is_strict) {
+        anonymous_drop_columns_like(old, new);
+        anonymous_drop_columns_like(new, old);
+    }
     rename_spelled_like(old, new);
     rename_spelled_like(new, old);
     programs_unify_names(old, new, options, warnings);
     identity_unify_names(old, new, options);
-    namesakes_join_alike(old, new);
+    namesakes_join_alike(old, new, warnings);
 }
 
 int comparison_finish(struct comparison *comparison, struct warnings *warnings, struct error *error)

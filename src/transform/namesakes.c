@@ -22,6 +22,7 @@ struct namesake_survey {
     struct profile *profile;
     struct name_use *uses; /* by string */
     bool has_siblings;
+    bool has_first_lines; /* which the first release did not store */
 };
 
 static uint8_t parts_of(const struct function *function)
@@ -70,6 +71,7 @@ static struct namesake_survey survey_of(struct profile *profile, bool needs_sibl
             continue;
         struct name_use *use = &survey.uses[function->name];
         use->is_used = true;
+        survey.has_first_lines |= function->line > 0;
         use->known |= parts_of(function);
         if (last && last->name == function->name)
             use->telling |= first_difference(last, function);
@@ -81,9 +83,12 @@ static struct namesake_survey survey_of(struct profile *profile, bool needs_sibl
     return survey;
 }
 
-static void choose_dropped(struct namesake_survey *exact, struct namesake_survey *vague)
+static void choose_dropped(struct namesake_survey *exact, struct namesake_survey *vague,
+                           struct warnings *warnings)
 {
-    bool has_mixed = vague->profile->may_mix_siblings && !vague->has_siblings;
+    bool has_mixed =
+        vague->profile->may_mix_siblings && !vague->has_siblings && !vague->has_first_lines;
+    uint32_t example = 0;
     for (uint32_t name = 1; name < pool_size(&exact->profile->strings); name++) {
         struct name_use *use = &exact->uses[name];
         uint32_t twin =
@@ -92,10 +97,19 @@ static void choose_dropped(struct namesake_survey *exact, struct namesake_survey
         if (twin == NO_ID || !vague->uses[twin].is_used)
             continue;
         struct name_use *other = &vague->uses[twin];
-        uint8_t dropped = use->telling & (has_mixed && use->has_siblings ? ~0 : ~other->known);
+        uint8_t dropped = use->telling & ~other->known;
+        if (has_mixed && use->has_siblings && dropped != use->telling) {
+            dropped = use->telling;
+            example = name;
+        }
         use->dropped |= dropped;
         other->dropped |= dropped;
     }
+    if (example)
+        warnings_add(warnings, false,
+                     "some functions of one name, such as '%s', count as one, since --meta text "
+                     "of prof 0.1.0 may mix them; a pprof file keeps them apart",
+                     profile_text(exact->profile, example).at);
 }
 
 /* The finer parts go with a coarser one. The lines that ran keep their file. */
@@ -115,14 +129,14 @@ static void drop_places(const struct namesake_survey *survey)
     }
 }
 
-void namesakes_join_alike(struct profile *a, struct profile *b)
+void namesakes_join_alike(struct profile *a, struct profile *b, struct warnings *warnings)
 {
     if (!(a->keep & KEEP_SOURCE))
         return;
     bool needs_siblings = a->may_mix_siblings || b->may_mix_siblings;
     struct namesake_survey surveys[] = {survey_of(a, needs_siblings), survey_of(b, needs_siblings)};
-    choose_dropped(&surveys[0], &surveys[1]);
-    choose_dropped(&surveys[1], &surveys[0]);
+    choose_dropped(&surveys[0], &surveys[1], warnings);
+    choose_dropped(&surveys[1], &surveys[0], warnings);
     for (size_t i = 0; i < COUNT_OF(surveys); i++) {
         drop_places(&surveys[i]);
         free(surveys[i].uses);

@@ -125,7 +125,7 @@ void rename_matches(struct profile *profile, struct patterns *renames)
         if (!text_equal(frame.name, profile_text(&renamed, new_name))) {
             frame.name = profile_text(&renamed, new_name);
             frame.symbol.size = 0;
-            frame.traits &= ~(unsigned)FUNCTION_IS_UNNAMED;
+            frame.traits &= ~(unsigned)(FUNCTION_IS_UNNAMED | FUNCTION_IS_ANONYMOUS);
         }
         if (old_names.at[new_name] == NO_ID) {
             frame.line_file = profile_text(profile, profile_line_file(profile, i));
@@ -142,7 +142,7 @@ void rename_matches(struct profile *profile, struct patterns *renames)
     buffer_release(&name);
 }
 
-static void copy_function_as(struct copy *copy, size_t id, struct text name)
+void rename_copy_function(struct copy *copy, size_t id, struct text name)
 {
     struct function function = copy->source->functions.at[id];
     function.name = profile_string(copy->target, name);
@@ -163,73 +163,11 @@ void rename_short(struct profile *profile)
             continue;
         name.size = 0;
         short_name_add(&name, profile_text(profile, function.name));
-        copy_function_as(&copy, i, buffer_text(&name));
+        rename_copy_function(&copy, i, buffer_text(&name));
     }
     copy_nodes(&copy);
     copy_cells(&copy);
     carry_and_replace(&copy, profile, NULL);
-    buffer_release(&name);
-}
-
-/* By name: its anonymous functions' column, or NO_ID for several. NULL if no name has several. */
-static uint32_t *find_shared_lines(const struct profile *profile)
-{
-    uint32_t *columns = memory_new(pool_size(&profile->strings), sizeof *columns);
-    bool has_any = false;
-    for (size_t i = 0; i < profile->functions.count; i++) {
-        const struct function *function = &profile->functions.at[i];
-        if (!(function->traits & FUNCTION_IS_ANONYMOUS) || !function->column)
-            continue;
-        uint32_t *known = &columns[function->name];
-        *known = !*known || *known == function->column ? function->column : NO_ID;
-        has_any |= *known == NO_ID;
-    }
-    if (!has_any)
-        free(columns);
-    return has_any ? columns : NULL;
-}
-
-/* Empty for a function that has no column to add. */
-static struct text name_with_column(const struct profile *profile, size_t id, struct buffer *name)
-{
-    const struct function *function = &profile->functions.at[id];
-    struct text old = profile_text(profile, function->name);
-    name->size = 0;
-    if ((function->traits & FUNCTION_IS_ANONYMOUS) && function->column) {
-        buffer_add(name, text_head(old, old.size - strlen(")")));
-        buffer_printf(name, ":%u)", (unsigned)function->column);
-    }
-    return buffer_text(name);
-}
-
-void rename_anonymous(struct profile *profile)
-{
-    uint32_t *columns = find_shared_lines(profile);
-    if (!columns)
-        return;
-    struct profile renamed;
-    struct copy copy;
-    struct buffer name = {0};
-    copy_begin_rewrite(&copy, &renamed, profile);
-    for (size_t i = 0; i < profile->functions.count; i++)
-        if (columns[profile->functions.at[i].name] == NO_ID &&
-            name_with_column(profile, i, &name).size)
-            copy_function_as(&copy, i, buffer_text(&name));
-    copy_nodes(&copy);
-    copy_cells(&copy);
-    carry_and_replace(&copy, profile, NULL);
-    buffer_release(&name);
-    free(columns);
-}
-
-void rename_anonymous_alike(struct profile *sum)
-{
-    struct buffer name = {0};
-    for (size_t i = 0; i < sum->functions.count; i++) {
-        uint32_t longer = pool_find(&sum->strings, name_with_column(sum, i, &name));
-        if (longer && longer != NO_ID)
-            sum->functions.at[i].name = longer;
-    }
     buffer_release(&name);
 }
 

@@ -2,7 +2,7 @@
 #ifndef PROF_RENAME_H
 #define PROF_RENAME_H
 
-#include "model/profile.h"
+#include "model/copy.h"
 #include "transform/pattern.h"
 
 enum granularity {
@@ -22,18 +22,13 @@ void rename_matches(struct profile *profile, struct patterns *renames);
 /* See base/short_name.h. */
 void rename_short(struct profile *profile);
 
-/* Adds the column to the names of anonymous functions that share a line. */
-void rename_anonymous(struct profile *profile);
+/* Maps a function of the source to one that differs only by its name. */
+void rename_copy_function(struct copy *copy, size_t id, struct text name);
 
 /*
- * The two below are for the sides of a diff. They keep all ids, so functions may then repeat, and
- * the profile is only good for being copied.
+ * For a side of a diff: takes the file and line out of names such as "run (app.py:12)", if `other`
+ * has them as "run". Afterwards the profile is only good for being copied.
  */
-
-/* In a sum of runs: a function that has gained its column in one run gains it in all. */
-void rename_anonymous_alike(struct profile *sum);
-
-/* Takes the file and line out of names such as "run (app.py:12)", if `other` has them as "run". */
 void rename_spelled_like(struct profile *profile, struct profile *other);
 
 #endif

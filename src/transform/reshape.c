@@ -1,6 +1,7 @@
 #include "transform/reshape.h"
 
 #include "model/carry.h"
+#include "transform/anonymous.h"
 #include "transform/stacks.h"
 #include "transform/unbundle.h"
 
@@ -187,7 +188,7 @@ void reshaper_apply(struct reshaper *reshaper, struct profile *profile, unsigned
     reshaper->has_empty_range |= options->time && !profile->cells.count;
     if (reshaper->unbundler)
         unbundler_apply(reshaper->unbundler, profile, warnings);
-    rename_anonymous(profile);
+    anonymous_add_columns(profile);
     if (reshaper_needs(reshaper) & KEEP_METADATA)
         reshaper->lacks_labels |= has_left_out_entries(profile);
     if (options->threads.list.count || options->labels.list.count)

@@ -337,6 +337,7 @@ test_a_baseline_of_the_first_release_pairs_though_it_mixed_siblings() {
     echo 'main;run 4000 {"prof.frames":[{"file":"m.js","line":1},{"file":"a.js","line":1}]}' >old
     { placed 'main;run' 3000 m.js:1 a.js:1 && placed 'main;run' 1000 m.js:1 b.js:1; } >new
     equal "$(gate --fail-over 5 --to table old new) $(tail -n 1 report)" '0 No function changed.'
+    has "$(cat culprits)" "such as 'run', count as one"
 }
 
 # usage: callbacks FILE:LINE:COLUMN:SAMPLES...; V8's profile of anonymous functions, 1 ms a sample
@@ -412,4 +413,29 @@ test_reversed_stacks_have_the_same_cause() {
         '1 prof: regression: price grew from 10,000 to 16,000, by 15.00% of the old total'
     has "$(cat report)" '^[^;]+;spin;price;handle;main 10000 16000$'
     has "$(prof diff --reverse --to tree old1 new1 | grep -A 1 callers)" '30,000 +36,000 .* spin$'
+}
+
+test_a_baseline_with_first_lines_is_known_to_keep_siblings_apart() {
+    { placed 'main;run' 1000 m.js:1 a.js:1 && placed 'main;f;run' 3000 m.js:1 m.js:5 b.js:1; } >old
+    { placed 'main;run' 3000 m.js:1 a.js:1 && placed 'main;run' 1000 m.js:1 b.js:1; } >new
+    equal "$(gate --fail-over 5 old new)" 1
+}
+
+test_a_baseline_without_columns_pairs_with_all_functions_of_a_line() {
+    callbacks /a.js:3:10:300 /a.js:3:40:200 >new
+    echo '(anonymous a.js:3) 500' >old
+    equal "$(gate --fail-over 5 -m samples old new) $(cat report)" '0 (anonymous a.js:3) 500 500'
+    callbacks /a.js:3:10:300 >old
+    equal "$(gate --fail-over 5 old new) $(head -n 1 culprits | cut -d ' ' -f 3,4)" '1 (anonymous a.js:3:40)'
+}
+
+test_stored_runs_name_anonymous_functions_as_the_originals_do() {
+    callbacks /a.js:3:10:100 >one && callbacks /a.js:3:10:100 /a.js:3:40:2 >two
+    local writer
+    for writer in pprof speedscope otlp svg 'folded --meta'; do
+        # shellcheck disable=SC2086
+        prof convert --to $writer one >stored1 && prof convert --to $writer two >stored2
+        equal "$(prof collapse stored1)" "$(prof collapse one)"
+        equal "$writer $(prof top stored1 stored2)" "$writer $(prof top one two)"
+    done
 }

@@ -131,7 +131,7 @@ static void take_frames(struct unpacker *unpacker)
             function.file = file ? look_up(unpacker, &unpacker->strings, file - 1) : frame.file;
             function.line = (uint32_t)cursor_varint(&more);
             function.column = (uint32_t)cursor_varint(&more);
-            function.traits = (uint32_t)cursor_varint(&more) & ~(unsigned)FUNCTION_IS_ANONYMOUS;
+            function.traits = (uint32_t)cursor_varint(&more);
             frame.column = (uint32_t)cursor_varint(&more);
         } else if (frame.kind == FRAME_NATIVE || frame.kind == FRAME_KERNEL) {
             function.file = 0; /* the line may be of code that was inlined from another file */

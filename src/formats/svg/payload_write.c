@@ -117,7 +117,7 @@ static void put_frames(struct packer *packer)
         buffer_add_varint(&section, frame->file ? number_string(packer, function->file) + 1 : 0);
         buffer_add_varint(&section, function->line);
         buffer_add_varint(&section, function->column);
-        buffer_add_varint(&section, function->traits & ~(unsigned)FUNCTION_IS_ANONYMOUS);
+        buffer_add_varint(&section, function->traits);
         buffer_add_varint(&section, frame->column);
     }
     add_section(packer, SECTION_FUNCTIONS, buffer_text(&section));

@@ -12,6 +12,7 @@ static const struct {
     {"group", FUNCTION_IS_GROUP},
     {"overloads", FUNCTION_HAS_OVERLOADS},
     {"unnamed", FUNCTION_IS_UNNAMED},
+    {"anonymous", FUNCTION_IS_ANONYMOUS},
 };
 
 void located_name_bare(struct buffer *out, struct text module, uint64_t address)
