@@ -12,7 +12,13 @@
  *
  * A thread's id is hexadecimal on macOS, and its name may be missing. Frames of C code come with
  * --native, and variables with --locals.
+ *
+ * With --subprocesses a child's heading has a line "Parent Process 4101: ...". py-spy 0.4.0 prints
+ * all children again after each thread of their parent, and nothing marks the return to the parent.
+ * So a thread's process is known only from what follows it: if a child comes round again, the
+ * thread just before it was the parent's.
  */
+#include "base/map.h"
 #include "base/number.h"
 #include "formats/format.h"
 #include "parse/json_stream.h"
@@ -31,43 +37,125 @@ struct title {
     bool is_active, has_gil;
 };
 
+struct process {
+    int64_t pid;
+    uint32_t command;
+    uint64_t round;        /* names the latest listing of its children */
+    uint64_t parent_round; /* the listing that it was last in, or 0 */
+    bool is_repeated;      /* its latest block is not its first in this dump */
+};
+
+struct heading {
+    int64_t pid, parent_pid;
+    uint32_t command, parent_command;
+    bool is_pending, has_parent;
+};
+
 struct dump {
     struct reader *reader;
     struct stack stack;
     uint32_t samples, wall, off_cpu;
-    int64_t pid;
-    struct buffer command;
-    uint32_t thread;
-    bool is_open, is_active, has_gil;
+    struct pool texts;
+
+    ARRAY(struct process) processes; /* of the dump at hand */
+    struct map processes_by_pid;
+    uint64_t rounds;
+    struct heading heading;
+    uint32_t process; /* whose heading came last */
+    size_t threads_in_block;
+
+    struct title title; /* of the thread that is not counted yet, if `has_thread` */
+    bool has_thread;
+    bool is_open; /* for more frames */
     bool has_variables;
     uint64_t position;
     struct object metadata;
 };
 
-static void close_thread(struct dump *dump)
+static uint32_t keep_text(struct dump *dump, struct text text)
+{
+    return pool_intern(&dump->texts, text);
+}
+
+static uint32_t find_process(struct dump *dump, int64_t pid, uint32_t command)
+{
+    uint32_t *id = map_at(&dump->processes_by_pid, (uint64_t)pid);
+    if (*id == NO_ID) {
+        *id = (uint32_t)dump->processes.count;
+        ARRAY_PUSH(dump->processes, (struct process){pid, command, .round = ++dump->rounds});
+    }
+    return *id;
+}
+
+static void close_thread(struct dump *dump, uint32_t owner)
 {
     struct reader *reader = dump->reader;
+    struct process process = dump->processes.at[owner];
+    struct title title = dump->title;
+    bool counts = dump->has_thread && !process.is_repeated;
+    dump->has_thread = dump->is_open = false;
+    if (!counts) {
+        stack_clear(&dump->stack);
+        return;
+    }
+    uint32_t thread = profile_thread(reader->profile, process.pid, title.tid, title.name,
+                                     pool_text(&dump->texts, process.command));
     uint32_t node = stack_take_node(&dump->stack, ROOT_NODE);
-    dump->is_open = false;
     if (node == ROOT_NODE)
         return;
-    object_add_text(&dump->metadata, "state", dump->is_active ? TEXT("active") : TEXT("idle"));
-    if (dump->has_gil)
+    object_add_text(&dump->metadata, "state", title.is_active ? TEXT("active") : TEXT("idle"));
+    if (title.has_gil)
         object_add_flag(&dump->metadata, "gil", true);
     uint32_t cell =
-        reader_cell(reader, node, dump->thread, object_finish(&dump->metadata), dump->position);
-    profile_add(reader->profile, cell, dump->is_active ? dump->samples : dump->off_cpu, 1, NO_TIME);
+        reader_cell(reader, node, thread, object_finish(&dump->metadata), dump->position);
+    profile_add(reader->profile, cell, title.is_active ? dump->samples : dump->off_cpu, 1, NO_TIME);
     profile_add(reader->profile, cell, dump->wall, 1, NO_TIME);
+}
+
+static void enter_child(struct dump *dump, struct heading heading)
+{
+    uint32_t parent_id = find_process(dump, heading.parent_pid, heading.parent_command);
+    uint32_t child_id = find_process(dump, heading.pid, heading.command);
+    struct process *parent = &dump->processes.at[parent_id];
+    struct process *child = &dump->processes.at[child_id];
+    /* The children come in another order each time, so any of them may start a round. */
+    bool starts_round = child->parent_round == parent->round;
+    close_thread(dump, starts_round && dump->threads_in_block > 1 ? parent_id : dump->process);
+    if (starts_round)
+        parent->round = ++dump->rounds;
+    child->is_repeated = child->parent_round != 0;
+    child->parent_round = parent->round;
+    child->round = ++dump->rounds;
+    if (child->is_repeated)
+        reader_warn(dump->reader, "py-spy printed a subprocess again in one dump; it counts once");
+    dump->process = child_id;
+}
+
+/* Closes the thread above, now that all of a heading between the two has been read. */
+static void settle(struct dump *dump)
+{
+    struct heading heading = dump->heading;
+    dump->heading = (struct heading){0};
+    if (heading.is_pending && heading.has_parent) {
+        enter_child(dump, heading);
+    } else {
+        close_thread(dump, dump->process);
+        if (!heading.is_pending)
+            return;
+        dump->processes.count = 0;
+        map_release(&dump->processes_by_pid);
+        dump->process = find_process(dump, heading.pid, heading.command);
+    }
+    dump->threads_in_block = 0;
 }
 
 static void open_thread(struct dump *dump, struct title title, uint64_t position)
 {
-    close_thread(dump);
-    dump->thread = profile_thread(dump->reader->profile, dump->pid, title.tid, title.name,
-                                  buffer_text(&dump->command));
-    dump->is_open = true;
-    dump->is_active = title.is_active;
-    dump->has_gil = title.has_gil;
+    settle(dump);
+    dump->title = title;
+    dump->title.name = pool_text(&dump->texts, keep_text(dump, title.name));
+    dump->has_thread = dump->is_open = true;
+    dump->threads_in_block++;
     dump->position = position;
 }
 
@@ -81,13 +169,13 @@ static void tell_of_variables(struct dump *dump)
 static int take_thread(void *state, const struct json *thread)
 {
     struct dump *dump = state;
-    dump->pid = json_integer(json_get(thread, "pid"), UNKNOWN_PID);
     struct title title = {json_integer(json_get(thread, "os_thread_id"),
                                        json_integer(json_get(thread, "thread_id"), UNKNOWN_PID)),
                           json_text(json_get(thread, "thread_name")),
                           json_is_true(json_get(thread, "active")),
                           json_is_true(json_get(thread, "owns_gil"))};
     open_thread(dump, title, dump->position + 1);
+    dump->process = find_process(dump, json_integer(json_get(thread, "pid"), UNKNOWN_PID), 0);
     JSON_FOR_EACH (item, json_get(thread, "frames")) {
         struct frame_texts frame = {.name = json_text(json_get(item, "name")),
                                     .file = json_text(json_get(item, "filename")),
@@ -133,6 +221,17 @@ static bool parse_title(struct text line, struct title *title)
     return text_is_any(state, states);
 }
 
+/* Leaves the command. */
+static bool parse_process(struct text *line, const char *caption, int64_t *pid)
+{
+    struct text rest = *line;
+    if (!text_drop_prefix(&rest, caption) ||
+        !number_parse_integer(text_take_until(&rest, ':'), pid))
+        return false;
+    *line = text_trim(rest);
+    return true;
+}
+
 static void read_line(struct dump *dump, struct text line)
 {
     struct reader *reader = dump->reader;
@@ -148,16 +247,21 @@ static void read_line(struct dump *dump, struct text line)
     } else if (parse_title(line, &title)) {
         open_thread(dump, title, reader->input->line);
     } else if (text_starts(line, "Thread ")) {
-        close_thread(dump);
+        settle(dump);
         reader_lose(reader, "skipped a thread whose title has no id or state");
     } else if (text_drop_prefix(&line, "Python v")) {
         profile_add_fact(reader->profile, TEXT("python"), text_take_word(&line));
-    } else if (text_drop_prefix(&line, "Process ") &&
-               number_parse_integer(text_take_until(&line, ':'), &pid)) {
-        close_thread(dump);
-        dump->pid = pid;
-        profile_add_fact(reader->profile, TEXT("command"),
-                         buffer_set(&dump->command, text_trim(line)));
+    } else if (parse_process(&line, "Parent Process ", &pid)) {
+        dump->heading.has_parent = true;
+        dump->heading.parent_pid = pid;
+        dump->heading.parent_command = keep_text(dump, line);
+    } else if (parse_process(&line, "Process ", &pid)) {
+        if (dump->heading.is_pending)
+            settle(dump);
+        dump->is_open = false;
+        dump->heading =
+            (struct heading){.pid = pid, .command = keep_text(dump, line), .is_pending = true};
+        profile_add_fact(reader->profile, TEXT("command"), line);
     }
 }
 
@@ -173,8 +277,8 @@ static int read_dump(struct reader *reader)
 {
     static const struct json_route routes[] = {{"[]", .take = take_thread}};
     struct profile *profile = reader->profile;
-    struct dump dump = {
-        .reader = reader, .stack = {.reader = reader, .parse = parse_frame}, .pid = UNKNOWN_PID};
+    struct dump dump = {.reader = reader, .stack = {.reader = reader, .parse = parse_frame}};
+    dump.process = find_process(&dump, UNKNOWN_PID, 0);
     dump.samples = profile_samples_metric(profile, TEXT("samples"));
     dump.wall = profile_samples_metric(profile, TEXT("wall"));
     dump.off_cpu = waiting_metric(profile, dump.wall);
@@ -184,11 +288,13 @@ static int read_dump(struct reader *reader)
     else
         for (struct text line; input_line(reader->input, &line);)
             read_line(&dump, text_trim_end(line));
-    close_thread(&dump);
+    settle(&dump);
     /* One dump of a program that hangs is the usual case, and then no thread is active. */
     profile->metric = dump.wall;
     stack_release(&dump.stack);
-    buffer_release(&dump.command);
+    pool_release(&dump.texts);
+    ARRAY_RELEASE(dump.processes);
+    map_release(&dump.processes_by_pid);
     object_release(&dump.metadata);
     return status;
 }

@@ -28,3 +28,17 @@ test_what_is_left_out_is_told() {
     warns 'short:3: skipped "main \(sh"' collapse --by file short
     equal "$(cat actual.out)" 'a (copy).py 1'
 }
+
+test_subprocesses_count_once_in_each_dump_with_their_own_threads() {
+    local dump=$DATA/py-spy-dump/repeated.txt
+    warns 'printed a subprocess again' collapse --strict "$dump"
+    cat "$dump" "$dump" >twice
+    prints collapse -q --group-by process twice <<'END'
+python family.py (10);<module>;parent 2
+python family.py (10);run;parent 4
+python family.py (20);<module>;child 2
+python family.py (20);run;child 2
+python family.py (30);<module>;grandchild 2
+python family.py (40);<module>;sibling 2
+END
+}
