@@ -216,7 +216,9 @@ libprof_a_SOURCES = \
 	src/formats/instruments/form.h \
 	src/formats/instruments/instruments.c \
 	src/formats/jaeger.c \
-	src/formats/java_exceptions.c \
+	src/formats/java_exceptions/header.c \
+	src/formats/java_exceptions/header.h \
+	src/formats/java_exceptions/java_exceptions.c \
 	src/formats/javacore.c \
 	src/formats/jemalloc.c \
 	src/formats/jfr/chunk.c \

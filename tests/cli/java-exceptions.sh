@@ -34,3 +34,25 @@ test_a_last_line_is_kept_unless_it_is_cut() {
     head -c -5 pasted.log >cut.log
     refuses 'cut short' collapse --strict cut.log
 }
+
+test_labels_come_from_the_header_of_their_own_trace() {
+    local input=$DATA/java-exceptions/headers.log
+    prints collapse --ignore headless --group-by label:role --group-by label:exception "$input" <<'END'
+role=cause;exception=shop.Locked;shop.Till.cause 1
+role=cause;exception=shop.Locked;shop.Till.prefixedCause 1
+role=thrown;exception=Empty;shop.Till.noPackage 1
+role=thrown;exception=Jammed;shop.Till.uncaught 1
+role=thrown;exception=java.lang.IllegalArgumentException;shop.Till.afterQuote 1
+role=thrown;exception=java.lang.IllegalStateException;shop.Till.longMessage 1
+role=thrown;exception=java.sql.SQLException;shop.Till.inRecord 1
+role=thrown;exception=shop.Closed;shop.Till.afterFrameless 1
+role=thrown;exception=shop.Closed;shop.Till.prefixed 1
+role=thrown;exception=shop.Till$OutOfStock;shop.Till.afterWarning 1
+END
+    lacks "$(prof collapse --meta --focus headless "$input")" '"exception":'
+}
+
+test_a_header_is_found_after_megabytes_of_other_lines() {
+    { seq -f 'request %g done.' 300000 && cat "$log"; } >long.log
+    prints collapse --label exception=java.lang.RuntimeException long.log <<<'Shop.main;Shop.pay 1'
+}

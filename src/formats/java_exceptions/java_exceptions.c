@@ -13,6 +13,7 @@
  */
 #include "base/number.h"
 #include "formats/format.h"
+#include "formats/java_exceptions/header.h"
 #include "shapes/java/lines.h"
 #include "shapes/java/names.h"
 #include "shapes/stacks/stack.h"
@@ -22,12 +23,6 @@
 
 /* A thread dump this far into a log still makes it a log of dumps. */
 #define LONGEST_LOOK_BYTES ((size_t)16 << 20)
-
-enum relation {
-    THROWN,
-    CAUSE,
-    SUPPRESSED,
-};
 
 struct trace {
     size_t indentation;
@@ -40,8 +35,7 @@ struct log {
     uint32_t metric;
     ARRAY(struct trace) enclosing; /* outermost first */
     /* Of the trace that is being read, or that comes next. */
-    enum relation relation;
-    struct buffer type;
+    struct trace_header header;
     size_t indentation;
     uint64_t line;
     struct object metadata;
@@ -66,6 +60,13 @@ static bool take_keyword(struct text *line, const char *tab_and_word, size_t *in
     return true;
 }
 
+/* What stands before a word that take_keyword has found. */
+static struct text logger_prefix(struct text line, const char *tab_and_word)
+{
+    bool is_bare = text_starts(text_trim_start(line), tab_and_word + 1);
+    return text_head(line, is_bare ? 0 : text_find(line, tab_and_word));
+}
+
 /* The node of the frames that the open trace shares with the one around it. */
 static uint32_t find_shared_frames(struct log *log, uint64_t count)
 {
@@ -82,67 +83,31 @@ static uint32_t find_shared_frames(struct log *log, uint64_t count)
 
 static void close_trace(struct log *log, uint64_t shared_frames)
 {
-    static const char *const relations[] = {
-        [THROWN] = "thrown", [CAUSE] = "cause", [SUPPRESSED] = "suppressed"};
+    static const char *const roles[] = {
+        [TRACE_THROWN] = "thrown", [TRACE_CAUSE] = "cause", [TRACE_SUPPRESSED] = "suppressed"};
     if (!stack_depth(&log->stack) && !shared_frames)
         return;
     /* A cause is as far indented as its effect, and a suppressed exception further. */
-    while (
-        log->enclosing.count &&
-        (log->relation == THROWN ||
-         ARRAY_LAST(log->enclosing).indentation + (log->relation == SUPPRESSED) > log->indentation))
+    while (log->enclosing.count &&
+           (log->header.role == TRACE_THROWN ||
+            ARRAY_LAST(log->enclosing).indentation + (log->header.role == TRACE_SUPPRESSED) >
+                log->indentation))
         log->enclosing.count--;
     uint32_t base = shared_frames ? find_shared_frames(log, shared_frames) : ROOT_NODE;
     uint32_t node = stack_take_node(&log->stack, base);
-    if (log->relation == CAUSE && log->enclosing.count)
+    if (log->header.role == TRACE_CAUSE && log->enclosing.count)
         log->enclosing.count--;
     ARRAY_PUSH(log->enclosing, (struct trace){log->indentation, node});
 
     if (reader_wants_metadata(log->reader)) {
-        object_add_text(&log->metadata, "exception", buffer_text(&log->type));
-        object_add_text(&log->metadata, "role", text_of(relations[log->relation]));
+        if (log->header.type.size)
+            object_add_text(&log->metadata, "exception", buffer_text(&log->header.type));
+        object_add_text(&log->metadata, "role", text_of(roles[log->header.role]));
     }
     uint32_t cell =
         reader_cell(log->reader, node, NO_THREAD, object_finish(&log->metadata), log->line);
     profile_add(log->reader->profile, cell, log->metric, 1, NO_TIME);
-    log->relation = THROWN;
-    log->type.size = 0;
-}
-
-static bool is_class_character(char c)
-{
-    return is_word_character(c) || c == '.' || c == '$';
-}
-
-/* The first word that is named as an exception's class is. */
-static struct text find_type(struct text line)
-{
-    while (line.size) {
-        struct text word = text_take_word(&line);
-        text_drop_suffix(&word, ":");
-        bool is_named_so = text_ends(word, "Exception") || text_ends(word, "Error") ||
-                           text_ends(word, "Throwable");
-        if (is_named_so && text_contains(word, ".") && text_all(word, is_class_character))
-            return word;
-    }
-    return TEXT("");
-}
-
-static void read_other_line(struct log *log, struct text line)
-{
-    static const char *const captions[] = {[CAUSE] = "Caused by: ", [SUPPRESSED] = "Suppressed: "};
-    close_trace(log, 0);
-    for (enum relation relation = CAUSE; relation <= SUPPRESSED; relation++) {
-        struct text rest = text_after(line, text_find(line, captions[relation]));
-        if (text_drop_prefix(&rest, captions[relation])) {
-            log->relation = relation;
-            buffer_set(&log->type, text_head(rest, text_span(rest, is_class_character)));
-            return;
-        }
-    }
-    struct text type = find_type(line);
-    if (type.size && log->relation == THROWN)
-        buffer_set(&log->type, type);
+    trace_header_clear(&log->header);
 }
 
 /* "3 more", or Logback's "3 common frames omitted" */
@@ -162,14 +127,16 @@ static void read_line(struct log *log, struct text line)
     rest = line;
     if (!is_frame && !(take_keyword(&rest, "\t... ", &indentation) &&
                        parse_shared_count(rest, &shared_frames))) {
-        read_other_line(log, line);
+        close_trace(log, 0);
+        trace_header_add_line(&log->header, line);
         return;
     }
     if (is_first) {
+        trace_header_find(&log->header, logger_prefix(line, is_frame ? "\tat " : "\t... "));
         log->indentation = indentation;
         log->line = log->reader->input->line;
     }
-    if (!is_frame && (!is_first || log->relation != THROWN))
+    if (!is_frame && (!is_first || log->header.role != TRACE_THROWN))
         close_trace(log, shared_frames);
 }
 
@@ -184,7 +151,7 @@ static int read_java_exceptions(struct reader *reader)
     close_trace(&log, 0);
     stack_release(&log.stack);
     ARRAY_RELEASE(log.enclosing);
-    buffer_release(&log.type);
+    trace_header_release(&log.header);
     object_release(&log.metadata);
     return 0;
 }
