@@ -22,6 +22,7 @@
 
 #include "base/number.h"
 #include "formats/format.h"
+#include "parse/position.h"
 
 #define LEAST_FRAME_INDENT 8
 #define SHORT_KEY_COLUMNS 9 /* of a 32-bit number, such as a pid; a count takes 17 */
@@ -47,8 +48,27 @@ static bool is_named_address(struct text content)
            !text_all(text_trim(content), is_digit);
 }
 
+static bool is_remark(struct text content)
+{
+    return text_drop_prefix(&content, "[ ") && text_drop_suffix(&content, " ]") &&
+           text_trim(content).size;
+}
+
+/* Python's helper writes "[ shop.py:3 (pay) ]". Any other remark is a name as it stands. */
+static uint32_t parse_remark(struct stack *stack, struct text line)
+{
+    struct text remark = text_trim(text_after(text_head(line, line.size - 1), 1));
+    struct frame_texts frame = {.file = remark, .kind = FRAME_INTERPRETED};
+    if (!counted_take_module(&frame.file, " (", ')', &frame.name) || !frame.name.size ||
+        !position_take_line(&frame.file, &frame.line))
+        frame = (struct frame_texts){.name = remark, .kind = FRAME_INTERPRETED};
+    return profile_frame(stack->reader->profile, &frame);
+}
+
 static uint32_t parse_frame(struct stack *stack, struct text line)
 {
+    if (is_remark(line))
+        return parse_remark(stack, line);
     uint64_t address = is_named_address(line) ? counted_take_address(&line) : 0;
     struct frame_texts frame = {.name = line, .address = address};
     size_t backtick = find_backtick(line);
@@ -167,7 +187,8 @@ static bool read_line(struct counted *counted, struct text line)
 {
     struct text content = text_trim(line);
     size_t indent = line.at[0] == '\t' ? LEAST_FRAME_INDENT : (size_t)(content.at - line.at);
-    if (find_backtick(content) != NOT_FOUND || counted_is_address(content))
+    if (find_backtick(content) != NOT_FOUND || counted_is_address(content) ||
+        (indent >= LEAST_FRAME_INDENT && is_remark(content)))
         return false;
     if (read_heading(counted, content))
         return true;
@@ -186,7 +207,7 @@ static bool read_line(struct counted *counted, struct text line)
         counted_end_sample(counted);
         counted->is_sample = is_sample_probe(content);
     } else if (indent >= LEAST_FRAME_INDENT && !starts_with_number(content)) {
-        return text_starts(content, "[ ") && text_ends(content, " ]");
+        return false;
     } else if (indent) {
         read_keys(counted, content);
     }
@@ -229,7 +250,7 @@ static enum bid bid_on_aggregations(const struct probe *probe)
         if (follows_frame && text_starts(line, "  ") &&
             (text_all(text_take_last_word(&keys), is_digit) || is_histogram_title(text_trim(line))))
             return text_contains(text_trim(line), "  ") ? BID_LIKELY : BID_NONE;
-        follows_frame = is_frame(line);
+        follows_frame = is_frame(line) || (follows_frame && is_remark(text_trim(line)));
     }
     return BID_NONE;
 }

@@ -52,3 +52,12 @@ test_frames_may_start_with_a_digit() {
     printf '%17s\n%14s0x3f10a0 sum\n%14snode`main+0x8\n%17s%17s\n' 4101 '' '' 12 5 >keyed.txt
     prints collapse --strict --from dtrace --label key1=4101 --label key2=12 keyed.txt <<<'main;sum 5'
 }
+
+test_the_remarks_of_a_helper_are_frames() {
+    {
+        printf '              %s\n' 'python`eval+0x1c' '  [ my shop.py:3 (pay) ]' 'python`eval+0x2c' '  [ a `b` c ]'
+        printf '  %-40s%17s\n' python 7
+    } >helper.txt
+    prints collapse --strict --by line helper.txt <<<'a `b` c;eval;pay my shop.py:3;eval 7'
+    has "$(prof collapse --meta helper.txt)" '"kind":"interpreted"'
+}
