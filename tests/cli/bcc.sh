@@ -49,3 +49,8 @@ test_a_banner_alone_has_no_samples() {
     head -n 2 "$DATA/bcc/offcputime.txt" >idle.txt
     refuses 'no samples' collapse idle.txt
 }
+
+test_a_banner_above_other_text_is_refused() {
+    { head -n 1 "$DATA/bcc/bare-names.txt" && printf '%s\n' 'It failed:' '    no such probe'; } >notes.txt
+    refuses 'not a profile' collapse notes.txt
+}

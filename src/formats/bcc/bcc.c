@@ -13,6 +13,7 @@
  *
  * Only the banner tells whether a count is of samples or microseconds. "--" ends the kernel's
  * frames, if -d asked for it. stackcount indents by less, and names a process as "tar [15069]".
+ * Early versions print the bare name, which nothing tells from a frame.
  *
  * offwaketime prints "waker: NAME", the waker's stack from its root, two dashes, the stack that
  * waited, and "target: NAME". wakeuptime has the two names the other way round, and one stack.
@@ -182,6 +183,12 @@ static bool is_any_line(struct text line)
     return line.size;
 }
 
+/* Scripts for other tracers have banners too, but indent their frames otherwise. */
+static bool is_frame_line(struct text line)
+{
+    return text_drop_prefix(&line, "    ") && !is_blank(text_first(line));
+}
+
 static enum bid bid_bcc(const struct probe *probe)
 {
     if (counted_has_block(probe, is_task_line) ||
@@ -195,6 +202,9 @@ static enum bid bid_bcc(const struct probe *probe)
         if (is_banner(line) && text_contains(line, " stack") && probe->is_whole &&
             text_trim(rest).size <= strlen("^C"))
             return BID_STRONG;
+        if (is_banner(line) &&
+            (text_contains(line, " by kernel ") || text_contains(line, " by user ")))
+            return counted_has_block(probe, is_frame_line) ? BID_STRONG : BID_NONE;
     }
     return BID_NONE;
 }
