@@ -48,3 +48,10 @@ test_a_cut_invents_no_frame() {
     head -n 2 whole.txt >short.txt
     warns 'not where its thread starts' collapse short.txt
 }
+
+test_a_place_without_a_line_is_a_library() {
+    printf '%s\n' '#0  0x00007f01 in poll () at /lib64/libc.so.6' '#1  0x00007f02 in  () at /lib64/libdraw.so' \
+        '#2  0x00004003 in main () at app.c:4' >in.txt
+    prints collapse in.txt <<<'main;[libdraw.so];poll 1'
+    prints collapse --by module in.txt <<<'[unknown];libdraw.so;libc.so.6 1'
+}

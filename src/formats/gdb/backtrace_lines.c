@@ -1,6 +1,7 @@
 #include "formats/gdb/backtrace_lines.h"
 
 #include "base/number.h"
+#include "parse/position.h"
 #include "shapes/stacks/stack.h"
 
 bool backtrace_parse_line(struct text text, struct backtrace_line *line)
@@ -41,6 +42,17 @@ static bool starts_with_values(struct text text)
     return (size && text_starts(text_after(text, size), "=")) || text_starts(text, "(null)=");
 }
 
+/* With Python's frame filters on, gdb says "at" of a library too, which has no line. */
+static void parse_place(struct text place, struct frame_texts *frame)
+{
+    struct text path = place;
+    int64_t line;
+    if (position_take_line(&path, &line))
+        stack_parse_source(frame, place);
+    else
+        frame->module = place;
+}
+
 /* "f<void ()>::g(int) const (n=1, why=0x4006 "x) at y") at file.c:12", or "... () from libc.so.6"
  */
 static bool parse_gdb(struct text text, struct frame_texts *frame)
@@ -66,7 +78,7 @@ static bool parse_gdb(struct text text, struct frame_texts *frame)
         if (from != NOT_FOUND && (at == NOT_FOUND || from > at))
             frame->module = text_after(rest, from + strlen(") from "));
         else if (at != NOT_FOUND)
-            stack_parse_source(frame, text_after(rest, at + strlen(") at ")));
+            parse_place(text_after(rest, at + strlen(") at ")), frame);
         return true;
     }
     frame->name = text;
