@@ -55,3 +55,10 @@ test_a_place_without_a_line_is_a_library() {
     prints collapse in.txt <<<'main;[libdraw.so];poll 1'
     prints collapse --by module in.txt <<<'[unknown];libdraw.so;libc.so.6 1'
 }
+
+test_an_indented_backtrace_reads_like_another() {
+    printf '%s\n' '#0  0x00007f01 in poll (' '    n=1) at poll.c:9' '#1  0x00004003 in main () at app.c:4' >in.txt
+    equal "$(sed 's/^/    /' in.txt | prof collapse --by line)" 'main app.c:4;poll poll.c:9 1'
+    printf '%s\n' '    #0 0x4f01 in grow /src/app.c:12' '    #1 0x7f02 in start (/lib/libc.so.6+0x27249)' >>in.txt
+    prints collapse in.txt <<<'main;poll 1'
+}

@@ -9,9 +9,9 @@ bool backtrace_parse_line(struct text text, struct backtrace_line *line)
     struct text content = text_trim_start(text);
     text_drop_prefix(&content, "* ");
     bool is_lldb = text_drop_prefix(&content, "frame #");
-    if (is_lldb)
-        text = content;
-    else if (!text_drop_prefix(&text, "#") || !is_digit(text_first(text)))
+    bool is_indented = !is_lldb && is_blank(text_first(text));
+    text = is_lldb ? content : text_trim_start(text);
+    if (!is_lldb && (!text_drop_prefix(&text, "#") || !is_digit(text_first(text))))
         return false;
     struct text number = text_take_word(&text);
     if ((is_lldb && !text_drop_suffix(&number, ":")) ||
@@ -26,7 +26,11 @@ bool backtrace_parse_line(struct text text, struct backtrace_line *line)
                      : !line->has_address || text_drop_prefix(&text, "in ") ? DEBUGGER_GDB
                                                                             : DEBUGGER_EU_STACK;
     line->rest = text;
-    return true;
+    /* People indent what they paste. So do sanitizers, whose frames have no values in parentheses.
+     */
+    struct frame_texts frame;
+    return !is_indented || (line->debugger == DEBUGGER_GDB &&
+                            (text_ends(text, " (") || backtrace_parse_frame(line, &frame)));
 }
 
 static bool is_argument_character(char c)

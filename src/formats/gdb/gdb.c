@@ -95,7 +95,7 @@ static void read_frame(struct session *session, struct text text, const struct b
     buffer_set(&session->frame_text, text_trim_end(text));
 }
 
-/* A line that is indented by four. */
+/* A line that is indented by four more than its frame. */
 static void continue_frame(struct session *session, struct text content)
 {
     if (session->debugger == DEBUGGER_GDB) {
@@ -170,7 +170,9 @@ static void read_line(struct session *session, struct text text)
         close_backtrace(session);
         session->thread =
             profile_thread(session->reader->profile, session->pid, tid, name, TEXT(""));
-    } else if (session->frame_text.size && content.size && content.at - text.at == 4) {
+    } else if (session->frame_text.size && content.size &&
+               text_span(text, is_blank) ==
+                   text_span(buffer_text(&session->frame_text), is_blank) + 4) {
         continue_frame(session, content);
     } else if (content.size) {
         close_frame(session);
