@@ -169,6 +169,9 @@ static uint32_t find_caller(struct xdebug *xdebug, const struct trace_line *even
 static void enter(struct xdebug *xdebug, const struct trace_line *event)
 {
     struct reader *reader = xdebug->reader;
+    if (text_is(event->function, "Fiber->start"))
+        reader_lose(reader, "a fiber counts its levels by itself, so its calls and those around "
+                            "them may get the wrong callers");
     uint32_t caller = find_caller(xdebug, event);
     uint32_t node = profile_child(reader->profile, caller, frame_of(xdebug, event));
     if (reader_wants_metadata(reader) && event->line.size && !text_is(event->line, "0")) {

@@ -44,3 +44,10 @@ test_a_newer_file_format_is_told() {
     sed 's/^File format: 4/File format: 5/' "$DATA/xdebug/tabbed.xt" >trace
     warns 'version 5 of Xdebug' collapse trace
 }
+
+test_a_fiber_earns_a_warning() {
+    printf '%b\n' 'TRACE START [2024-05-01 12:00:00]' '2\t1\t0\t0.002\t100\tFiber->start\t0\t\ta.php\t1' \
+        '2\t1\t1\t0.005\t100' 'TRACE END' >trace
+    warns 'a fiber counts its levels' collapse trace
+    refuses 'a fiber counts its levels' collapse --strict trace
+}
