@@ -133,3 +133,10 @@ test_refusals() {
     echo '{"meta": {"stackwalk": 1}, "threads": ["{"]}' >bad.json
     refuses 'subprocess.* not valid JSON' collapse bad.json
 }
+
+test_verniers_interval_is_that_of_its_time_stamps() {
+    one_thread '{"stack": [0, 0, 0], "time": [100, 101, 151], "weight": [2, 100, 1]}' |
+        sed 's,"interval": 1,&\, "product": "Ruby/Vernier",' >in.json
+    prints collapse in.json <<<'f 51500000'
+    prints collapse --time 1ms..2ms in.json <<<'f 50000000'
+}

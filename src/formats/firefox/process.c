@@ -79,6 +79,7 @@ void firefox_read_meta(struct reader *reader, struct firefox_process *process,
     struct text cpu_unit = json_text(json_get(units, "threadCPUDelta"));
     process->cpu_unit_ns = text_is(cpu_unit, "ns") ? 1 : text_is(cpu_unit, "\u00b5s") ? 1000 : 0;
     process->has_clock = !text_is(json_text(json_get(units, "time")), "bytes");
+    process->is_from_vernier = text_is(json_text(json_get(meta, "product")), "Ruby/Vernier");
     read_categories(process, json_get(meta, "categories"));
     for (size_t i = 0; i < COUNT_OF(facts); i++)
         profile_add_fact(reader->profile, text_of(facts[i][1]),

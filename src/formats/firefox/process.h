@@ -61,6 +61,7 @@ struct firefox_process {
     int64_t start_ns, interval_ns;
     int64_t cpu_unit_ns; /* of threadCPUDelta, or 0 if that is not a time */
     bool has_clock;
+    bool is_from_vernier;
     bool has_idle_category;
     /* Some importers write only zeros for CPU use, and samply on Linux may skip sleeping threads.
      */

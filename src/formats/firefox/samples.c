@@ -70,7 +70,8 @@ static bool measure(const struct sampler *sampler, const struct gecko_table *tab
         sample->weight = TABLE_ONE;
     } else if (!scale(sample->weight, interval_ns, &sample->span_ns)) {
         return false;
-    } else if (sample->span_ns > interval_ns && sample->time_ns != NO_TIME) {
+    } else if (sample->span_ns > interval_ns && sample->time_ns != NO_TIME &&
+               !sampler->process->is_from_vernier) {
         /* samply joins an idle thread's samples, and stamps them with the time of the last. */
         sample->time_ns = number_subtract_clamped(sample->time_ns, sample->span_ns - interval_ns);
     }
@@ -251,6 +252,31 @@ void firefox_survey_cpu(struct firefox_process *process, const struct firefox_th
     }
 }
 
+/*
+ * Vernier states an interval of 1 ms whatever it used. It joins equal samples and stamps them with
+ * the time of the first, so the stamps tell the true one. A thread with few keeps the last that was
+ * found.
+ */
+static void measure_interval(struct firefox_process *process, const struct gecko_table *table)
+{
+    enum {
+        FEWEST_SAMPLES = 10
+    };
+    size_t rows = table->columns[COLUMN_STACK].count;
+    if (rows < 2 || table->weight_type != WEIGHT_SAMPLES)
+        return;
+    double samples = 0;
+    for (size_t row = 0; row + 1 < rows; row++) {
+        int64_t weight = table_millionths(table, COLUMN_WEIGHT, row);
+        samples += weight > TABLE_TOO_BIG ? (double)weight / TABLE_ONE : 1;
+    }
+    int64_t first_ns = table_millionths(table, COLUMN_TIME, 0);
+    int64_t last_ns = table_millionths(table, COLUMN_TIME, rows - 1);
+    if (samples >= FEWEST_SAMPLES && first_ns > TABLE_TOO_BIG && last_ns > first_ns)
+        process->interval_ns =
+            (int64_t)((double)number_subtract_clamped(last_ns, first_ns) / samples);
+}
+
 int firefox_add_thread(struct reader *reader, struct firefox_process *process,
                        struct firefox_thread *thread)
 {
@@ -269,6 +295,8 @@ int firefox_add_thread(struct reader *reader, struct firefox_process *process,
     add_pauses(&sampler, thread->pauses.values.at);
     tell_of_allocation_markers(reader, &thread->own);
 
+    if (process->is_from_vernier)
+        measure_interval(process, &own[SAMPLE_TABLE]);
     bool weighs_bytes = own[SAMPLE_TABLE].weight_type == WEIGHT_BYTES;
     int status = add_table(&sampler, &own[SAMPLE_TABLE], weighs_bytes ? "bytes" : NULL, false);
     if (status == 0)
