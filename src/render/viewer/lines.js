@@ -10,13 +10,14 @@ import { accumulate, sumInto } from "./tree.js";
 /** @typedef {{file: string, line: number, self: number, total: number}} Line */
 
 /**
- * The profile's nodes, which know their lines, reshaped as the blocks were. A node that was hidden or
- * folded away has an ancestor as its stand-in, and that takes its weight and its children.
+ * The profile's nodes, which know their lines, reshaped as the blocks were. A hidden node has an
+ * ancestor as its stand-in, which takes its weight and its children. Of a recursion that was folded,
+ * the inner call stays, as its line is the one that ran.
  * @param {Profile} profile
  * @param {Shape} shape
  */
 function reshapeNodes(profile, shape) {
-  const { nodes, cells } = profile;
+  const { nodes, frames, cells } = profile;
   const { blockOfNode } = shape;
   const parent = new Int32Array(nodes.parent.length);
   const standIn = new Int32Array(parent.length);
@@ -26,7 +27,10 @@ function reshapeNodes(profile, shape) {
     if (block <= 0) continue;
     const isKept = shape.parent[block] === Math.max(blockOfNode[above], 0);
     while (!isKept && above && blockOfNode[above] !== block) above = parent[above];
-    standIn[node] = isKept ? node : above;
+    const isInner =
+      !isKept && !profile.isReversed && frames.fn[nodes.frame[node]] === shape.fn[block];
+    if (isInner) parent[node] = parent[above];
+    standIn[node] = isKept || isInner ? node : above;
   }
   const nodeOfCell = cells.node.map((node, cell) => (shape.blockOf[cell] < 0 ? -1 : standIn[node]));
   const ranIn = profile.isReversed
