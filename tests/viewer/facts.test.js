@@ -140,6 +140,9 @@ test("--reverse leaves Self, lines, callers and callees as they are", async () =
       await open(input, "--reverse", ...options),
     ];
     assert.deepEqual(summary(reversed), summary(plain));
+    plain.state.steps = reversed.state.steps = ["root:eval"];
+    if (!options.length) assert.deepEqual(summary(reversed), summary(plain));
+    plain.state.steps = reversed.state.steps = [];
     reversed.state.invert = true;
     assert.deepEqual(
       foldedLines(reversed.selection.tree, reversed.profile.names, 1),

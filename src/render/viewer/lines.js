@@ -32,7 +32,13 @@ function reshapeNodes(profile, shape) {
     if (isInner) parent[node] = parent[above];
     standIn[node] = isKept || isInner ? node : above;
   }
-  const nodeOfCell = cells.node.map((node, cell) => (shape.blockOf[cell] < 0 ? -1 : standIn[node]));
+  const nodeOfCell = cells.node.map((node, cell) => {
+    const block = shape.blockOf[cell];
+    let kept = standIn[node];
+    // Root cuts a reversed stack short.
+    while (block > 0 && kept && blockOfNode[kept] !== block) kept = parent[kept];
+    return block < 0 ? -1 : kept;
+  });
   const ranIn = profile.isReversed
     ? onward(nodeOfCell, firstOfStacks(profile, { parent, frame: nodes.frame }))
     : null;

@@ -1,6 +1,6 @@
 // Stacks that were stored by --reverse: the roots of --group-by, the function that ran, its callers.
 
-import { MOST_TURNED_STEPS, ShapeBuilder, onward } from "./shape.js";
+import { MOST_TURNED_STEPS, RESHAPINGS, ShapeBuilder, onward } from "./shape.js";
 /** @import { Profile } from "./payload.js" */
 /** @import { Shape } from "./shape.js" */
 
@@ -16,6 +16,26 @@ export function firstOfStacks({ frames }, { parent, frame }) {
     first[i] = above && !frames.isGroup(frame[above]) ? above : i;
   }
   return first;
+}
+
+/**
+ * What Root leaves: each stack from the function that ran to the outermost call of `fn`.
+ * @param {Profile} profile
+ * @param {Shape} shape
+ * @param {number} fn
+ * @returns {Shape}
+ */
+export function rootReversed(profile, shape, fn) {
+  const first = firstOfStacks(profile, shape);
+  const ends = new Int32Array(first.length).fill(-1);
+  for (let block = 1; block < ends.length; block++) {
+    const isChosen = shape.fn[block] === fn;
+    if (isChosen && first[block] === block && profile.frames.isGroup(shape.frame[block]))
+      return RESHAPINGS.root(profile, shape, fn);
+    ends[block] = isChosen ? block : ends[shape.parent[block]];
+  }
+  const blockOf = onward(shape.blockOf, ends);
+  return { ...shape, blockOf, ownerOf: blockOf };
 }
 
 /**

@@ -1,7 +1,7 @@
 // What the state chooses of the profile: its tree, weights and metadata, each made when first asked for.
 
 import { buildLanes, weightsAlong, weightsBetween } from "./lanes.js";
-import { markReversed, turnBack } from "./reversed.js";
+import { markReversed, rootReversed, turnBack } from "./reversed.js";
 import { RESHAPINGS, depthsOf, foldRecursion, invert, shapeOfProfile } from "./shape.js";
 import { layOutSlices } from "./slices.js";
 import { Tree, mapColumns, sumInto, weigh } from "./tree.js";
@@ -158,7 +158,9 @@ export class ProfileSelection {
     return this.memo.get("stored shape", [JSON.stringify(state.steps), state.fold], () => {
       let shape = this.memo.get("whole shape", [], () => shapeOfProfile(profile));
       for (const [kind, name] of state.steps.map(partsOfStep))
-        if (Object.hasOwn(RESHAPINGS, kind))
+        if (kind === "root" && profile.isReversed)
+          shape = rootReversed(profile, shape, this.functionNamed(name));
+        else if (Object.hasOwn(RESHAPINGS, kind))
           shape = RESHAPINGS[kind](profile, shape, this.functionNamed(name));
       if (state.fold) shape = foldRecursion(profile, shape);
       return profile.isReversed ? markReversed(profile, shape) : shape;
