@@ -61,7 +61,9 @@ test("samples that overlap get a lane of their own, and stay at their stamps", a
 
 test("a sampler's uneven ticks make no second lane", async () => {
   const burst = [0, 1, 1.5, 2, 4, 4.5, 5, 60];
-  for (const stamps of [[0, 19, 20, 30, 48, 49, 50, 70], burst]) {
+  const burstInStream = [0, 10, 20, 20.1, 20.2, 20.3, 20.4, 20.5, 20.6, 20.7];
+  for (let at = 30.4; at < 300; at += 10) burstInStream.push(at);
+  for (const stamps of [[0, 19, 20, 30, 48, 49, 50, 70], burst, burstInStream]) {
     const app = await open(stamps.map((at) => ran("f", at)).join(""));
     assert.equal(app.selection.lanes.list.length, 1);
   }

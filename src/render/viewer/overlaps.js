@@ -119,17 +119,22 @@ function dealOut(order, timing, trustsPeriods, known = 1) {
 }
 
 /**
- * Whether most of the samples come one period after the one before, as a sampler's own do.
+ * Whether most of the samples come one period after the one before, as a sampler's own do. Two
+ * with no other moment between them show no second sampler, and so do not count.
  * @param {number[][]} lanes
+ * @param {number[]} all the thread's moments, by their stamps
  * @param {Timing} timing
  */
-function keepsTime(lanes, { time, length, isExact }) {
+function keepsTime(lanes, all, { time, length, isExact }) {
+  const following = new Int32Array(lanes.length ? time.length : 0);
+  for (let i = 1; lanes.length && i < all.length; i++) following[all[i - 1]] = all[i];
   let votes = 0;
   for (const order of lanes)
     order.forEach((moment, i) => {
       const next = order[i + 1];
       const miss = Math.abs(time[next] - time[moment] - length[moment]);
-      if (!isExact[moment] && !isExact[next]) votes += miss <= length[moment] / 5 ? 1 : -1;
+      if (!isExact[moment] && !isExact[next])
+        votes += miss <= length[moment] / 5 ? Number(following[moment] !== next) : -1;
     });
   return votes >= 0;
 }
@@ -157,5 +162,5 @@ export function splitOverlaps(order, timing) {
   if (!mayOverlap(order, timing)) return [order];
   const lanes = dealOut(order, timing, true);
   // Some producers, such as Firefox, state a period that their bursts of samples do not keep.
-  return keepsTime(lanes.slice(1), timing) ? lanes : dealOut(order, timing, false);
+  return keepsTime(lanes.slice(1), order, timing) ? lanes : dealOut(order, timing, false);
 }
