@@ -75,3 +75,17 @@ test("a trace given twice is as long as once, and has only its slices' rows", as
   assert.equal(twice.selection.lanes.end, once.selection.lanes.end);
   assert.ok(tracksOf(twice).every(({ strips }) => strips.length === 1));
 });
+
+test("what is left of a sample's period is drawn after the waits that interrupt it", async () => {
+  const input = ran("f", 0) + waited("nap", 4, 24) + waited("nap", 28, 48) + ran("g", 50);
+  assert.deepEqual(spansOf(await open(input, "-m", "wall")), [
+    [
+      "f runs 0..4",
+      "nap waits 4..24",
+      "f runs 24..28",
+      "nap waits 28..48",
+      "f runs 48..50",
+      "g runs 50..60",
+    ],
+  ]);
+});

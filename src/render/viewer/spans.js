@@ -44,15 +44,16 @@ class Spans {
  * with one stamp, as from a coarse clock, share the room.
  * @param {number[]} order
  * @param {Timing} timing
+ * @param {Float64Array} length by moment: how far it reaches, which may be more than its period
  */
-function placeSamples(order, { time, length }) {
+function placeSamples(order, { time, length: period }, length = period) {
   const spans = new Spans(order.length);
   for (let first = 0, next = 0; first < order.length; first = next) {
     const stamp = time[order[first]];
     let sum = 0;
     while (next < order.length && time[order[next]] === stamp) sum += length[order[next++]];
     const room = next < order.length ? time[order[next]] - stamp : Infinity;
-    const size = room < sum + length[order[next - 1]] / 2 ? room : sum;
+    const size = room < sum + period[order[next - 1]] / 2 ? room : sum;
     for (let i = first, done = 0; i < next; i++) {
       done += length[order[i]];
       const start = Math.max(stamp, spans.edge);
@@ -60,6 +61,21 @@ function placeSamples(order, { time, length }) {
     }
   }
   return spans.finish();
+}
+
+/**
+ * By moment, its length with that of the waits that interrupt it. A thread's last wait has no end.
+ * @param {number[]} order
+ * @param {Timing} timing
+ */
+function lengthsWithWaits(order, { time, length, isExact }) {
+  const lengths = length.slice();
+  for (let i = 0, sample = -1; i + 1 < order.length; i++) {
+    const moment = order[i];
+    if (!isExact[moment]) sample = moment;
+    else if (time[moment] < time[sample] + lengths[sample]) lengths[sample] += length[moment];
+  }
+  return lengths;
 }
 
 /**
@@ -74,7 +90,11 @@ export function placeAtStamps(order, timing) {
   for (let i = 0; i < order.length; i++) exactCount += isExact[order[i]];
   if (!exactCount) return placeSamples(order, timing);
   const estimated = exactCount < order.length ? order.filter((moment) => !isExact[moment]) : [];
-  const samples = placeSamples(estimated, timing);
+  const samples = placeSamples(
+    estimated,
+    timing,
+    estimated.length ? lengthsWithWaits(order, timing) : length,
+  );
   // Each exact moment may cut a sample in two.
   const spans = new Spans(order.length + (estimated.length && exactCount));
   let next = 0;
