@@ -89,3 +89,11 @@ test("what is left of a sample's period is drawn after the waits that interrupt 
     ],
   ]);
 });
+
+test("overlapping calls whose callers have no slices get a lane each", async () => {
+  const file = fixture("jaeger/checkout.json");
+  const tracks = tracksOf(await open("", "--group-by=process", file, file));
+  assert.ok(
+    tracks.length && tracks.every(({ strips, slices }) => strips.length > 1 && !slices.length),
+  );
+});

@@ -46,7 +46,15 @@ function groupByThread(lanes) {
  * @returns {Track[]} none, if other tracks show all that it has
  */
 function makeTrack({ state, shape, depths, sliceLayout }, thread, lanes, gaps) {
-  const slices = sliceLayout.rows.get(thread) ?? [];
+  /** @param {number} cell */
+  const hasBareCaller = (cell) => {
+    let block = shape.blockOf[cell];
+    while (block > 0 && sliceLayout.hasSlices[block]) block = shape.parent[block];
+    return block > 0;
+  };
+  // Overlapping slices leave no rows for callers without slices, such as a request's host.
+  const needsRuns = lanes.slice(1).some((lane) => [...new Set(lane.cell)].some(hasBareCaller));
+  const slices = (!needsRuns && sliceLayout.rows.get(thread)) || [];
   /** @param {Lane} lane */
   const isAllSlices = (lane) =>
     lane.cell.every((cell) => sliceLayout.hasSlices[shape.blockOf[cell]]);
@@ -54,10 +62,10 @@ function makeTrack({ state, shape, depths, sliceLayout }, thread, lanes, gaps) {
   const deepest = (lane) =>
     lane?.cell.reduce((most, cell) => Math.max(most, depths[shape.blockOf[cell]] ?? 0), 0) ?? 0;
   // A span's parallel children weigh on threads of their own, but are drawn below their parent.
-  if (!state.threads.length && !slices.length && !gaps.length && lanes.every(isAllSlices))
-    return [];
+  const isElsewhere = !needsRuns && !slices.length && !gaps.length && lanes.every(isAllSlices);
+  if (isElsewhere && !state.threads.length) return [];
   // Slices that overlap have rows of their own already.
-  if (slices.length) lanes = lanes.filter((lane, i) => !i || !isAllSlices(lane));
+  if (slices.length) lanes = lanes.slice(0, 1);
   /** @type {Track} */
   const track = { thread, strips: [], gaps: [], slices, rowCount: 0 };
   for (let i = 0; i < lanes.length || i < gaps.length; i++) {
