@@ -259,9 +259,7 @@ void firefox_survey_cpu(struct firefox_process *process, const struct firefox_th
  */
 static void measure_interval(struct firefox_process *process, const struct gecko_table *table)
 {
-    enum {
-        FEWEST_SAMPLES = 10
-    };
+    const double fewest_samples = 10;
     size_t rows = table->columns[COLUMN_STACK].count;
     if (rows < 2 || table->weight_type != WEIGHT_SAMPLES)
         return;
@@ -272,7 +270,7 @@ static void measure_interval(struct firefox_process *process, const struct gecko
     }
     int64_t first_ns = table_millionths(table, COLUMN_TIME, 0);
     int64_t last_ns = table_millionths(table, COLUMN_TIME, rows - 1);
-    if (samples >= FEWEST_SAMPLES && first_ns > TABLE_TOO_BIG && last_ns > first_ns)
+    if (samples >= fewest_samples && first_ns > TABLE_TOO_BIG && last_ns > first_ns)
         process->interval_ns =
             (int64_t)((double)number_subtract_clamped(last_ns, first_ns) / samples);
 }
