@@ -155,7 +155,7 @@ static int show(struct run *run, struct comparison *comparison, const char *outp
         return -1;
     struct noise_test test = {0};
     /* The stacks of two profiles, for another tool, need no statistics. */
-    int status = is_for_people || run->options.files.list.count > 2
+    int status = is_for_people || comparison_has_runs(comparison)
                      ? judge(run, comparison, format ? NULL : output, &test)
                      : run_tell_warnings(run);
     if (status >= 0 && format)

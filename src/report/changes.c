@@ -138,8 +138,8 @@ void changes_init(struct changes *changes, const struct comparison *comparison, 
         .whole = {.function = NO_ID,
                   .total = {metric_total(&diff->metrics.at[diff->baseline]),
                             metric_total(&diff->metrics.at[diff->metric])}},
-        .knows_noise = diff->metrics.at[diff->metric].samples != NO_ID ||
-                       sides[OLD_SIDE].list.count + sides[NEW_SIDE].list.count > 2,
+        .knows_noise =
+            diff->metrics.at[diff->metric].samples != NO_ID || comparison_has_runs(comparison),
         .fail_over = fail_over,
     };
     functions_init(&changes->functions, diff);

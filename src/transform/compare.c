@@ -74,7 +74,7 @@ static void add_side(struct comparison *comparison, enum compared_side side, str
     struct runs *runs = &comparison->sides[side];
     struct copy copy;
     copy_init(&copy, diff, &runs->sum);
-    uint32_t metric = copy.metrics[RUNS_WEIGHT] = side == OLD_SIDE ? diff->baseline : diff->metric;
+    uint32_t metric = copy.metrics[RUNS_WEIGHT] = comparison_metric(comparison, side);
     if (!comparison->sides[OLD_SIDE].lacks_samples && !comparison->sides[NEW_SIDE].lacks_samples) {
         copy.metrics[RUNS_SAMPLES] = profile_samples_metric(
             diff, side == OLD_SIDE ? TEXT("old samples") : TEXT("new samples"));

@@ -38,6 +38,19 @@ void comparison_init(struct comparison *comparison, const struct compare_options
                      unsigned keep);
 void comparison_release(struct comparison *comparison);
 
+/* The metric of `diff` that holds one side's weights. */
+static inline uint32_t comparison_metric(const struct comparison *comparison,
+                                         enum compared_side side)
+{
+    return side == OLD_SIDE ? comparison->diff.baseline : comparison->diff.metric;
+}
+
+/* Whether some side has several runs. */
+static inline bool comparison_has_runs(const struct comparison *comparison)
+{
+    return comparison->sides[OLD_SIDE].list.count + comparison->sides[NEW_SIDE].list.count > 2;
+}
+
 /* A run without samples has a `metric` of NO_ID. The name is borrowed. */
 int comparison_add(struct comparison *comparison, enum compared_side side,
                    const struct profile *run, const char *name, struct error *error);

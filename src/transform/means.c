@@ -10,11 +10,6 @@
 /* In a larger total, rounding to whole counts changes no share that anyone looks at. */
 #define MOST_SCALED_WITH_DECIMALS 10000000
 
-static uint32_t metric_of(const struct profile *diff, enum compared_side side)
-{
-    return side == OLD_SIDE ? diff->baseline : diff->metric;
-}
-
 struct ratio {
     int64_t times, over;
 };
@@ -59,17 +54,13 @@ static void scale(struct profile *diff, struct metric *metric, const struct metr
     free(before);
 }
 
-static bool has_means(const struct comparison *comparison)
-{
-    return comparison->sides[OLD_SIDE].list.count + comparison->sides[NEW_SIDE].list.count > 2;
-}
-
 static int choose_decimals(const struct comparison *comparison, enum rounding rounding)
 {
     const struct metric *sum = &comparison->sums[NEW_SIDE];
-    bool has_fractions = rounding == ROUND_FOR_PEOPLE
-                             ? has_means(comparison) || sum->magnitude <= MOST_SCALED_WITH_DECIMALS
-                             : has_means(comparison) && !comparison->options.needs_whole_weights;
+    bool has_fractions =
+        rounding == ROUND_FOR_PEOPLE
+            ? comparison_has_runs(comparison) || sum->magnitude <= MOST_SCALED_WITH_DECIMALS
+            : comparison_has_runs(comparison) && !comparison->options.needs_whole_weights;
     return MAX(sum->decimals,
                has_fractions && comparison->unit <= UNIT_COUNT ? DECIMALS_OF_A_MEAN : 0);
 }
@@ -80,7 +71,7 @@ static void scale_sides(struct comparison *comparison, int decimals, const struc
     static const enum compared_side order[] = {NEW_SIDE, OLD_SIDE};
     for (size_t i = 0; i < COUNT_OF(order); i++) {
         const struct metric *sum = &comparison->sums[order[i]];
-        struct metric *metric = &diff->metrics.at[metric_of(diff, order[i])];
+        struct metric *metric = &diff->metrics.at[comparison_metric(comparison, order[i])];
         struct ratio ratio = {number_power_of_ten(decimals - sum->decimals),
                               (int64_t)comparison->sides[order[i]].list.count};
         if (order[i] == OLD_SIDE && comparison->options.normalize)
@@ -94,10 +85,10 @@ static void scale_sides(struct comparison *comparison, int decimals, const struc
 int means_take(struct comparison *comparison, enum rounding rounding, struct error *error)
 {
     struct profile *diff = &comparison->diff;
-    if (!has_means(comparison) && !comparison->options.normalize)
+    if (!comparison_has_runs(comparison) && !comparison->options.normalize)
         return 0;
     for (enum compared_side side = OLD_SIDE; !comparison->has_sums && side <= NEW_SIDE; side++) {
-        struct metric *metric = &diff->metrics.at[metric_of(diff, side)];
+        struct metric *metric = &diff->metrics.at[comparison_metric(comparison, side)];
         comparison->sums[side] = *metric;
         metric->weights = (struct weights){0};
     }
@@ -120,7 +111,7 @@ int means_take(struct comparison *comparison, enum rounding rounding, struct err
 double *means_weigh_run(const struct comparison *comparison, enum compared_side side, size_t run)
 {
     const struct profile *diff = &comparison->diff;
-    const struct metric *metric = &diff->metrics.at[metric_of(diff, side)];
+    const struct metric *metric = &diff->metrics.at[comparison_metric(comparison, side)];
     double *weights = memory_new(diff->cells.count, sizeof *weights);
     runs_spell_out(&comparison->sides[side], run, weights);
     double total = 0;
